@@ -1,0 +1,409 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Adapters: registration with the IB core, queries, port events and removal. */
+#include <linux/module.h>
+#include <linux/platform_device.h>
+
+#include "adapter.h"
+#include "cq.h"
+#include "dma.h"
+#include "fault.h"
+#include "qp.h"
+#include "receive.h"
+#include "sma.h"
+#include "switch.h"
+#include "verbs.h"
+
+#define GUID_BASE	((u64)SIMFAB_VENDOR_ID << 40)
+#define GUID_STEP	0x10
+#define QPN_BASE	0x40
+
+static LIST_HEAD(adapters);
+static atomic_t adapters_made;
+
+struct simfab_adapter *simfab_adapter_by_name(const char *name)
+{
+	struct simfab_adapter *adapter;
+
+	simfab_assert_locked();
+	list_for_each_entry(adapter, &adapters, link)
+		if (!name || !strcmp(adapter->config.name, name))
+			return adapter;
+	return NULL;
+}
+
+struct simfab_adapter *simfab_adapter_by_lid(u16 lid)
+{
+	struct simfab_adapter *adapter;
+
+	simfab_assert_locked();
+	list_for_each_entry(adapter, &adapters, link)
+		if (simfab_port_lid(&adapter->ports[1]) == lid)
+			return adapter;
+	return NULL;
+}
+
+static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
+			struct ib_udata *udata)
+{
+	const struct simfab_config *config = &to_adapter(ibdev)->config;
+
+	*attr = (struct ib_device_attr) {
+		.sys_image_guid = ibdev->node_guid,
+		.vendor_id = SIMFAB_VENDOR_ID,
+		.device_cap_flags = IB_DEVICE_PORT_ACTIVE_EVENT | IB_DEVICE_SYS_IMAGE_GUID |
+				    IB_DEVICE_RC_RNR_NAK_GEN,
+		.max_qp = SZ_128K,
+		.max_qp_wr = SIMFAB_MAX_WR,
+		.max_send_sge = config->send_sge,
+		.max_recv_sge = config->recv_sge,
+		.max_cq = SZ_64K,
+		.max_cqe = SIMFAB_MAX_CQE,
+		.max_pd = SZ_32K,
+		.max_ah = INT_MAX,
+		.max_mcast_grp = SZ_8K,
+		.max_mcast_qp_attach = 244,
+		.max_total_mcast_qp_attach = SZ_1M,
+		.max_pkeys = SIMFAB_PKEYS,
+		.local_ca_ack_delay = 15,
+	};
+	if (config->srq) {
+		attr->max_srq = SZ_64K;
+		attr->max_srq_wr = config->srq_depth;
+		attr->max_srq_sge = config->srq_sge;
+	}
+	if (simfab_shows_csum(config))
+		attr->device_cap_flags |= IB_DEVICE_UD_IP_CSUM;
+	if (simfab_shows_lso(config))
+		attr->kernel_cap_flags |= IBK_UD_TSO;
+	if (simfab_is_mellanox(config))
+		attr->kernel_cap_flags |= IBK_BLOCK_MULTICAST_LOOPBACK;
+	return 0;
+}
+
+static int query_port(struct ib_device *ibdev, u32 num, struct ib_port_attr *attr)
+{
+	const struct simfab_port *port = &to_adapter(ibdev)->ports[num];
+	unsigned long flags = simfab_lock();
+
+	*attr = (struct ib_port_attr) {
+		.state = port->state,
+		.phys_state = simfab_port_phys_state(port),
+		.max_mtu = port->mtu_cap,
+		.active_mtu = port->active_mtu,
+		.gid_tbl_len = SIMFAB_GUIDS,
+		.pkey_tbl_len = SIMFAB_PKEYS,
+		.port_cap_flags = be32_to_cpu(port->info.cap_mask),
+		.max_msg_sz = SIMFAB_MAX_MESSAGE,
+		.lid = simfab_port_lid(port),
+		.sm_lid = be16_to_cpu(port->info.sm_lid),
+		.sm_sl = port->info.neighbormtu_mastersmsl,
+		.subnet_timeout = port->info.clientrereg_resv_subnetto & 0x1f,
+		.max_vl_num = 1,
+		.active_width = IB_WIDTH_4X,
+		.active_speed = IB_SPEED_QDR,
+	};
+	simfab_unlock(flags);
+	return 0;
+}
+
+static int modify_port(struct ib_device *ibdev, u32 num, int mask, struct ib_port_modify *modify)
+{
+	struct ib_port_info *info = &to_adapter(ibdev)->ports[num].info;
+	unsigned long flags = simfab_lock();
+
+	info->cap_mask |= cpu_to_be32(modify->set_port_cap_mask);
+	info->cap_mask &= ~cpu_to_be32(modify->clr_port_cap_mask);
+	simfab_unlock(flags);
+	return 0;
+}
+
+/*
+ * A port that needs a GRH is a virtual function's. It has no QP0, on which the
+ * core could not address an SMP anyway, so its firmware answers those.
+ */
+static int get_port_immutable(struct ib_device *ibdev, u32 num, struct ib_port_immutable *port)
+{
+	port->pkey_tbl_len = SIMFAB_PKEYS;
+	port->gid_tbl_len = SIMFAB_GUIDS;
+	port->max_mad_size = IB_MGMT_MAD_SIZE;
+	port->core_cap_flags = RDMA_CORE_PORT_IBA_IB;
+	if (to_adapter(ibdev)->config.grh_required) {
+		port->core_cap_flags |= RDMA_CORE_CAP_IB_GRH_REQUIRED;
+		port->core_cap_flags &= ~RDMA_CORE_CAP_IB_SMI;
+	}
+	return 0;
+}
+
+static int query_gid(struct ib_device *ibdev, u32 num, int index, union ib_gid *gid)
+{
+	unsigned long flags;
+
+	if (index < 0 || index >= SIMFAB_GUIDS)
+		return -EINVAL;
+	flags = simfab_lock();
+	simfab_port_gid(&to_adapter(ibdev)->ports[num], index, gid);
+	simfab_unlock(flags);
+	return 0;
+}
+
+static int query_pkey(struct ib_device *ibdev, u32 num, u16 index, u16 *pkey)
+{
+	unsigned long flags;
+
+	if (index >= SIMFAB_PKEYS)
+		return -EINVAL;
+	flags = simfab_lock();
+	*pkey = be16_to_cpu(to_adapter(ibdev)->ports[num].pkeys[index]);
+	simfab_unlock(flags);
+	return 0;
+}
+
+static int process_mad(struct ib_device *ibdev, int mad_flags, u32 num, const struct ib_wc *wc,
+		       const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
+		       size_t *out_size, u16 *out_pkey_index)
+{
+	unsigned long flags = simfab_lock();
+	bool answered = simfab_sma_process(&to_adapter(ibdev)->ports[num],
+					   (const struct ib_smp *)in, (struct ib_smp *)out);
+
+	simfab_unlock(flags);
+	return IB_MAD_RESULT_SUCCESS | (answered ? IB_MAD_RESULT_REPLY : 0);
+}
+
+static const struct ib_device_ops device_ops = {
+	.owner = THIS_MODULE,
+	.query_device = query_device,
+	.query_port = query_port,
+	.modify_port = modify_port,
+	.get_port_immutable = get_port_immutable,
+	.query_gid = query_gid,
+	.query_pkey = query_pkey,
+	.process_mad = process_mad,
+};
+
+static void port_event(struct simfab_port *port, enum ib_event_type type)
+{
+	struct simfab_adapter *adapter = simfab_port_adapter(port);
+	struct ib_event event = {
+		.device = &adapter->ibdev,
+		.element.port_num = port->num,
+		.event = type,
+	};
+
+	if (type == IB_EVENT_PORT_ERR && !adapter->reported_active)
+		return;
+	adapter->reported_active = port->state == IB_PORT_ACTIVE;
+	/* This only queues work. */
+	if (adapter->registered)
+		ib_dispatch_event(&event);
+}
+
+static const struct simfab_node_ops node_ops = {
+	.receive = simfab_receive,
+	.event = port_event,
+};
+
+static void init_node(struct simfab_adapter *adapter)
+{
+	const struct simfab_config *config = &adapter->config;
+	u32 serial = atomic_inc_return(&adapters_made);
+	u64 guid = config->guid ?: GUID_BASE + serial * GUID_STEP + 1;
+
+	adapter->node = (struct simfab_node) {
+		.ops = &node_ops,
+		.type = RDMA_NODE_IB_CA,
+		.name = config->name,
+		.guid = cpu_to_be64(guid ^ BIT_ULL(39)),
+		.num_ports = SIMFAB_ADAPTER_PORTS,
+		.ports = adapter->ports,
+	};
+	simfab_port_init(&adapter->node, 1, cpu_to_be64(guid), ib_mtu_int_to_enum(config->mtu));
+	adapter->ports[1].info.cap_mask |= cpu_to_be32(IB_PORT_CLIENT_REG_SUP);
+	/* Adapters number their QPs differently, so that a mixed-up QPN shows. */
+	adapter->last_qpn = QPN_BASE + (serial % 256) * 0x100;
+}
+
+static void init_ibdev(struct simfab_adapter *adapter)
+{
+	struct ib_device *ibdev = &adapter->ibdev;
+
+	ibdev->node_type = RDMA_NODE_IB_CA;
+	ibdev->node_guid = adapter->node.guid;
+	strscpy(ibdev->node_desc, adapter->config.name, sizeof(ibdev->node_desc));
+	ibdev->phys_port_cnt = SIMFAB_ADAPTER_PORTS;
+	ibdev->num_comp_vectors = adapter->config.vectors;
+	ibdev->dev.parent = &adapter->parent->dev;
+	ibdev->ops.driver_id = adapter->config.driver_id;
+	ib_set_device_ops(ibdev, &device_ops);
+	ib_set_device_ops(ibdev, &simfab_verbs_ops);
+	ib_set_device_ops(ibdev, &simfab_cq_ops);
+	ib_set_device_ops(ibdev, &simfab_qp_ops);
+	if (adapter->config.srq)
+		ib_set_device_ops(ibdev, &simfab_srq_ops);
+}
+
+static struct simfab_adapter *adapter_alloc(const struct simfab_config *config)
+{
+	char name[sizeof("simfab-") + SIMFAB_NAME_SIZE];
+	struct simfab_adapter *adapter;
+	int err;
+
+	adapter = ib_alloc_device(simfab_adapter, ibdev);
+	if (!adapter)
+		return ERR_PTR(-ENOMEM);
+	adapter->config = *config;
+
+	snprintf(name, sizeof(name), "simfab-%s", config->name);
+	adapter->parent = platform_device_register_simple(name, PLATFORM_DEVID_NONE, NULL, 0);
+	err = PTR_ERR_OR_ZERO(adapter->parent);
+	if (err)
+		goto dealloc_device;
+	err = simfab_dma_create(adapter);
+	if (err)
+		goto unregister_parent;
+
+	init_node(adapter);
+	init_ibdev(adapter);
+	return adapter;
+
+unregister_parent:
+	platform_device_unregister(adapter->parent);
+dealloc_device:
+	ib_dealloc_device(&adapter->ibdev);
+	return ERR_PTR(err);
+}
+
+/* For self-tests: finish a removal that failed, once the objects are destroyed. */
+void simfab_adapter_free(struct simfab_adapter *adapter)
+{
+	simfab_dma_destroy(adapter);
+	platform_device_unregister(adapter->parent);
+	ib_dealloc_device(&adapter->ibdev);
+}
+EXPORT_SYMBOL_GPL(simfab_adapter_free);
+
+static int join_fabric(struct simfab_adapter *adapter, struct simfab_switch *sw)
+{
+	unsigned long flags = simfab_lock();
+
+	adapter->socket = simfab_switch_claim_port(sw);
+	if (adapter->socket)
+		list_add_tail(&adapter->link, &adapters);
+	simfab_unlock(flags);
+	return adapter->socket ? 0 : -ENOSPC;
+}
+
+static void leave_fabric(struct simfab_adapter *adapter)
+{
+	unsigned long flags = simfab_lock();
+
+	simfab_switch_release_port(adapter->socket);
+	simfab_fault_forget(adapter);
+	list_del(&adapter->link);
+	simfab_unlock(flags);
+}
+
+static bool name_is_taken(const char *name)
+{
+	unsigned long flags = simfab_lock();
+	bool taken = simfab_adapter_by_name(name);
+
+	simfab_unlock(flags);
+	return taken;
+}
+
+/* The caller serialises additions and removals. */
+struct simfab_adapter *simfab_adapter_add(char *line, struct simfab_switch *sw)
+{
+	struct simfab_adapter *adapter;
+	struct simfab_config config;
+	unsigned long flags;
+	int err;
+
+	err = simfab_config_parse(&config, line);
+	if (err)
+		return ERR_PTR(err);
+	if (name_is_taken(config.name))
+		return ERR_PTR(-EEXIST);
+	adapter = adapter_alloc(&config);
+	if (IS_ERR(adapter))
+		return adapter;
+	err = join_fabric(adapter, sw);
+	if (err)
+		goto free_adapter;
+	err = ib_register_device(&adapter->ibdev, config.name,
+				 simfab_is_mellanox(&config) ? &adapter->parent->dev : NULL);
+	if (err)
+		goto leave;
+
+	flags = simfab_lock();
+	adapter->registered = true;
+	if (config.cable)
+		simfab_port_plug(&adapter->ports[1], adapter->socket);
+	simfab_unlock(flags);
+	return adapter;
+
+leave:
+	leave_fabric(adapter);
+free_adapter:
+	simfab_adapter_free(adapter);
+	return ERR_PTR(err);
+}
+
+static bool report_leaks(struct simfab_adapter *adapter)
+{
+	const struct simfab_counters *counters = &adapter->counters;
+	bool leaked = false;
+	int i;
+
+	for (i = 0; i < SIMFAB_NUM_KINDS; i++) {
+		if (!counters->kind[i][SIMFAB_QPS])
+			continue;
+		simfab_violation(adapter, SIMFAB_LEAK, "%s_qps is %llu at removal",
+				 simfab_kind_names[i], counters->kind[i][SIMFAB_QPS]);
+		leaked = true;
+	}
+	for (i = 0; i < SIMFAB_NUM_OBJECTS; i++) {
+		if (!counters->live[i])
+			continue;
+		simfab_violation(adapter, SIMFAB_LEAK, "%s is %llu at removal",
+				 simfab_object_names[i], counters->live[i]);
+		leaked = true;
+	}
+	return leaked;
+}
+
+/**
+ * simfab_adapter_remove() - unregister an adapter and free it
+ * @adapter: the adapter
+ *
+ * The link stays up while the clients let go, as it does when a real driver
+ * is unbound.
+ *
+ * Return: -EBUSY if objects are still alive. They point into the adapter, so
+ * it is then stopped and out of the fabric, but not freed.
+ */
+int simfab_adapter_remove(struct simfab_adapter *adapter)
+{
+	unsigned long flags;
+	bool leaked;
+
+	flags = simfab_lock();
+	adapter->registered = false;
+	simfab_unlock(flags);
+
+	ib_unregister_device(&adapter->ibdev);
+	leave_fabric(adapter);
+
+	flags = simfab_lock();
+	leaked = report_leaks(adapter);
+	simfab_qp_reset_all(adapter);
+	simfab_unlock(flags);
+
+	if (leaked) {
+		simfab_dma_destroy(adapter);
+		return -EBUSY;
+	}
+	simfab_adapter_free(adapter);
+	return 0;
+}

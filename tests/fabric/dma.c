@@ -1,0 +1,323 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What an adapter can reach in memory.
+ *
+ * A Mellanox adapter sits behind a simulated IOMMU. A DMA address names a slot
+ * in a table and that slot's generation, so it stops working the moment it is
+ * unmapped, and no CPU or physical address works at all. With the bounce
+ * option the adapter sees a copy of each buffer, so a missing sync shows too.
+ *
+ * A kernel without per-device DMA operations maps directly; then only
+ * addresses outside RAM are caught.
+ */
+#include <linux/bitfield.h>
+#include <linux/dma-map-ops.h>
+#include <linux/io.h>
+#include <linux/platform_device.h>
+#include <linux/swiotlb.h>
+
+#include "dma.h"
+
+#define ADDR_OFFSET	GENMASK_ULL(17, 0)
+#define ADDR_SLOT	GENMASK_ULL(35, 18)
+#define ADDR_GENERATION	GENMASK_ULL(61, 46)
+#define ADDR_TAG	BIT_ULL(62)
+
+#define MAX_SLOTS	(FIELD_MAX(ADDR_SLOT) + 1)
+#define CHUNK_SLOTS	128
+
+struct mapping {
+	void *cpu;		/* the consumer's buffer; NULL in a free slot */
+	void *device;		/* what the adapter sees: @cpu or a bounce buffer */
+	u32 size;
+	u32 next_free;
+	u16 generation;
+	u8 dir;
+	bool pooled;
+};
+
+/* Under the fabric lock. The free list ends at @slots, the first unused slot. */
+struct simfab_dma {
+	u32 slots;
+	u32 first_free;
+	struct mapping *chunks[BIT(18) / CHUNK_SLOTS];
+};
+
+static struct mapping *slot_at(struct simfab_dma *dma, u32 slot)
+{
+	return &dma->chunks[slot / CHUNK_SLOTS][slot % CHUNK_SLOTS];
+}
+
+static dma_addr_t address_of(const struct mapping *map, u32 slot)
+{
+	return ADDR_TAG | FIELD_PREP(ADDR_GENERATION, map->generation) |
+	       FIELD_PREP(ADDR_SLOT, slot) | offset_in_page(map->cpu);
+}
+
+/* Find the live mapping that holds all @size bytes at @addr. */
+static struct mapping *find_mapping(struct simfab_dma *dma, u64 addr, u64 size, u64 *offset)
+{
+	u32 slot = FIELD_GET(ADDR_SLOT, addr);
+	struct mapping *map;
+
+	if (slot >= dma->slots)
+		return NULL;
+	map = slot_at(dma, slot);
+	*offset = addr - address_of(map, slot);
+	return map->cpu && *offset <= map->size && size <= map->size - *offset ? map : NULL;
+}
+
+static bool add_slot(struct simfab_dma *dma)
+{
+	struct mapping **chunk;
+
+	if (dma->slots == MAX_SLOTS)
+		return false;
+	chunk = &dma->chunks[dma->slots / CHUNK_SLOTS];
+	if (!*chunk)
+		*chunk = kcalloc(CHUNK_SLOTS, sizeof(**chunk), GFP_ATOMIC);
+	if (!*chunk)
+		return false;
+	slot_at(dma, dma->slots)->next_free = dma->slots + 1;
+	dma->slots++;
+	return true;
+}
+
+static dma_addr_t add_mapping(struct simfab_adapter *adapter, void *cpu, size_t size,
+			      enum dma_data_direction dir, unsigned long attrs)
+{
+	struct simfab_dma *dma = adapter->dma;
+	u32 slot = dma->first_free;
+	struct mapping *map;
+
+	if (offset_in_page(cpu) + size > ADDR_OFFSET || (slot == dma->slots && !add_slot(dma)))
+		return DMA_MAPPING_ERROR;
+	map = slot_at(dma, slot);
+	map->device = adapter->config.bounce ? kmemdup(cpu, size, GFP_ATOMIC) : cpu;
+	if (!map->device)
+		return DMA_MAPPING_ERROR;
+	map->cpu = cpu;
+	map->size = size;
+	map->dir = dir;
+	map->pooled = attrs & DMA_ATTR_SKIP_CPU_SYNC;
+	dma->first_free = map->next_free;
+	adapter->counters.dma_mappings++;
+	return address_of(map, slot);
+}
+
+static void remove_mapping(struct simfab_adapter *adapter, struct mapping *map, u32 slot)
+{
+	if (map->device != map->cpu)
+		kfree(map->device);
+	map->cpu = NULL;
+	map->generation++;
+	map->next_free = adapter->dma->first_free;
+	adapter->dma->first_free = slot;
+	adapter->counters.dma_mappings--;
+}
+
+/* In these operations the adapter is NULL if it has just been removed. */
+static dma_addr_t map_page(struct device *dev, struct page *page, unsigned long offset,
+			   size_t size, enum dma_data_direction dir, unsigned long attrs)
+{
+	unsigned long flags = simfab_lock();
+	struct simfab_adapter *adapter = dev_get_drvdata(dev);
+	dma_addr_t addr = DMA_MAPPING_ERROR;
+
+	if (adapter)
+		addr = add_mapping(adapter, page_address(page) + offset, size, dir, attrs);
+	simfab_unlock(flags);
+	return addr;
+}
+
+static void unmap(struct simfab_adapter *adapter, dma_addr_t addr, size_t size,
+		  enum dma_data_direction dir, unsigned long attrs)
+{
+	u64 offset;
+	struct mapping *map = find_mapping(adapter->dma, addr, 0, &offset);
+
+	if (!map || offset) {
+		simfab_violation(adapter, SIMFAB_DMA, "unmap of %pad, which is not mapped", &addr);
+		return;
+	}
+	if (size != map->size || dir != map->dir)
+		simfab_violation(adapter, SIMFAB_DMA,
+				 "unmap of %zu bytes in direction %d, mapped as %u in direction %d",
+				 size, dir, map->size, map->dir);
+	if (map->device != map->cpu && map->dir != DMA_TO_DEVICE &&
+	    !(attrs & DMA_ATTR_SKIP_CPU_SYNC))
+		memcpy(map->cpu, map->device, map->size);
+	remove_mapping(adapter, map, FIELD_GET(ADDR_SLOT, addr));
+}
+
+static void unmap_page(struct device *dev, dma_addr_t addr, size_t size,
+		       enum dma_data_direction dir, unsigned long attrs)
+{
+	unsigned long flags = simfab_lock();
+	struct simfab_adapter *adapter = dev_get_drvdata(dev);
+
+	if (adapter)
+		unmap(adapter, addr, size, dir, attrs);
+	simfab_unlock(flags);
+}
+
+static void sync_bounce(struct device *dev, dma_addr_t addr, size_t size, bool for_cpu)
+{
+	unsigned long flags = simfab_lock();
+	struct simfab_adapter *adapter = dev_get_drvdata(dev);
+	struct mapping *map;
+	u64 offset;
+
+	if (!adapter)
+		goto unlock;
+	map = find_mapping(adapter->dma, addr, size, &offset);
+	if (!map)
+		simfab_violation(adapter, SIMFAB_DMA, "sync of %zu unmapped bytes at %pad",
+				 size, &addr);
+	else if (for_cpu && map->dir != DMA_TO_DEVICE)
+		memcpy(map->cpu + offset, map->device + offset, size);
+	else if (!for_cpu && map->dir != DMA_FROM_DEVICE)
+		memcpy(map->device + offset, map->cpu + offset, size);
+unlock:
+	simfab_unlock(flags);
+}
+
+static void sync_for_cpu(struct device *dev, dma_addr_t addr, size_t size,
+			 enum dma_data_direction dir)
+{
+	sync_bounce(dev, addr, size, true);
+}
+
+static void sync_for_device(struct device *dev, dma_addr_t addr, size_t size,
+			    enum dma_data_direction dir)
+{
+	sync_bounce(dev, addr, size, false);
+}
+
+static const struct dma_map_ops coherent_ops = {
+	.map_page = map_page,
+	.unmap_page = unmap_page,
+};
+
+static const struct dma_map_ops bounce_ops = {
+	.map_page = map_page,
+	.unmap_page = unmap_page,
+	.sync_single_for_cpu = sync_for_cpu,
+	.sync_single_for_device = sync_for_device,
+};
+
+int simfab_dma_create(struct simfab_adapter *adapter)
+{
+	struct device *dev = &adapter->parent->dev;
+	int err;
+
+	if (!simfab_is_mellanox(&adapter->config))
+		return 0;
+
+	adapter->config.bounce |= is_swiotlb_force_bounce(dev);
+	set_dma_ops(dev, adapter->config.bounce ? &bounce_ops : &coherent_ops);
+	dma_set_max_seg_size(dev, SZ_1G);
+	err = dma_set_mask_and_coherent(dev, DMA_BIT_MASK(64));
+	if (err)
+		return err;
+	if (!get_dma_ops(dev))
+		return adapter->config.bounce == is_swiotlb_force_bounce(dev) ? 0 : -EOPNOTSUPP;
+
+	adapter->dma = kvzalloc(sizeof(*adapter->dma), GFP_KERNEL);
+	if (!adapter->dma)
+		return -ENOMEM;
+	dev_set_drvdata(dev, adapter);
+	return 0;
+}
+
+/*
+ * A page pool keeps its pages mapped for as long as a socket holds them, which
+ * may be longer than this module is loaded. Those mappings are not leaks, and
+ * the direct operations that take over here ignore their unmapping.
+ */
+void simfab_dma_destroy(struct simfab_adapter *adapter)
+{
+	struct simfab_dma *dma = adapter->dma;
+	unsigned int slot, leaked = 0;
+	unsigned long flags;
+
+	if (!dma)
+		return;
+
+	flags = simfab_lock();
+	set_dma_ops(&adapter->parent->dev, NULL);
+	dev_set_drvdata(&adapter->parent->dev, NULL);
+	for (slot = 0; slot < dma->slots; slot++) {
+		struct mapping *map = slot_at(dma, slot);
+
+		if (!map->cpu)
+			continue;
+		leaked += !map->pooled;
+		remove_mapping(adapter, map, slot);
+	}
+	if (leaked)
+		simfab_violation(adapter, SIMFAB_LEAK, "dma_mappings is %u at removal", leaked);
+	adapter->dma = NULL;
+	simfab_unlock(flags);
+
+	for (slot = 0; slot < dma->slots; slot += CHUNK_SLOTS)
+		kfree(dma->chunks[slot / CHUNK_SLOTS]);
+	kvfree(dma);
+}
+
+static void *translate(struct simfab_adapter *adapter, const struct ib_sge *sge,
+		       enum dma_data_direction dir)
+{
+	struct mapping *map;
+	u64 offset;
+
+	if (!simfab_is_mellanox(&adapter->config)) {
+		void *cpu = (void *)(uintptr_t)sge->addr;
+
+		return virt_addr_valid(cpu) ? cpu : NULL;
+	}
+	if (!adapter->dma)
+		return sge->addr < virt_to_phys(high_memory - 1) && pfn_valid(PHYS_PFN(sge->addr)) ?
+		       phys_to_virt(sge->addr) : NULL;
+
+	map = find_mapping(adapter->dma, sge->addr, sge->length, &offset);
+	return map && (map->dir == dir || map->dir == DMA_BIDIRECTIONAL) ?
+	       map->device + offset : NULL;
+}
+
+/* Return the memory behind @sge, or record a violation and return NULL. */
+void *simfab_dma_resolve(struct simfab_adapter *adapter, const struct ib_sge *sge,
+			 enum dma_data_direction dir)
+{
+	void *memory = translate(adapter, sge, dir);
+
+	simfab_assert_locked();
+	if (!memory)
+		simfab_violation(adapter, SIMFAB_DMA, "%u bytes at %#llx are not mapped for %s",
+				 sge->length, sge->addr,
+				 dir == DMA_TO_DEVICE ? "sending" : "receiving");
+	return memory;
+}
+
+/* Check a list as it is posted. The addresses are checked again when used. */
+int simfab_sges_check(struct simfab_adapter *adapter, const struct ib_sge *sges, int count,
+		      u32 lkey, enum dma_data_direction dir)
+{
+	int i;
+
+	for (i = 0; i < count; i++) {
+		if (!sges[i].length) {
+			simfab_violation(adapter, SIMFAB_SGE_EMPTY, "entry %d of %d is empty",
+					 i, count);
+			return -EINVAL;
+		}
+		if (sges[i].lkey != lkey) {
+			simfab_violation(adapter, SIMFAB_LKEY, "L_Key %#x, but the PD's is %#x",
+					 sges[i].lkey, lkey);
+			return -EINVAL;
+		}
+		if (!simfab_dma_resolve(adapter, &sges[i], dir))
+			return -EINVAL;
+	}
+	return 0;
+}

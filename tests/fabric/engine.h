@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SIMFAB_ENGINE_H
+#define SIMFAB_ENGINE_H
+
+struct simfab_qp;
+
+void simfab_engine_kick(void);
+void simfab_engine_schedule(struct simfab_qp *qp);
+void simfab_engine_pause(void);
+void simfab_engine_resume(void);
+
+int simfab_engine_init(void);
+void simfab_engine_exit(void);
+
+#endif

@@ -1,0 +1,299 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Faults on demand: rules for management messages, and damage to data.
+ * Documentation/fabric.rst gives the commands. All state is under the fabric lock.
+ */
+#include "engine.h"
+#include "fault.h"
+#include "frame.h"
+#include "message.h"
+#include "receive.h"
+
+#define SA_STATUS_NO_RECORDS	0x0300
+#define UNLIMITED		UINT_MAX
+
+enum action {
+	ACTION_HOLD,
+	ACTION_DROP,
+	ACTION_DUPLICATE,
+	ACTION_REFUSE,
+	ACTION_HOP_LIMIT,
+	ACTION_SEND,
+};
+
+static const char * const commands[] = {
+	[ACTION_HOLD] = "hold",
+	[ACTION_DROP] = "drop",
+	[ACTION_DUPLICATE] = "duplicate",
+	[ACTION_REFUSE] = "refuse_reversible",
+	[ACTION_HOP_LIMIT] = "hop_limit",
+};
+
+static const char * const fates[] = {
+	[ACTION_HOLD] = "held",
+	[ACTION_DROP] = "dropped",
+	[ACTION_DUPLICATE] = "duplicated",
+	[ACTION_REFUSE] = "refused",
+	[ACTION_SEND] = "sent",
+};
+
+/**
+ * struct rule - what to do with some messages
+ * @node: in @rules
+ * @action: what to do
+ * @adapter: whose messages, or NULL for everyone's
+ * @kinds: a bit for each enum simfab_message that it applies to
+ * @left: how many more times, or %UNLIMITED
+ * @hop_limit: for %ACTION_HOP_LIMIT
+ * @argument: the word after the adapter, for display
+ */
+struct rule {
+	struct list_head node;
+	enum action action;
+	const struct simfab_adapter *adapter;
+	unsigned long kinds;
+	unsigned int left;
+	u8 hop_limit;
+	char argument[8];
+};
+
+struct held_message {
+	struct list_head node;
+	struct simfab_port *port;
+	enum simfab_message kind;
+	struct simfab_packet pkt;
+	struct ib_mad mad;
+};
+
+static LIST_HEAD(rules);
+static LIST_HEAD(held);
+
+static bool covers(const struct simfab_adapter *pattern, const struct simfab_adapter *adapter)
+{
+	return !pattern || pattern == adapter;
+}
+
+static void rule_delete(struct rule *rule)
+{
+	list_del(&rule->node);
+	kfree(rule);
+}
+
+static enum action choose_action(const struct simfab_adapter *from, enum simfab_message kind,
+				 const struct simfab_packet *pkt)
+{
+	struct rule *rule;
+
+	list_for_each_entry(rule, &rules, node) {
+		enum action action = rule->action;
+
+		if (!covers(rule->adapter, from) || !(rule->kinds & BIT(kind)))
+			continue;
+		if (action == ACTION_REFUSE && !simfab_path_query_is_reversible(pkt))
+			continue;
+		if (rule->left != UNLIMITED && !--rule->left)
+			rule_delete(rule);
+		return action;
+	}
+	return ACTION_SEND;
+}
+
+static void rewrite_hop_limit(struct simfab_packet *pkt)
+{
+	u8 *hop_limit = simfab_path_reply_hop_limit(pkt);
+	struct rule *rule;
+
+	if (!hop_limit)
+		return;
+	list_for_each_entry(rule, &rules, node) {
+		if (rule->action == ACTION_HOP_LIMIT &&
+		    covers(rule->adapter, simfab_adapter_by_lid(pkt->to.dlid))) {
+			*hop_limit = rule->hop_limit;
+			return;
+		}
+	}
+}
+
+static void hold(struct simfab_port *port, enum simfab_message kind,
+		 const struct simfab_packet *pkt)
+{
+	struct held_message *message = kmalloc(sizeof(*message), GFP_ATOMIC);
+
+	if (!message)
+		return;
+	message->port = port;
+	message->kind = kind;
+	message->mad = *(const struct ib_mad *)pkt->data;
+	message->pkt = *pkt;
+	message->pkt.data = &message->mad;
+	list_add_tail(&message->node, &held);
+}
+
+/* Turn a query round, as the SA's answer that it has no such record. */
+static void refuse(struct simfab_port *port, struct simfab_packet *pkt)
+{
+	struct ib_mad_hdr *hdr = pkt->data;
+
+	hdr->method |= IB_MGMT_METHOD_RESP;
+	hdr->status = cpu_to_be16(SA_STATUS_NO_RECORDS);
+	swap(pkt->slid, pkt->to.dlid);
+	swap(pkt->sgid, pkt->to.dgid);
+	pkt->pkey = IB_DEFAULT_PKEY_FULL;
+	simfab_receive(port, pkt);
+}
+
+/* Log a packet from QP0 or QP1, and send it as the rules say. */
+void simfab_fault_send_mad(struct simfab_port *port, struct simfab_packet *pkt)
+{
+	enum simfab_message kind = simfab_message_classify(pkt);
+	struct simfab_adapter *from = simfab_port_adapter(port);
+	enum action action = ACTION_SEND;
+
+	simfab_assert_locked();
+	if (kind == SIMFAB_MSG_NONE) {
+		rewrite_hop_limit(pkt);
+	} else {
+		action = choose_action(from, kind, pkt);
+		simfab_message_observe(from, kind, pkt, fates[action]);
+	}
+
+	switch (action) {
+	case ACTION_HOLD:
+		hold(port, kind, pkt);
+		break;
+	case ACTION_REFUSE:
+		refuse(port, pkt);
+		break;
+	case ACTION_DUPLICATE:
+		simfab_launch(port, pkt);
+		fallthrough;
+	case ACTION_SEND:
+		simfab_launch(port, pkt);
+		break;
+	default:
+		break;
+	}
+}
+
+void simfab_fault_damage(struct simfab_adapter *adapter, struct simfab_packet *pkt)
+{
+	struct simfab_frame frame;
+
+	simfab_assert_locked();
+	if (!adapter->damage || !simfab_frame_parse(&frame, pkt->data, pkt->len) ||
+	    !simfab_frame_has_payload(&frame))
+		return;
+	frame.l4[frame.l4_len - 1] ^= 0xff;
+	pkt->summed = false;
+	adapter->damage--;
+}
+
+static void end_holding(const struct simfab_adapter *adapter, unsigned long kinds, bool deliver)
+{
+	struct held_message *message, *next;
+
+	list_for_each_entry_safe(message, next, &held, node) {
+		if (!covers(adapter, simfab_port_adapter(message->port)) ||
+		    !(kinds & BIT(message->kind)))
+			continue;
+		if (deliver)
+			simfab_launch(message->port, &message->pkt);
+		list_del(&message->node);
+		kfree(message);
+	}
+}
+
+static void release(const struct simfab_adapter *adapter, unsigned long kinds)
+{
+	struct rule *rule, *next;
+
+	list_for_each_entry_safe(rule, next, &rules, node)
+		if (rule->action == ACTION_HOLD && covers(adapter, rule->adapter) &&
+		    !(rule->kinds & ~kinds))
+			rule_delete(rule);
+	end_holding(adapter, kinds, true);
+	simfab_engine_kick();
+}
+
+/* Delete the rules and the held messages of @adapter, or all of them if it is NULL. */
+void simfab_fault_forget(const struct simfab_adapter *adapter)
+{
+	struct rule *rule, *next;
+
+	simfab_assert_locked();
+	list_for_each_entry_safe(rule, next, &rules, node)
+		if (covers(adapter, rule->adapter))
+			rule_delete(rule);
+	end_holding(adapter, ULONG_MAX, false);
+}
+
+static int parse_arguments(struct rule *rule, int words, const char *count)
+{
+	switch (rule->action) {
+	case ACTION_REFUSE:
+		rule->kinds = BIT(SIMFAB_MSG_PATH);
+		return words == 2 ? 0 : -EINVAL;
+	case ACTION_HOP_LIMIT:
+		return words == 3 && !kstrtou8(rule->argument, 0, &rule->hop_limit) ? 0 : -EINVAL;
+	default:
+		rule->kinds = simfab_message_mask(rule->argument);
+		if (strcmp(count, "all") && kstrtouint(count, 0, &rule->left))
+			return -EINVAL;
+		return rule->kinds && rule->left && words <= 4 ? 0 : -EINVAL;
+	}
+}
+
+int simfab_fault_command(const char *line)
+{
+	char command[24] = "", from[SIMFAB_NAME_SIZE] = "*", count[12] = "all", extra[2];
+	struct rule parsed = { .left = UNLIMITED }, *rule;
+	int words, action;
+
+	simfab_assert_locked();
+	words = sscanf(line, "%23s %15s %7s %11s %1s", command, from, parsed.argument, count, extra);
+	if (strcmp(from, "*")) {
+		parsed.adapter = simfab_adapter_by_name(from);
+		if (!parsed.adapter)
+			return -ENODEV;
+	}
+	if (!strcmp(command, "clear") && words == 1) {
+		simfab_fault_forget(NULL);
+		return 0;
+	}
+	if (!strcmp(command, "release") && words <= 3) {
+		unsigned long kinds = words == 3 ? simfab_message_mask(parsed.argument) : ULONG_MAX;
+
+		if (!kinds)
+			return -EINVAL;
+		release(parsed.adapter, kinds);
+		return 0;
+	}
+
+	action = match_string(commands, ARRAY_SIZE(commands), command);
+	if (action < 0)
+		return -EINVAL;
+	parsed.action = action;
+	if (parse_arguments(&parsed, words, count))
+		return -EINVAL;
+	rule = kmemdup(&parsed, sizeof(parsed), GFP_ATOMIC);
+	if (!rule)
+		return -ENOMEM;
+	list_add_tail(&rule->node, &rules);
+	return 0;
+}
+
+void simfab_fault_show(struct seq_file *m)
+{
+	struct rule *rule;
+
+	simfab_assert_locked();
+	list_for_each_entry(rule, &rules, node) {
+		seq_printf(m, "%s %s", commands[rule->action],
+			   rule->adapter ? rule->adapter->config.name : "*");
+		if (*rule->argument)
+			seq_printf(m, " %s", rule->argument);
+		if (rule->left != UNLIMITED)
+			seq_printf(m, " %u", rule->left);
+		seq_putc(m, '\n');
+	}
+}

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The fabric lock, and the clock that runs while it is held.
+ *
+ * One lock guards all simulated hardware, so a packet crosses the fabric in
+ * one step. It disables interrupts and no consumer code runs under it, so the
+ * time for which it is held is the simulator's own and nobody else's.
+ */
+#include <linux/minmax.h>
+#include <linux/sched/clock.h>
+
+#include "lock.h"
+
+#define CALIBRATION_ROUNDS	8
+#define CALIBRATION_LOOPS	64
+
+DEFINE_SPINLOCK(simfab_spinlock);
+
+static struct {
+	bool on;
+	u64 locked_at;
+	u64 total;
+	u64 unseen;	/* cost of locking that falls outside the two readings */
+} timing;
+
+unsigned long simfab_lock(void)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&simfab_spinlock, flags);
+	timing.locked_at = timing.on ? sched_clock() : 0;
+	return flags;
+}
+
+void simfab_unlock(unsigned long flags)
+{
+	if (timing.locked_at)
+		timing.total += sched_clock() - timing.locked_at + timing.unseen;
+	spin_unlock_irqrestore(&simfab_spinlock, flags);
+}
+
+static u64 measure_unseen(void)
+{
+	u64 elapsed, seen;
+	int i;
+
+	local_irq_disable();
+	seen = READ_ONCE(timing.total);
+	elapsed = sched_clock();
+	for (i = 0; i < CALIBRATION_LOOPS; i++)
+		simfab_unlock(simfab_lock());
+	elapsed = sched_clock() - elapsed;
+	seen = READ_ONCE(timing.total) - seen;
+	local_irq_enable();
+
+	return elapsed > seen ? (elapsed - seen) / CALIBRATION_LOOPS : 0;
+}
+
+static void timing_configure(bool on, u64 unseen)
+{
+	unsigned long flags = simfab_lock();
+
+	timing.on = on;
+	timing.unseen = unseen;
+	simfab_unlock(flags);
+}
+
+/*
+ * Without the calibration, a driver that calls many verbs would be charged for
+ * the simulator's locking, and one that batches them would look too good.
+ */
+void simfab_timing_set(bool on)
+{
+	u64 unseen = U64_MAX;
+	int i;
+
+	timing_configure(on, 0);
+	if (!on)
+		return;
+	for (i = 0; i < CALIBRATION_ROUNDS; i++)
+		unseen = min(unseen, measure_unseen());
+	timing_configure(true, unseen);
+}
+
+bool simfab_timing_get(void)
+{
+	return READ_ONCE(timing.on);
+}
+
+u64 simfab_timing_ns(void)
+{
+	return READ_ONCE(timing.total);
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SIMFAB_MESSAGE_H
+#define SIMFAB_MESSAGE_H
+
+#include "adapter.h"
+#include "log.h"
+
+/* CM messages and SA requests. Anything else is SIMFAB_MSG_NONE. */
+enum simfab_message {
+	SIMFAB_MSG_REQ,
+	SIMFAB_MSG_MRA,
+	SIMFAB_MSG_REJ,
+	SIMFAB_MSG_REP,
+	SIMFAB_MSG_RTU,
+	SIMFAB_MSG_DREQ,
+	SIMFAB_MSG_DREP,
+	SIMFAB_MSG_OTHER_CM,
+	SIMFAB_MSG_PATH,
+	SIMFAB_MSG_JOIN,
+	SIMFAB_MSG_LEAVE,
+	SIMFAB_MSG_OTHER_SA,
+	SIMFAB_MSG_NONE,
+};
+
+extern struct simfab_log simfab_cm_log, simfab_sa_log;
+
+unsigned long simfab_message_mask(const char *name);
+enum simfab_message simfab_message_classify(const struct simfab_packet *pkt);
+void simfab_message_observe(struct simfab_adapter *from, enum simfab_message kind,
+			    const struct simfab_packet *pkt, const char *fate);
+
+bool simfab_path_query_is_reversible(const struct simfab_packet *pkt);
+u8 *simfab_path_reply_hop_limit(const struct simfab_packet *pkt);
+
+#endif
