@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# See Documentation/testing.rst.
+
+.PHONY: test demo lint
+
+test:
+	@harness/packages test
+	@harness/all
+
+demo:
+	@harness/packages demo
+	@harness/demo
+
+lint:
+	@harness/packages lint
+	@harness/lint

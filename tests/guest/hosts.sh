@@ -1,0 +1,160 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+#
+# Hosts a, b and c. Each is a network namespace whose interface ib0 sits on the
+# adapter of the same name. p is the scripted peer.
+#
+#	   a          b          c          p        OpenSM
+#	10.0.0.1   10.0.0.2   10.0.0.3   10.0.0.9
+#	fd00::1    fd00::2    fd00::3
+#	   |          |          |          |          |
+#	   +----------+------- switch ------+----------+
+
+declare -A IP4=([a]=10.0.0.1 [b]=10.0.0.2 [c]=10.0.0.3 [p]=10.0.0.9)
+declare -A IP6=([a]=fd00::1 [b]=fd00::2 [c]=fd00::3)
+declare -A NAMESPACE	# a process that lives in the host's namespace
+declare -A DRIVER	# ours or stock, for each host of the scenario
+OURS=			# the build of our driver that is loaded: real or trial
+
+# The namespaces last for the whole boot. Each has its own sysfs mounted, so
+# that the shell can reach its files without starting a program.
+create_namespaces() {
+	local name
+
+	for name in a b c; do
+		mkdir -p "/hosts/$name"
+		unshare -n sh -ec "
+			ip link set lo up
+			echo 0 >/proc/sys/net/ipv6/conf/default/accept_dad
+			echo 0 >/proc/sys/net/ipv6/conf/default/router_solicitations
+			echo 0 >/proc/sys/net/ipv4/icmp_echo_ignore_broadcasts
+			echo 1 >/proc/sys/net/ipv4/tcp_no_metrics_save
+			mount -t sysfs sys /hosts/$name
+			exec sleep 1000d" &
+		NAMESPACE[$name]=$!
+	done
+	for name in a b c; do
+		eventually test -d "/hosts/$name/class"
+	done
+}
+
+# on HOST COMMAND...
+on() { nsenter "-n/proc/${NAMESPACE[$1]}/ns/net" -F "${@:2}"; }
+
+# load_driver trial|real|stock [PARAMETER...]
+#
+# "host" loads what it needs; call this first for the real build or to give
+# parameters. The real build cannot be loaded beside stock.
+load_driver() {
+	case $1 in
+	stock) insmod /modules/stock.ko "${@:2}" ;;
+	trial) insmod /built/ib_ipoib_trial.ko "${@:2}" && OURS=trial ;;
+	real) insmod /built/ib_ipoib.ko "${@:2}" && OURS=real ;;
+	esac
+}
+
+# The name of the interface that driver $2 made on adapter $1.
+interface_on() {
+	local prefix=ib paths
+
+	[[ $2 != ours || $OURS != trial ]] || prefix=ibt
+	paths=("/sys/class/infiniband/$1/device/net/$prefix"[0-9]*)
+	[[ -e ${paths[0]} ]] || fail "$2 made no interface on adapter $1"
+	echo "${paths[0]##*/}"
+}
+
+# host NAME ours|stock datagram|connected|default [ADAPTER_OPTION...]
+host() {
+	local name=$1 driver=$2 mode=$3
+
+	[[ ! -e /stock-only ]] || driver=stock
+	if [[ $driver == ours ]]; then
+		[[ $OURS ]] || load_driver trial
+	elif [[ ! -d /sys/module/ib_ipoib ]]; then
+		# Stock fills its ring with 64 KiB buffers on every adapter.
+		load_driver stock recv_queue_size=64
+	fi
+	DRIVER[$name]=$driver
+	add_adapter "$name" "${@:4}"
+	configure_host "$name" "$mode"
+}
+
+# Move the adapter's interface into the host, and bring it up in mode $2.
+configure_host() {
+	local name=$1 mode=$2 interface
+
+	interface=$(interface_on "$name" "${DRIVER[$name]}")
+	ip link set "$interface" netns "${NAMESPACE[$name]}" name ib0
+	[[ $mode == default ]] || set_sysfs "$name" mode "$mode"
+	on "$name" ip -batch - <<-END
+		address add ${IP4[$name]}/24 broadcast + dev ib0
+		address add ${IP6[$name]}/64 dev ib0
+		link set ib0 up
+	END
+}
+
+# subnet_up [FLAGS]: start OpenSM and wait until every host can send.
+# shellcheck disable=SC2120
+subnet_up() {
+	local name
+
+	start_sm "${1-}"
+	for name in "${!DRIVER[@]}"; do
+		await_link "$name"
+	done
+}
+
+# IPv6 makes its link-local address once the stack has seen the carrier.
+await_link() {
+	eventually is sysfs "$1" carrier -eq 1
+	eventually is count_lines "/proc/${NAMESPACE[$1]}/net/if_inet6" 'fe80* 80 *ib0' -eq 1
+}
+
+# pair MODE [ADAPTER_OPTION...]: a subnet of two hosts of ours, a and b.
+pair() {
+	host a ours "$@"
+	host b ours "$@"
+	subnet_up
+}
+
+sysfs() { echo "$(<"/hosts/$1/class/net/ib0/$2")"; }
+set_sysfs() { echo "$3" >"/hosts/$1/class/net/ib0/$2"; }
+has_interface() { [[ -e /hosts/$1/class/net/ib0 ]]; }
+
+# A host's UD queue pair number, as six hex digits.
+qpn() {
+	local address
+
+	address=$(sysfs "$1" address)
+	address=${address//:/}
+	echo "${address:2:6}"
+}
+
+# statistic HOST NAME: one line of "ethtool -S".
+statistic() {
+	on "$1" ethtool -S ib0 >/tmp/statistics
+	field /tmp/statistics "$2"
+}
+
+# snmp HOST GROUP NAME, as in "snmp a Udp InCsumErrors". The count runs from
+# boot, so compare it with an earlier reading.
+snmp() {
+	awk -v group="$2:" -v name="$3" -v joined="$2$3" '
+		$1 == group && column { print $column; found = 1 }
+		$1 == group { for (i = 2; i <= NF; i++) if ($i == name) column = i }
+		$1 == joined { print $2; found = 1 }
+		END { exit !found }' "/proc/${NAMESPACE[$1]}/net/"{snmp,snmp6}
+}
+
+# What must hold for everything our driver sent, in every scenario: right
+# checksums (CSUM-2), zero reserved bits (UD-2), no ARP or ND on RC (UD-6).
+check_our_frames() {
+	local name bad
+
+	for name in "${!DRIVER[@]}"; do
+		[[ ${DRIVER[$name]} == ours && -d $FABRIC/adapters/$name ]] || continue
+		bad=$(grep -E '^((ud|rc)_wire_bad_.*|rc_tx_(arp|nd)) [1-9]' \
+			"$FABRIC/adapters/$name/counters") || continue
+		fail "host $name sent bad frames: $bad"
+	done
+}
