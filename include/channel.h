@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIB_CHANNEL_H
+#define IPOIB_CHANNEL_H
+
+#include <linux/netdevice.h>
+#include <rdma/ib_verbs.h>
+
+#define IPOIB_POLL_BATCH 16
+
+/**
+ * struct ipoib_channel - a completion queue and the NAPI context that polls it
+ * @napi: registered for the life of the interface; guards the fields below @cq
+ * @cq: set and cleared while the channel is stopped
+ * @batch_done: called after each batch of completions
+ * @refill: receive queue with buffers to repost when this batch ends
+ * @lap_polled: completions handled in the current lap
+ * @laps: times the CQ was seen empty, or a whole CQ's worth was handled
+ * @lap_wait: woken when @laps grows
+ * @wc: the batch
+ */
+struct ipoib_channel {
+	struct napi_struct napi;
+	struct ib_cq *cq;
+	void (*batch_done)(struct ipoib_channel *channel);
+	struct ipoib_rxq *refill;
+	unsigned int lap_polled;
+	unsigned int laps;
+	wait_queue_head_t lap_wait;
+	struct ib_wc wc[IPOIB_POLL_BATCH];
+};
+
+void ipoib_channel_init(struct ipoib_channel *channel, struct net_device *netdev,
+			void (*batch_done)(struct ipoib_channel *channel));
+int ipoib_channel_create_cq(struct ipoib_channel *channel, struct ib_device *ibdev,
+			    unsigned int entries, unsigned int vector);
+void ipoib_channel_destroy_cq(struct ipoib_channel *channel);
+void ipoib_channel_start(struct ipoib_channel *channel);
+void ipoib_channel_stop(struct ipoib_channel *channel);
+void ipoib_channel_kick(struct ipoib_channel *channel);
+void ipoib_channel_sync(struct ipoib_channel *channel);
+
+#endif

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIB_CM_H
+#define IPOIB_CM_H
+
+#include "path.h"
+#include "rc.h"
+
+/**
+ * struct ipoib_cm_peer - our connections with one peer
+ * @rc: the one to send on; read under RCU
+ * @wanted: a packet found @rc NULL; set by the data path
+ * @impatient: packets too big for UD no longer wait; read by the data path
+ * @path: the way to the peer, and through it the peer itself
+ * @conns: newest first
+ * @waiting: @deadline is valid
+ * @deadline: when to become impatient
+ * @backoff: after failures
+ * @try_legacy: the next REQ goes to the legacy service ID
+ * @knows_no_rfc: the peer said that it has no listener on the RFC service ID
+ * @legacy_until: if not 0, skip the RFC service ID until then
+ *
+ * All are written under the control mutex, except for setting @wanted.
+ */
+struct ipoib_cm_peer {
+	struct ipoib_rc __rcu *rc;
+	bool wanted;
+	bool impatient;
+	struct ipoib_path *path;
+	struct list_head conns;
+	bool waiting;
+	unsigned long deadline;
+	struct ipoib_backoff backoff;
+	bool try_legacy;
+	bool knows_no_rfc;
+	unsigned long legacy_until;
+};
+
+/**
+ * struct ipoib_cm - an interface's connected mode
+ * @listener: on the RFC and the legacy service ID, while the interface is up
+ * @find_peer: finds or makes the peer that a REQ came from
+ * @lock: guards @conns and @unread, which the listeners' callback adds to
+ * @conns: every connection that is not closed
+ * @unread: REQs that the control thread has not answered
+ * @admitted: connections that have a peer; under the control mutex
+ * @receivers: those of them that we receive on; under the control mutex
+ * @handshakes: our REQs that await an answer; under the control mutex
+ */
+struct ipoib_cm {
+	struct ib_cm_id *listener[2];
+	struct ipoib_cm_peer *(*find_peer)(struct ipoib_iface *iface,
+					   const struct ipoib_addr *key);
+	spinlock_t lock;	/* see above */
+	struct list_head conns;
+	unsigned int unread;
+	unsigned int admitted;
+	unsigned int receivers;
+	unsigned int handshakes;
+};
+
+void ipoib_cm_init(struct ipoib_iface *iface,
+		   struct ipoib_cm_peer *(*find_peer)(struct ipoib_iface *iface,
+						      const struct ipoib_addr *key));
+int ipoib_cm_listen(struct ipoib_iface *iface);
+void ipoib_cm_unlisten(struct ipoib_iface *iface);
+void ipoib_cm_abort_all(struct ipoib_iface *iface);
+
+void ipoib_cm_peer_init(struct ipoib_cm_peer *peer, struct ipoib_path *path);
+void ipoib_cm_peer_run(struct ipoib_cm_peer *peer);
+
+#endif

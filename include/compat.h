@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Differences between kernels, each found by a file in scripts/probes/. */
+#ifndef IPOIB_COMPAT_H
+#define IPOIB_COMPAT_H
+
+#ifdef HAVE_NET_GSO_H
+#include <net/gso.h>
+#endif
+
+#ifdef HAVE_PAGE_POOL_HELPERS_H
+#include <net/page_pool/helpers.h>
+#else
+#include <net/page_pool.h>
+#endif
+
+#ifdef HAVE_UNSIGNED_PATH_COUNT
+#define ipoib_path_count_t unsigned int
+#else
+#define ipoib_path_count_t int
+#endif
+
+#endif

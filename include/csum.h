@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIB_CSUM_H
+#define IPOIB_CSUM_H
+
+#include <linux/skbuff.h>
+
+enum ipoib_csum_mode {
+	IPOIB_CSUM_AUTO,
+	IPOIB_CSUM_SOFTWARE,
+	IPOIB_CSUM_BYPASS,
+	IPOIB_CSUM_HARDWARE,
+	IPOIB_NR_CSUM_MODES
+};
+
+#define IPOIB_OFFLOAD_CSUM	BIT(0)
+#define IPOIB_OFFLOAD_LSO	BIT(1)
+
+/* What a packet still needs before it can leave. */
+enum ipoib_tx_plan {
+	IPOIB_TX_READY,
+	IPOIB_TX_HW_CSUM,
+	IPOIB_TX_HW_LSO,
+	IPOIB_TX_SW_CSUM,
+	IPOIB_TX_SW_SEGMENT,
+};
+
+/* Why the stack need not verify a received packet. */
+enum ipoib_rx_trust {
+	IPOIB_RX_UNCHECKED,
+	IPOIB_RX_HW_CHECKED,
+	IPOIB_RX_BYPASSED,
+};
+
+/* The adapter's help that one packet may use. No adapter has any for RC. */
+static inline unsigned int ipoib_csum_usable(unsigned int offloads, enum ipoib_csum_mode mode,
+					     bool over_rc)
+{
+	return over_rc || mode == IPOIB_CSUM_SOFTWARE ? 0 : offloads;
+}
+
+unsigned int ipoib_csum_offloads(u32 driver_id, u64 device_caps, u64 kernel_caps);
+enum ipoib_tx_plan ipoib_csum_plan(const struct sk_buff *skb, unsigned int usable);
+enum ipoib_rx_trust ipoib_csum_trust(enum ipoib_csum_mode mode, bool adapter_says_ok,
+				     __be16 type, const void *packet, unsigned int len);
+
+#endif

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIB_DEST_H
+#define IPOIB_DEST_H
+
+#include <linux/rhashtable.h>
+#include <linux/skbuff.h>
+
+#include "ctl.h"
+#include "wire.h"
+
+struct ipoib_iface;
+
+/**
+ * struct ipoib_dest - what peers and groups have in common
+ * @hash: in the table
+ * @addr: the key: the link address with its flags zeroed
+ * @ah: how to reach it by UD; written under the control mutex
+ * @used: jiffies of the latest packet sent to it
+ * @epoch: the table's epoch when it was last looked at; under the control mutex
+ * @held: packets that wait for a route; under the TX queue lock
+ * @iface: owner
+ * @task: the peer's or group's own work
+ * @node: in the set of its kind; under the table's lock
+ * @ready: in the table's ready list; under the table's lock
+ * @removed: can no longer become ready; under the table's lock
+ * @corpse: after removal
+ */
+struct ipoib_dest {
+	struct rhash_head hash;
+	struct ipoib_addr addr;
+	struct ipoib_ah __rcu *ah;
+	unsigned long used;
+	unsigned int epoch;
+	struct sk_buff_head held;
+	struct ipoib_iface *iface;
+	struct ipoib_task task;
+	struct list_head node;
+	struct list_head ready;
+	bool removed;
+	struct ipoib_corpse corpse;
+};
+
+/* All peers, or all groups. Only a holder of the control mutex removes. */
+struct ipoib_dest_set {
+	struct list_head list;
+	unsigned int count;
+	unsigned int limit;
+};
+
+/**
+ * struct ipoib_dests - an interface's destinations
+ * @table: by link address; read under RCU
+ * @epoch: grows when the SA may have changed its mind; under the control mutex
+ * @held_bytes: true size of all held packets; under the TX queue lock
+ * @lock: guards the lists
+ * @peers: unicast destinations
+ * @groups: multicast destinations
+ * @ready: destinations whose held packets should be tried again
+ * @release: tries them
+ */
+struct ipoib_dests {
+	struct rhashtable table;
+	unsigned int epoch;
+	unsigned int held_bytes;
+	spinlock_t lock;	/* see above */
+	struct ipoib_dest_set peers;
+	struct ipoib_dest_set groups;
+	struct list_head ready;
+	struct ipoib_task release;
+};
+
+int ipoib_dests_create(struct ipoib_iface *iface, void (*release)(struct ipoib_task *task));
+void ipoib_dests_destroy(struct ipoib_iface *iface);
+struct ipoib_dest *ipoib_dests_next(struct ipoib_iface *iface, struct ipoib_dest_set *set,
+				    struct ipoib_dest *prev);
+struct ipoib_dest *ipoib_dests_pop_ready(struct ipoib_iface *iface);
+
+struct ipoib_dest *ipoib_dest_find(struct ipoib_iface *iface, const struct ipoib_addr *key);
+struct ipoib_dest *ipoib_dest_insert(struct ipoib_iface *iface, struct ipoib_dest *dest,
+				     const struct ipoib_addr *key,
+				     void (*run)(struct ipoib_task *task));
+void ipoib_dest_remove(struct ipoib_dest *dest, void (*free)(struct ipoib_corpse *corpse));
+void ipoib_dest_set_ah(struct ipoib_dest *dest, struct ipoib_ah *ah);
+
+void ipoib_dest_hold(struct ipoib_dest *dest, struct sk_buff *skb);
+void ipoib_dest_hold_first(struct ipoib_dest *dest, struct sk_buff_head *packets);
+struct sk_buff *ipoib_dest_unhold(struct ipoib_dest *dest);
+void ipoib_dest_wake(struct ipoib_dest *dest);
+void ipoib_dest_take_back(struct ipoib_dest *dest, struct sk_buff_head *packets);
+void ipoib_dest_purge(struct ipoib_dest *dest);
+
+static inline bool ipoib_dest_holds(const struct ipoib_dest *dest)
+{
+	return !skb_queue_empty_lockless(&dest->held);
+}
+
+#endif

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIB_FSM_H
+#define IPOIB_FSM_H
+
+#include "wire.h"
+
+enum ipoib_state {
+	IPOIB_ST_IDLE,		/* ours, REQ not yet sent */
+	IPOIB_ST_REQ_SENT,
+	IPOIB_ST_ABANDONED,	/* ours, lost to a crossing REQ, awaiting its answer */
+	IPOIB_ST_REQ_RCVD,
+	IPOIB_ST_REP_SENT,
+	IPOIB_ST_ESTABLISHED,
+	IPOIB_ST_DREQ_SENT,
+	IPOIB_ST_CLOSED,
+	IPOIB_NR_STATES
+};
+
+/* Events that are pending together are handled in this order. */
+enum ipoib_event {
+	IPOIB_EV_OPEN,		/* we want this connection */
+	IPOIB_EV_ACCEPT,	/* we take the peer's REQ */
+	IPOIB_EV_REFUSE,	/* we will not, or cannot, take its REQ or REP */
+	IPOIB_EV_YIELD,		/* its REQ beat ours */
+	IPOIB_EV_REP,
+	IPOIB_EV_RTU,		/* or the CM's word that none is needed */
+	IPOIB_EV_DATA,		/* a first packet */
+	IPOIB_EV_REJ,
+	IPOIB_EV_DREQ,
+	IPOIB_EV_DREP,
+	IPOIB_EV_TIMEOUT,	/* the CM ran out of retries */
+	IPOIB_EV_ERROR,		/* the QP failed */
+	IPOIB_EV_CLOSE,		/* close and await the answer */
+	IPOIB_EV_ABORT,		/* close now */
+	IPOIB_NR_EVENTS
+};
+
+enum ipoib_action {
+	IPOIB_DO_NOTHING,
+	IPOIB_DO_REQ,
+	IPOIB_DO_REP,
+	IPOIB_DO_RTU,
+	IPOIB_DO_REJ,
+	IPOIB_DO_NOTIFY,	/* tell the CM that data stands in for the RTU */
+	IPOIB_DO_DREQ,
+	IPOIB_DO_DREP,
+};
+
+struct ipoib_step {
+	enum ipoib_state next;
+	enum ipoib_action action;
+};
+
+enum ipoib_verdict {
+	IPOIB_ACCEPT,
+	IPOIB_ACCEPT_AND_YIELD,
+	IPOIB_REJECT,
+};
+
+/* What a failed attempt to connect tells us about the next one. */
+enum ipoib_retry {
+	IPOIB_RETRY_BACKOFF,
+	IPOIB_RETRY_LEGACY,	/* at once, on the legacy service ID */
+	IPOIB_RETRY_AFTER_PEER,	/* its own REQ is probably on the way */
+};
+
+struct ipoib_step ipoib_fsm_step(enum ipoib_state state, enum ipoib_event event);
+enum ipoib_event ipoib_fsm_action_failed(enum ipoib_action action);
+bool ipoib_fsm_may_send(enum ipoib_service service, bool opener);
+bool ipoib_fsm_may_receive(enum ipoib_service service, bool opener);
+bool ipoib_fsm_serves_us(enum ipoib_state state, enum ipoib_service service, bool opener);
+enum ipoib_verdict ipoib_fsm_arbitrate(enum ipoib_service service, bool our_req_is_out,
+				       const struct ipoib_addr *ours,
+				       const struct ipoib_addr *theirs);
+enum ipoib_retry ipoib_fsm_retry(enum ipoib_service service, enum ipoib_event cause,
+				 unsigned int rej_reason);
+
+#endif

@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The interface: one member for each part of the driver. */
+#ifndef IPOIB_IFACE_H
+#define IPOIB_IFACE_H
+
+#include <linux/netdevice.h>
+#include <net/sock.h>
+
+#include "cm.h"
+#include "link.h"
+#include "mcast.h"
+#include "mtu.h"
+#include "params.h"
+#include "port.h"
+#include "stats.h"
+#include "ud.h"
+
+/**
+ * struct ipoib_iface - one IPoIB interface
+ * @netdev: its face to the stack
+ * @port: owner
+ * @stats: counters
+ * @mode: IPOIB_MODE_*; written under rtnl, read once per packet
+ * @csum_mode: read once per packet
+ * @unflushed: connection with sends not yet posted; under the TX queue lock
+ * @link: address and carrier
+ * @dests: peers and groups
+ * @ud: datagrams
+ * @lane: resources of the connections
+ * @cm: listeners and connections
+ * @mcast: group membership
+ * @path_queries: outstanding at the SA
+ * @too_big: ICMP errors to send
+ * @ctl: runs the tasks of all the above
+ * @node: in the port's list
+ */
+struct ipoib_iface {
+	struct net_device *netdev;
+	struct ipoib_port *port;
+	struct ipoib_stats __percpu *stats;
+	int mode;
+	enum ipoib_csum_mode csum_mode;
+	struct ipoib_rc *unflushed;
+	struct ipoib_link link;
+	struct ipoib_dests dests;
+	struct ipoib_ud ud;
+	struct ipoib_lane lane;
+	struct ipoib_cm cm;
+	struct ipoib_mcast mcast;
+	atomic_t path_queries;
+	struct ipoib_too_big too_big;
+	struct ipoib_ctl ctl;
+	struct list_head node;
+};
+
+static inline struct ipoib_iface *ipoib_iface(const struct net_device *netdev)
+{
+	return netdev_priv(netdev);
+}
+
+static inline struct ipoib_iface *ipoib_task_iface(const struct ipoib_task *task)
+{
+	return container_of(task->ctl, struct ipoib_iface, ctl);
+}
+
+static inline void ipoib_assert_ctl(struct ipoib_iface *iface)
+{
+	lockdep_assert_held(&iface->ctl.mutex);
+}
+
+static inline void ipoib_count_drop(struct ipoib_iface *iface, enum ipoib_counter total,
+				    enum ipoib_counter reason)
+{
+	this_cpu_inc(iface->stats->count[total]);
+	this_cpu_inc(iface->stats->count[reason]);
+}
+
+static inline void __ipoib_tx_drop(struct ipoib_iface *iface, struct sk_buff *skb,
+				   enum ipoib_counter reason)
+{
+	ipoib_count_drop(iface, IPOIB_STAT_tx_dropped, reason);
+	dev_kfree_skb_any(skb);
+}
+
+#define ipoib_tx_drop(iface, skb, reason) \
+	__ipoib_tx_drop(iface, skb, IPOIB_STAT_tx_drop_##reason)
+#define ipoib_rx_drop(iface, reason) \
+	ipoib_count_drop(iface, IPOIB_STAT_rx_dropped, IPOIB_STAT_rx_drop_##reason)
+
+/*
+ * For a packet that has to wait for one destination. A TCP socket stays
+ * charged and so throttles itself. Any other may have more destinations, which
+ * this one must not block.
+ */
+static inline void ipoib_skb_park(struct sk_buff *skb)
+{
+	if (skb->sk && !(sk_fullsock(skb->sk) && sk_is_tcp(skb->sk)))
+		skb_orphan(skb);
+}
+
+/* @level is the module parameter that turns the message on. */
+#define ipoib_dbg(iface, level, fmt, ...)						\
+	do {										\
+		if (READ_ONCE(ipoib_params.level) > 0)					\
+			netdev_printk(KERN_DEBUG, (iface)->netdev, fmt, ##__VA_ARGS__);	\
+	} while (0)
+
+#endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIB_MCAST_H
+#define IPOIB_MCAST_H
+
+#include "join.h"
+
+/**
+ * struct ipoib_mcast - an interface's multicast state, under the control mutex
+ * @broadcast: the broadcast group, while the link is started
+ * @link_known: it has been joined since then, so @link is valid
+ * @link: its record, which defines the link (RFC 4391 section 5)
+ * @scan: counts readings of the stack's address list
+ * @sync: reads that list
+ */
+struct ipoib_mcast {
+	struct ipoib_group *broadcast;
+	bool link_known;
+	struct ib_sa_mcmember_rec link;
+	unsigned int scan;
+	struct ipoib_task sync;
+};
+
+void ipoib_mcast_init(struct ipoib_iface *iface);
+void ipoib_mcast_destroy(struct ipoib_iface *iface);
+int ipoib_mcast_start(struct ipoib_iface *iface);
+void ipoib_mcast_stop(struct ipoib_iface *iface);
+void ipoib_mcast_retry(struct ipoib_iface *iface);
+struct ipoib_dest *ipoib_group_create(struct ipoib_iface *iface, const struct ipoib_addr *key);
+
+#endif

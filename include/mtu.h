@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIB_MTU_H
+#define IPOIB_MTU_H
+
+#include <linux/skbuff.h>
+
+#include "compat.h"
+#include "ctl.h"
+#include "wire.h"
+
+struct ipoib_iface;
+
+/* Oversized packets whose senders have yet to be told. */
+struct ipoib_too_big {
+	struct sk_buff_head queue;
+	struct ipoib_task task;
+};
+
+static inline bool ipoib_mtu_fits(const struct sk_buff *skb, unsigned int mtu)
+{
+	if (skb_is_gso(skb))
+		return skb_gso_validate_network_len(skb, mtu);
+	return skb->len - IPOIB_HLEN <= mtu;
+}
+
+void ipoib_mtu_init(struct ipoib_iface *iface);
+void ipoib_mtu_destroy(struct ipoib_iface *iface);
+bool ipoib_mtu_split_tcp(struct sk_buff *skb, unsigned int mtu);
+void ipoib_mtu_too_big(struct ipoib_iface *iface, struct sk_buff *skb, unsigned int mtu);
+
+#endif

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIB_PARAMS_H
+#define IPOIB_PARAMS_H
+
+#include <linux/if_link.h>
+#include <linux/types.h>
+
+#ifdef IPOIB_TRIAL
+#define IPOIB_KIND	"ipoib_trial"
+#define IPOIB_IFNAME	"ibt%d"
+#else
+#define IPOIB_KIND	"ipoib"
+#define IPOIB_IFNAME	"ib%d"
+#endif
+
+/* Fixed once the module has loaded, except for the two debug levels. */
+struct ipoib_params {
+	int send_queue_size;
+	int recv_queue_size;
+	int max_nonsrq_conn_qp;
+	int default_mode;
+	int debug_level;
+	int mcast_debug_level;
+};
+
+extern struct ipoib_params ipoib_params;
+extern const char *const ipoib_mode_names[IPOIB_MODE_CONNECTED + 1];
+
+void ipoib_params_check(void);
+int ipoib_match_word(const char *const *words, size_t count, const char *text);
+
+#endif

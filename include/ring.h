@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIB_RING_H
+#define IPOIB_RING_H
+
+#include <linux/skbuff.h>
+#include <rdma/ib_verbs.h>
+
+#define IPOIB_MAX_SEND_SGE (MAX_SKB_FRAGS + 1)
+
+struct ipoib_iface;
+
+/* One send. The gather list doubles as the record of its DMA mappings. */
+struct ipoib_slot {
+	struct ib_cqe cqe;
+	struct ipoib_ring *ring;
+	struct sk_buff *skb;
+	struct ib_ud_wr wr;
+	struct ib_sge sge[IPOIB_MAX_SEND_SGE];
+};
+
+/**
+ * struct ipoib_ring - the sends of one QP, from mapping to completion
+ * @iface: owner of the counters
+ * @qp: where they are posted
+ * @slots: @size of them
+ * @size: a power of two
+ * @max_sge: gather entries that one send may use
+ * @head: next slot to fill; under the producer's lock
+ * @posted: next slot to post; under the producer's lock
+ * @tail: next slot to free; written by NAPI alone
+ */
+struct ipoib_ring {
+	struct ipoib_iface *iface;
+	struct ib_qp *qp;
+	struct ipoib_slot *slots;
+	unsigned int size;
+	unsigned int max_sge;
+	unsigned int head;
+	unsigned int posted;
+	unsigned int tail;
+};
+
+static inline unsigned int ipoib_ring_used(const struct ipoib_ring *ring)
+{
+	/* Pairs with the release in ipoib_ring_complete(). */
+	return READ_ONCE(ring->head) - smp_load_acquire(&ring->tail);
+}
+
+static inline unsigned int ipoib_ring_room(const struct ipoib_ring *ring)
+{
+	return ring->size - ipoib_ring_used(ring);
+}
+
+/* Half a ring at a time lets the adapter work while we fill the other half. */
+static inline bool ipoib_ring_batch_full(const struct ipoib_ring *ring)
+{
+	return ring->head - ring->posted >= ring->size / 2;
+}
+
+static inline struct ipoib_ring *ipoib_ring_of(const struct ib_wc *wc)
+{
+	return container_of(wc->wr_cqe, struct ipoib_slot, cqe)->ring;
+}
+
+int ipoib_ring_create(struct ipoib_ring *ring, struct ipoib_iface *iface, struct ib_qp *qp,
+		      unsigned int size, unsigned int max_sge,
+		      void (*done)(struct ib_cq *cq, struct ib_wc *wc));
+void ipoib_ring_destroy(struct ipoib_ring *ring);
+struct ib_ud_wr *ipoib_ring_add(struct ipoib_ring *ring, struct sk_buff *skb,
+				unsigned int offset);
+int ipoib_ring_post(struct ipoib_ring *ring);
+unsigned int ipoib_ring_complete(struct ipoib_ring *ring, const struct ib_wc *wc,
+				 unsigned int *bytes);
+
+#endif

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIB_UD_H
+#define IPOIB_UD_H
+
+#include "channel.h"
+#include "csum.h"
+#include "ctl.h"
+#include "ring.h"
+#include "rx.h"
+
+/**
+ * struct ipoib_ah - an address handle that sends use without a reference
+ * @ibah: the handle
+ * @last_send: ring position of its latest send; under the TX queue lock
+ * @grace: RCU cookie taken when it was retired
+ * @node: in the retired list
+ */
+struct ipoib_ah {
+	struct ib_ah *ibah;
+	unsigned int last_send;
+	unsigned long grace;
+	struct list_head node;
+};
+
+/**
+ * struct ipoib_ud - the interface's one UD QP
+ * @qp: lives as long as the interface, since its number is in the address
+ * @txq: the queue that the ring stops and wakes, and whose lock guards it
+ * @ring: sends
+ * @batch_bytes: added to the ring and not yet posted; under the TX queue lock
+ * @qkey: the broadcast group's; written under the control mutex
+ * @mtu: IP MTU of a datagram; written under the control mutex
+ * @waiter: task to kick when the ring has room again
+ * @rxq: receives
+ * @send_depth: size of the ring
+ * @recv_depth: buffers in @rxq
+ * @max_sge: gather entries that one send may use
+ * @running: between start and stop; under the control mutex
+ * @retired: address handles that sends may still use; under the control mutex
+ * @sweep: destroys them
+ * @repair: revives the QP after an error completion
+ * @channel: completions of both directions
+ */
+struct ipoib_ud {
+	struct ib_qp *qp;
+	struct netdev_queue *txq;
+	struct ipoib_ring ring;
+	unsigned int batch_bytes;
+	u32 qkey;
+	unsigned int mtu;
+	struct ipoib_task *waiter;
+	struct ipoib_rxq rxq;
+	unsigned int send_depth;
+	unsigned int recv_depth;
+	unsigned int max_sge;
+	bool running;
+	struct list_head retired;
+	struct ipoib_task sweep;
+	struct ipoib_task repair;
+	struct ipoib_channel channel;
+};
+
+int ipoib_ud_create(struct ipoib_iface *iface);
+void ipoib_ud_destroy(struct ipoib_iface *iface);
+int ipoib_ud_start(struct ipoib_iface *iface, u16 pkey_index);
+void ipoib_ud_stop(struct ipoib_iface *iface);
+int ipoib_ud_set_link(struct ipoib_iface *iface, u32 qkey, unsigned int mtu);
+
+struct ipoib_ah *ipoib_ah_create(struct ipoib_iface *iface, struct rdma_ah_attr *attr);
+void ipoib_ah_retire(struct ipoib_iface *iface, struct ipoib_ah *ah);
+
+void ipoib_ud_send(struct ipoib_iface *iface, struct sk_buff *skb, struct ipoib_ah *ah,
+		   u32 qpn, enum ipoib_tx_plan plan);
+void ipoib_ud_flush(struct ipoib_iface *iface);
+void ipoib_ud_await_room(struct ipoib_iface *iface, struct ipoib_task *waiter);
+
+#endif

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A completion queue polled from NAPI. ib_alloc_cq() would poll outside NAPI,
+ * which rules out GRO and busy polling.
+ */
+#include "channel.h"
+
+static void ipoib_channel_end_lap(struct ipoib_channel *channel)
+{
+	channel->lap_polled = 0;
+	/* Pairs with the acquire in ipoib_channel_sync(). */
+	smp_store_release(&channel->laps, channel->laps + 1);
+	if (wq_has_sleeper(&channel->lap_wait))
+		wake_up(&channel->lap_wait);
+}
+
+static int ipoib_channel_poll(struct napi_struct *napi, int budget)
+{
+	struct ipoib_channel *channel = container_of(napi, struct ipoib_channel, napi);
+	struct ib_cq *cq = channel->cq;
+	int done = 0, want, got, i;
+
+	/* Netpoll may not receive, and sends share the queue with receives. */
+	if (unlikely(!budget))
+		return 0;
+
+	do {
+		want = min(budget - done, IPOIB_POLL_BATCH);
+		got = max(ib_poll_cq(cq, want, channel->wc), 0);
+		for (i = 0; i < got; i++)
+			channel->wc[i].wr_cqe->done(cq, &channel->wc[i]);
+		channel->batch_done(channel);
+		done += got;
+	} while (got == want && done < budget);
+
+	channel->lap_polled += done;
+	if (done < budget || channel->lap_polled >= cq->cqe)
+		ipoib_channel_end_lap(channel);
+
+	/* Some adapters report what arrived meanwhile here, and raise no event for it. */
+	if (done < budget && napi_complete_done(napi, done) &&
+	    ib_req_notify_cq(cq, IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS) > 0)
+		napi_schedule(napi);
+	return done;
+}
+
+/* From any context: adapters call in from interrupts and from workqueues. */
+void ipoib_channel_kick(struct ipoib_channel *channel)
+{
+	if (in_hardirq() || irqs_disabled()) {
+		napi_schedule(&channel->napi);
+		return;
+	}
+	local_bh_disable();
+	napi_schedule(&channel->napi);
+	local_bh_enable();
+}
+
+static void ipoib_channel_interrupt(struct ib_cq *cq, void *channel)
+{
+	ipoib_channel_kick(channel);
+}
+
+/* The NAPI context is deleted with the net_device. */
+void ipoib_channel_init(struct ipoib_channel *channel, struct net_device *netdev,
+			void (*batch_done)(struct ipoib_channel *channel))
+{
+	channel->batch_done = batch_done;
+	init_waitqueue_head(&channel->lap_wait);
+	netif_napi_add(netdev, &channel->napi, ipoib_channel_poll);
+}
+
+/* An overrun is fatal, so @entries must cover every request that can be posted. */
+int ipoib_channel_create_cq(struct ipoib_channel *channel, struct ib_device *ibdev,
+			    unsigned int entries, unsigned int vector)
+{
+	struct ib_cq_init_attr attr = {
+		.cqe		= entries,
+		.comp_vector	= vector % ibdev->num_comp_vectors,
+	};
+	struct ib_cq *cq;
+
+	cq = ib_create_cq(ibdev, ipoib_channel_interrupt, NULL, channel, &attr);
+	if (IS_ERR(cq))
+		return PTR_ERR(cq);
+	channel->cq = cq;
+	return 0;
+}
+
+void ipoib_channel_destroy_cq(struct ipoib_channel *channel)
+{
+	ib_destroy_cq(channel->cq);
+	channel->cq = NULL;
+}
+
+void ipoib_channel_start(struct ipoib_channel *channel)
+{
+	napi_enable(&channel->napi);
+	/* The first poll arms the CQ. */
+	ipoib_channel_kick(channel);
+}
+
+void ipoib_channel_stop(struct ipoib_channel *channel)
+{
+	napi_disable(&channel->napi);
+	/* The last poll arms the CQ after it has let go of NAPI. */
+	synchronize_net();
+}
+
+/*
+ * Returns once every completion that was in the CQ has been handled. The lap
+ * under way may have begun before the call, so it takes two.
+ */
+void ipoib_channel_sync(struct ipoib_channel *channel)
+{
+	unsigned int lap;
+	int i;
+
+	for (i = 0; i < 2; i++) {
+		lap = READ_ONCE(channel->laps);
+		ipoib_channel_kick(channel);
+		/* Pairs with the release in ipoib_channel_end_lap(). */
+		wait_event(channel->lap_wait, smp_load_acquire(&channel->laps) != lap);
+	}
+}

@@ -1,0 +1,455 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Connected mode (RFC 4755): which connections to accept, to open and to send on.
+ *
+ * We listen on two service IDs. A connection on the RFC's is shared by both
+ * directions, and crossing REQs are arbitrated. One on the legacy ID, which is
+ * all that most stacks know, carries its opener's packets only. We try the RFC
+ * ID first, so a wrong guess about a peer costs one round trip.
+ *
+ * Datagrams cover every gap: nothing here has to succeed for traffic to flow.
+ */
+#include "conn.h"
+#include "iface.h"
+
+#define IPOIB_MAX_CONNS		8192
+#define IPOIB_MAX_PEER_CONNS	8
+#define IPOIB_MAX_HANDSHAKES	32
+#define IPOIB_MAX_UNREAD_REQS	512
+
+/* How long packets too big for UD wait. A lowered path MTU lasts ten minutes. */
+#define IPOIB_CM_PATIENCE	(2 * HZ)
+#define IPOIB_CM_BACKOFF	(30 * HZ)
+/* Longer than one repeat of the winner's REQ takes. */
+#define IPOIB_CM_AFTER_PEER	(4 * HZ)
+/* A connection that lasted this long was no failure. */
+#define IPOIB_CM_STABLE		(10 * HZ)
+#define IPOIB_LEGACY_HINT	(300 * HZ)
+/* Where datagrams would do instead, only a connection this idle is evicted. */
+#define IPOIB_EVICT_IDLE	(5 * HZ)
+
+static const enum ipoib_service ipoib_services[] = { IPOIB_SERVICE_RFC, IPOIB_SERVICE_LEGACY };
+
+static bool ipoib_cm_receives(const struct ipoib_conn *conn)
+{
+	return ipoib_fsm_may_receive(conn->service, conn->opener);
+}
+
+static struct ipoib_conn *ipoib_cm_idler(struct ipoib_conn *a, struct ipoib_conn *b)
+{
+	return a && time_before(READ_ONCE(a->rc.used), READ_ONCE(b->rc.used)) ? a : b;
+}
+
+/* The connection that must go if one more is to come, or NULL if there is room. */
+static struct ipoib_conn *ipoib_cm_victim(struct ipoib_cm_peer *peer, bool receives)
+{
+	struct ipoib_iface *iface = peer->path->dest->iface;
+	struct ipoib_conn *conn, *idlest = NULL;
+	struct ipoib_cm *cm = &iface->cm;
+	bool needs_rq, full;
+	int count = 0;
+
+	needs_rq = receives && !iface->port->has_srq &&
+		   cm->receivers >= ipoib_params.max_nonsrq_conn_qp;
+	full = needs_rq || cm->admitted >= IPOIB_MAX_CONNS;
+
+	list_for_each_entry(conn, &peer->conns, peer_node) {
+		count++;
+		if (!needs_rq || ipoib_cm_receives(conn))
+			idlest = ipoib_cm_idler(idlest, conn);
+	}
+	if (count >= IPOIB_MAX_PEER_CONNS && idlest)
+		return idlest;
+	if (!full)
+		return NULL;
+
+	spin_lock(&cm->lock);
+	list_for_each_entry(conn, &cm->conns, node)
+		if (conn->peer && (!needs_rq || ipoib_cm_receives(conn)))
+			idlest = ipoib_cm_idler(idlest, conn);
+	spin_unlock(&cm->lock);
+	return idlest;
+}
+
+static bool ipoib_cm_make_room(struct ipoib_cm_peer *peer, enum ipoib_service service,
+			       bool opener)
+{
+	struct ipoib_conn *victim = ipoib_cm_victim(peer, ipoib_fsm_may_receive(service, opener));
+	/* A legacy requester never falls back to datagrams. */
+	bool must = service == IPOIB_SERVICE_LEGACY && !opener;
+
+	if (!victim)
+		return true;
+	if (!must && time_before(jiffies, READ_ONCE(victim->rc.used) + IPOIB_EVICT_IDLE))
+		return false;
+	ipoib_conn_event(victim, IPOIB_EV_ABORT);
+	return true;
+}
+
+static void ipoib_cm_attach(struct ipoib_cm_peer *peer, struct ipoib_conn *conn)
+{
+	conn->peer = peer;
+	list_add(&conn->peer_node, &peer->conns);
+	conn->iface->cm.admitted++;
+	conn->iface->cm.receivers += ipoib_cm_receives(conn);
+}
+
+static void ipoib_cm_detach(struct ipoib_conn *conn)
+{
+	list_del(&conn->peer_node);
+	conn->iface->cm.admitted--;
+	conn->iface->cm.receivers -= ipoib_cm_receives(conn);
+}
+
+/* The newest shared connection, or failing that the newest of our own. */
+static void ipoib_cm_choose_sender(struct ipoib_cm_peer *peer)
+{
+	struct ipoib_conn *conn, *best = NULL;
+
+	list_for_each_entry(conn, &peer->conns, peer_node) {
+		if (conn->state != IPOIB_ST_ESTABLISHED ||
+		    !ipoib_fsm_may_send(conn->service, conn->opener))
+			continue;
+		if (!best || (conn->service == IPOIB_SERVICE_RFC &&
+			      best->service != IPOIB_SERVICE_RFC))
+			best = conn;
+	}
+	rcu_assign_pointer(peer->rc, best ? &best->rc : NULL);
+	if (!best)
+		return;
+
+	WRITE_ONCE(peer->wanted, false);
+	WRITE_ONCE(peer->impatient, false);
+	peer->waiting = false;
+	ipoib_dest_wake(peer->path->dest);
+}
+
+static void ipoib_cm_established(struct ipoib_cm_peer *peer, struct ipoib_conn *conn)
+{
+	ipoib_count(conn->iface, cm_established);
+	/*
+	 * Learnt from our own attempts only. Going by the REQs we receive, two of
+	 * our nodes could keep each other on the legacy ID.
+	 */
+	if (conn->opener && conn->service == IPOIB_SERVICE_LEGACY && peer->knows_no_rfc)
+		peer->legacy_until = (jiffies + IPOIB_LEGACY_HINT) ?: 1;
+	if (conn->opener)
+		peer->knows_no_rfc = false;
+}
+
+static void ipoib_cm_attempt_failed(struct ipoib_cm_peer *peer, struct ipoib_conn *conn,
+				    enum ipoib_event cause)
+{
+	enum ipoib_retry retry = ipoib_fsm_retry(conn->service, cause, conn->rej_reason);
+
+	peer->legacy_until = 0;
+	peer->try_legacy = retry == IPOIB_RETRY_LEGACY;
+	peer->knows_no_rfc = peer->try_legacy && cause == IPOIB_EV_REJ;
+	WRITE_ONCE(peer->wanted, peer->try_legacy);
+	if (peer->try_legacy)
+		return;
+	ipoib_count(conn->iface, cm_failures);
+	ipoib_backoff_fail(&peer->backoff,
+			   retry == IPOIB_RETRY_AFTER_PEER ? IPOIB_CM_AFTER_PEER : 0,
+			   IPOIB_CM_BACKOFF);
+}
+
+/* Learns from a connection that has stopped carrying packets, or never began to. */
+static void ipoib_cm_ended(struct ipoib_cm_peer *peer, struct ipoib_conn *conn,
+			   enum ipoib_state from, enum ipoib_event cause)
+{
+	if (from == IPOIB_ST_ESTABLISHED)
+		ipoib_count(conn->iface, cm_closed);
+	if (cause == IPOIB_EV_CLOSE || cause == IPOIB_EV_ABORT ||
+	    !ipoib_fsm_may_send(conn->service, conn->opener))
+		return;
+
+	/* Silence is all that tells of a peer's new LID. */
+	if (cause == IPOIB_EV_TIMEOUT || cause == IPOIB_EV_ERROR)
+		peer->path->stale = true;
+
+	if (from == IPOIB_ST_IDLE || from == IPOIB_ST_REQ_SENT) {
+		ipoib_cm_attempt_failed(peer, conn, cause);
+	} else if (from == IPOIB_ST_ESTABLISHED) {
+		if (cause == IPOIB_EV_ERROR)
+			ipoib_count(conn->iface, cm_failures);
+		if (time_after(jiffies, conn->since + IPOIB_CM_STABLE))
+			peer->backoff.failures = 0;
+		else
+			ipoib_backoff_fail(&peer->backoff, 0, IPOIB_CM_BACKOFF);
+	}
+}
+
+static void ipoib_cm_peer_changed(struct ipoib_cm_peer *peer, struct ipoib_conn *conn,
+				  enum ipoib_state from, enum ipoib_event cause)
+{
+	struct sk_buff_head unsent;
+
+	if (conn->state == IPOIB_ST_ESTABLISHED)
+		ipoib_cm_established(peer, conn);
+	ipoib_cm_choose_sender(peer);
+
+	if (conn->state >= IPOIB_ST_DREQ_SENT && from != IPOIB_ST_DREQ_SENT) {
+		ipoib_cm_ended(peer, conn, from, cause);
+		__skb_queue_head_init(&unsent);
+		ipoib_rc_halt(&conn->rc, &unsent);
+		ipoib_dest_take_back(peer->path->dest, &unsent);
+	}
+	if (conn->state == IPOIB_ST_CLOSED)
+		ipoib_cm_detach(conn);
+	ipoib_task_kick(&peer->path->dest->task);
+}
+
+static void ipoib_cm_changed(struct ipoib_conn *conn, enum ipoib_state from,
+			     enum ipoib_event cause)
+{
+	struct ipoib_cm *cm = &conn->iface->cm;
+
+	cm->handshakes += (conn->state == IPOIB_ST_REQ_SENT) - (from == IPOIB_ST_REQ_SENT);
+	if (conn->peer)
+		ipoib_cm_peer_changed(conn->peer, conn, from, cause);
+
+	spin_lock(&cm->lock);
+	cm->unread -= from == IPOIB_ST_REQ_RCVD;
+	if (conn->state == IPOIB_ST_CLOSED)
+		list_del(&conn->node);
+	spin_unlock(&cm->lock);
+}
+
+/* A listener hears the whole adapter: every port, GID and partition. */
+static bool ipoib_cm_request_valid(const struct ipoib_conn *conn)
+{
+	const struct ipoib_request *req = &conn->request;
+	const struct ipoib_link *link = &conn->iface->link;
+
+	return req->qp_type == IB_QPT_RC && req->port == conn->iface->port->num &&
+	       !memcmp(&req->gid, link->addr.gid, sizeof(req->gid)) &&
+	       (req->pkey | IPOIB_PKEY_FULL) == link->pkey &&
+	       (req->bth_pkey | IPOIB_PKEY_FULL) == link->pkey &&
+	       conn->rc.mtu && ipoib_addr_is_unicast(&conn->remote) &&
+	       ipoib_addr_cmp(&conn->remote, &link->addr);
+}
+
+static struct ipoib_conn *ipoib_cm_our_req(struct ipoib_cm_peer *peer)
+{
+	struct ipoib_conn *conn;
+
+	list_for_each_entry(conn, &peer->conns, peer_node)
+		if (conn->state == IPOIB_ST_REQ_SENT && conn->service == IPOIB_SERVICE_RFC)
+			return conn;
+	return NULL;
+}
+
+static enum ipoib_event ipoib_cm_admit(struct ipoib_conn *conn)
+{
+	struct ipoib_iface *iface = conn->iface;
+	enum ipoib_verdict verdict;
+	struct ipoib_cm_peer *peer;
+	struct ipoib_conn *ours;
+
+	if (!ipoib_cm_request_valid(conn)) {
+		ipoib_count(iface, cm_req_invalid);
+		return IPOIB_EV_REFUSE;
+	}
+	peer = iface->link.started ? iface->cm.find_peer(iface, &conn->remote) : NULL;
+	if (!peer)
+		return IPOIB_EV_REFUSE;
+	if (conn->service == IPOIB_SERVICE_RFC)
+		peer->legacy_until = 0;
+
+	ours = ipoib_cm_our_req(peer);
+	verdict = ipoib_fsm_arbitrate(conn->service, ours, &iface->link.addr, &conn->remote);
+	if (verdict == IPOIB_REJECT) {
+		ipoib_count(iface, cm_crossed_won);
+		return IPOIB_EV_REFUSE;
+	}
+	if (verdict == IPOIB_ACCEPT_AND_YIELD) {
+		ipoib_count(iface, cm_crossed_lost);
+		ipoib_conn_event(ours, IPOIB_EV_YIELD);
+	}
+
+	if (!ipoib_cm_make_room(peer, conn->service, false))
+		return IPOIB_EV_REFUSE;
+	ipoib_cm_attach(peer, conn);
+	return IPOIB_EV_ACCEPT;
+}
+
+static const struct ipoib_conn_ops ipoib_cm_ops = {
+	.admit		= ipoib_cm_admit,
+	.changed	= ipoib_cm_changed,
+};
+
+/* -ENOMEM makes the CM drop the REQ in silence, so that its sender repeats it. */
+static int ipoib_cm_request(struct ib_cm_id *id, const struct ib_cm_event *event)
+{
+	struct ipoib_iface *iface = id->context;
+	struct ipoib_cm *cm = &iface->cm;
+	struct ipoib_conn *conn;
+
+	ipoib_count(iface, cm_req_received);
+	if (READ_ONCE(cm->unread) >= IPOIB_MAX_UNREAD_REQS)
+		return -ENOMEM;
+	conn = ipoib_conn_create(iface, &ipoib_cm_ops, be64_to_cpu(id->service_id) >> 56, false);
+	if (!conn)
+		return -ENOMEM;
+	ipoib_conn_adopt(conn, id, event);
+
+	spin_lock(&cm->lock);
+	list_add_tail(&conn->node, &cm->conns);
+	cm->unread++;
+	ipoib_task_kick(&conn->task);
+	spin_unlock(&cm->lock);
+	return 0;
+}
+
+static enum ipoib_service ipoib_cm_pick_service(struct ipoib_cm_peer *peer)
+{
+	if (peer->legacy_until && time_after(jiffies, peer->legacy_until))
+		peer->legacy_until = 0;
+	return peer->try_legacy || peer->legacy_until ? IPOIB_SERVICE_LEGACY : IPOIB_SERVICE_RFC;
+}
+
+static void ipoib_cm_dial(struct ipoib_cm_peer *peer)
+{
+	enum ipoib_service service = ipoib_cm_pick_service(peer);
+	struct ipoib_dest *dest = peer->path->dest;
+	struct ipoib_cm *cm = &dest->iface->cm;
+	struct ipoib_conn *conn = NULL;
+
+	if (ipoib_cm_make_room(peer, service, true))
+		conn = ipoib_conn_create(dest->iface, &ipoib_cm_ops, service, true);
+	if (!conn) {
+		ipoib_count(dest->iface, cm_failures);
+		ipoib_backoff_fail(&peer->backoff, 0, IPOIB_CM_BACKOFF);
+		WRITE_ONCE(peer->wanted, false);
+		ipoib_dest_wake(dest);
+		return;
+	}
+	peer->try_legacy = false;
+	ipoib_cm_attach(peer, conn);
+	spin_lock(&cm->lock);
+	list_add_tail(&conn->node, &cm->conns);
+	spin_unlock(&cm->lock);
+	ipoib_conn_open(conn, &dest->addr, &peer->path->rec);
+}
+
+static bool ipoib_cm_is_served(struct ipoib_cm_peer *peer)
+{
+	struct ipoib_conn *conn;
+
+	list_for_each_entry(conn, &peer->conns, peer_node)
+		if (ipoib_fsm_serves_us(conn->state, conn->service, conn->opener))
+			return true;
+	return false;
+}
+
+/* With equal addresses, arbitration would have both ends reject. */
+static bool ipoib_cm_can_dial(const struct ipoib_cm_peer *peer)
+{
+	const struct ipoib_dest *dest = peer->path->dest;
+
+	return peer->path->reversible && ipoib_addr_cmp(&dest->addr, &dest->iface->link.addr);
+}
+
+/* Limits how long packets that are too big for UD wait for a connection. */
+static void ipoib_cm_watch_patience(struct ipoib_cm_peer *peer, bool wanted)
+{
+	struct ipoib_dest *dest = peer->path->dest;
+
+	if (wanted && !peer->waiting) {
+		peer->waiting = true;
+		peer->deadline = jiffies + (ipoib_cm_can_dial(peer) ? IPOIB_CM_PATIENCE : 0);
+	}
+	if (!peer->waiting || peer->impatient ||
+	    ipoib_task_wait_until(&dest->task, peer->deadline))
+		return;
+	WRITE_ONCE(peer->impatient, true);
+	ipoib_dest_wake(dest);
+}
+
+/* Part of the peer's task. */
+void ipoib_cm_peer_run(struct ipoib_cm_peer *peer)
+{
+	struct ipoib_dest *dest = peer->path->dest;
+	struct ipoib_iface *iface = dest->iface;
+	bool wanted;
+
+	ipoib_assert_ctl(iface);
+
+	if (rcu_access_pointer(peer->rc) || READ_ONCE(iface->mode) != IPOIB_MODE_CONNECTED)
+		WRITE_ONCE(peer->wanted, false);
+	wanted = READ_ONCE(peer->wanted) && rcu_access_pointer(dest->ah);
+	ipoib_cm_watch_patience(peer, wanted);
+
+	if (!wanted || !ipoib_cm_can_dial(peer) || ipoib_cm_is_served(peer) ||
+	    ipoib_backoff_wait(&peer->backoff, &dest->task))
+		return;
+	if (iface->cm.handshakes >= IPOIB_MAX_HANDSHAKES)
+		ipoib_task_kick_soon(&dest->task);
+	else
+		ipoib_cm_dial(peer);
+}
+
+void ipoib_cm_peer_init(struct ipoib_cm_peer *peer, struct ipoib_path *path)
+{
+	peer->path = path;
+	INIT_LIST_HEAD(&peer->conns);
+}
+
+void ipoib_cm_init(struct ipoib_iface *iface,
+		   struct ipoib_cm_peer *(*find_peer)(struct ipoib_iface *iface,
+						      const struct ipoib_addr *key))
+{
+	iface->cm.find_peer = find_peer;
+	spin_lock_init(&iface->cm.lock);
+	INIT_LIST_HEAD(&iface->cm.conns);
+}
+
+/* In either mode: peers have our RC flag cached, and some have no other way in. */
+int ipoib_cm_listen(struct ipoib_iface *iface)
+{
+	struct ib_cm_id *id;
+	int i, err = 0;
+
+	if (!iface->port->receive_mtu)
+		return 0;
+
+	for (i = 0; i < ARRAY_SIZE(ipoib_services) && !err; i++) {
+		id = ib_create_cm_id(iface->port->ibdev, ipoib_cm_request, iface);
+		err = PTR_ERR_OR_ZERO(id);
+		if (err)
+			break;
+		iface->cm.listener[i] = id;
+		err = ib_cm_listen(id, ipoib_service_id(ipoib_services[i], &iface->link.addr));
+	}
+	if (err)
+		ipoib_cm_unlisten(iface);
+	return err;
+}
+
+/* Waits for a running callback, which takes no lock that our callers hold. */
+void ipoib_cm_unlisten(struct ipoib_iface *iface)
+{
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(ipoib_services); i++) {
+		if (iface->cm.listener[i])
+			ib_destroy_cm_id(iface->cm.listener[i]);
+		iface->cm.listener[i] = NULL;
+	}
+}
+
+void ipoib_cm_abort_all(struct ipoib_iface *iface)
+{
+	struct ipoib_cm *cm = &iface->cm;
+	struct ipoib_conn *conn;
+
+	for (;;) {
+		spin_lock(&cm->lock);
+		conn = list_first_entry_or_null(&cm->conns, struct ipoib_conn, node);
+		spin_unlock(&cm->lock);
+		if (!conn)
+			return;
+		ipoib_conn_event(conn, IPOIB_EV_ABORT);
+	}
+}

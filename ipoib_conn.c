@@ -1,0 +1,376 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * One connection's handshake and disconnect (RFC 4755 section 3).
+ *
+ * The CM's callback only records events. The connection's task feeds them to
+ * the table in ipoib_fsm.c and sends what that calls for. By then the CM may
+ * have moved on, so a message that cannot be sent is an ordinary input.
+ *
+ * Deadlines: a handshake lasts at most 30 s and a disconnect 5 s, whatever
+ * timeouts the peer's REQ names, and an unused connection closes after 180 s.
+ */
+#include <linux/random.h>
+
+#include "conn.h"
+#include "iface.h"
+
+#define IPOIB_HANDSHAKE_TIMEOUT		(30 * HZ)
+#define IPOIB_DISCONNECT_TIMEOUT	(5 * HZ)
+/* Longer than Linux keeps its own side, so that we never close under it. */
+#define IPOIB_CONN_IDLE			(180 * HZ)
+
+/* IB timeouts are 4.096 us times two to this power. */
+#define IPOIB_CM_RESPONSE_TIMEOUT	18	/* 1.07 s */
+#define IPOIB_CM_RETRIES		5
+/* Three tries of 67 ms fit TCP's shortest timeout, as RFC 4755 section 7.1 asks. */
+#define IPOIB_ACK_TIMEOUT		14
+#define IPOIB_RETRIES			2
+/* Seven would mean for ever. */
+#define IPOIB_RNR_RETRIES		6
+#define IPOIB_RNR_TIMER			IB_RNR_TIMER_002_56
+
+#define IPOIB_PSN_MASK			0xffffff
+
+static const char *const ipoib_state_names[IPOIB_NR_STATES] = {
+	"idle", "REQ sent", "abandoned", "REQ received", "REP sent", "established",
+	"DREQ sent", "closed",
+};
+
+static int ipoib_conn_callback(struct ib_cm_id *id, const struct ib_cm_event *news)
+{
+	struct ipoib_conn *conn = id->context;
+	enum ipoib_event event;
+
+	switch (news->event) {
+	case IB_CM_REP_RECEIVED:
+		memcpy(&conn->theirs, news->private_data, sizeof(conn->theirs));
+		event = IPOIB_EV_REP;
+		break;
+	case IB_CM_RTU_RECEIVED:
+	case IB_CM_USER_ESTABLISHED:
+		event = IPOIB_EV_RTU;
+		break;
+	case IB_CM_REJ_RECEIVED:
+		conn->rej_reason = news->param.rej_rcvd.reason;
+		event = IPOIB_EV_REJ;
+		break;
+	case IB_CM_DREQ_RECEIVED:
+		event = IPOIB_EV_DREQ;
+		break;
+	case IB_CM_DREP_RECEIVED:
+		event = IPOIB_EV_DREP;
+		break;
+	case IB_CM_REQ_ERROR:
+	case IB_CM_REP_ERROR:
+	case IB_CM_DREQ_ERROR:
+		event = IPOIB_EV_TIMEOUT;
+		break;
+	default:
+		return 0;
+	}
+
+	/* The event's data first; pairs with the xchg() in ipoib_conn_take_events(). */
+	smp_mb__before_atomic();
+	set_bit(event, &conn->events);
+	ipoib_task_kick(&conn->task);
+	/* Anything else would make the CM destroy the ID, which is the reaper's job. */
+	return 0;
+}
+
+static struct ipoib_cm_data ipoib_conn_our_data(const struct ipoib_conn *conn)
+{
+	struct ipoib_cm_data data;
+
+	ipoib_cm_data_build(&data, &conn->iface->link.addr, conn->iface->port->receive_mtu);
+	return data;
+}
+
+static int ipoib_conn_create_qp(struct ipoib_conn *conn)
+{
+	return ipoib_rc_create(&conn->rc, ipoib_fsm_may_send(conn->service, conn->opener),
+			       ipoib_fsm_may_receive(conn->service, conn->opener),
+			       conn->iface->link.pkey_index);
+}
+
+/* @psn is the first that we expect, if the CM does not know it yet. */
+static int ipoib_conn_to_rtr(struct ipoib_conn *conn, const u32 *psn)
+{
+	struct ib_qp_attr attr = { .qp_state = IB_QPS_RTR };
+	struct ipoib_port *port = conn->iface->port;
+	union ib_gid gid;
+	int mask, err;
+
+	err = ib_cm_init_qp_attr(conn->id, &attr, &mask);
+	if (err)
+		return err;
+	if (psn)
+		attr.rq_psn = *psn;
+	attr.min_rnr_timer = IPOIB_RNR_TIMER;
+	/* The opener cannot know that our port needs a GRH. */
+	if (rdma_is_grh_required(port->ibdev, port->num) &&
+	    !(rdma_ah_get_ah_flags(&attr.ah_attr) & IB_AH_GRH)) {
+		memcpy(&gid, conn->remote.gid, sizeof(gid));
+		rdma_ah_set_grh(&attr.ah_attr, &gid, 0, 0, ipoib_path_hop_limit(0, true), 0);
+	}
+	return ib_modify_qp(conn->rc.qp, &attr, mask);
+}
+
+static int ipoib_conn_to_rts(struct ipoib_conn *conn)
+{
+	struct ib_qp_attr attr = { .qp_state = IB_QPS_RTS };
+	int mask, err;
+
+	err = ib_cm_init_qp_attr(conn->id, &attr, &mask);
+	if (err)
+		return err;
+	attr.retry_cnt = min_t(u8, attr.retry_cnt, IPOIB_RETRIES);
+	attr.rnr_retry = min_t(u8, attr.rnr_retry, IPOIB_RNR_RETRIES);
+	/* The SM's usual packet lifetime would make it over 2 s. Zero means never. */
+	if (!conn->routed || !attr.timeout)
+		attr.timeout = IPOIB_ACK_TIMEOUT;
+	return ib_modify_qp(conn->rc.qp, &attr, mask);
+}
+
+static int ipoib_conn_ready_qp(struct ipoib_conn *conn, const u32 *psn)
+{
+	return ipoib_rc_post_receives(&conn->rc) ?: ipoib_conn_to_rtr(conn, psn) ?:
+	       ipoib_conn_to_rts(conn);
+}
+
+static int ipoib_conn_send_req(struct ipoib_conn *conn)
+{
+	struct ipoib_cm_data data = ipoib_conn_our_data(conn);
+	struct ib_cm_req_param req = {
+		.primary_path		= conn->path,
+		.service_id		= ipoib_service_id(conn->service, &conn->remote),
+		.qp_type		= IB_QPT_RC,
+		.starting_psn		= get_random_u32() & IPOIB_PSN_MASK,
+		.private_data		= &data,
+		.private_data_len	= sizeof(data),
+		.remote_cm_response_timeout = IPOIB_CM_RESPONSE_TIMEOUT,
+		.local_cm_response_timeout = IPOIB_CM_RESPONSE_TIMEOUT,
+		.max_cm_retries		= IPOIB_CM_RETRIES,
+		.retry_count		= IPOIB_RETRIES,
+	};
+	struct ib_cm_id *id;
+	int err;
+
+	/* Linux echoes this count in its REP, and each of its RNR pauses is 655 ms. */
+	if (conn->service == IPOIB_SERVICE_RFC)
+		req.rnr_retry_count = IPOIB_RNR_RETRIES;
+
+	err = ipoib_conn_create_qp(conn);
+	if (err)
+		return err;
+	id = ib_create_cm_id(conn->iface->port->ibdev, ipoib_conn_callback, conn);
+	if (IS_ERR(id))
+		return PTR_ERR(id);
+	conn->id = id;
+
+	req.qp_num = conn->rc.qp->qp_num;
+	req.srq = !!conn->rc.qp->srq;
+	ipoib_count(conn->iface, cm_req_sent);
+	return ib_send_cm_req(id, &req);
+}
+
+/* Data may overtake the RTU, so the QP is ready before the REP leaves. */
+static int ipoib_conn_send_rep(struct ipoib_conn *conn)
+{
+	struct ipoib_cm_data data = ipoib_conn_our_data(conn);
+	struct ib_cm_rep_param rep = {
+		.starting_psn		= get_random_u32() & IPOIB_PSN_MASK,
+		.private_data		= &data,
+		.private_data_len	= sizeof(data),
+		.rnr_retry_count	= IPOIB_RNR_RETRIES,
+	};
+	int err;
+
+	err = ipoib_conn_create_qp(conn) ?: ipoib_conn_ready_qp(conn, &rep.starting_psn);
+	if (err)
+		return err;
+	rep.qp_num = conn->rc.qp->qp_num;
+	rep.srq = !!conn->rc.qp->srq;
+	return ib_send_cm_rep(conn->id, &rep);
+}
+
+/* Only the opening of a connection and of a disconnect can fail to any effect. */
+static int ipoib_conn_act(struct ipoib_conn *conn, enum ipoib_action action)
+{
+	struct ipoib_cm_data data = ipoib_conn_our_data(conn);
+
+	switch (action) {
+	case IPOIB_DO_REQ:
+		return ipoib_conn_send_req(conn);
+	case IPOIB_DO_REP:
+		return ipoib_conn_send_rep(conn);
+	case IPOIB_DO_RTU:
+		return ipoib_conn_ready_qp(conn, NULL) ?:
+		       ib_send_cm_rtu(conn->id, &data, sizeof(data));
+	case IPOIB_DO_DREQ:
+		return ib_send_cm_dreq(conn->id, NULL, 0);
+	case IPOIB_DO_REJ:
+		ib_send_cm_rej(conn->id, IB_CM_REJ_CONSUMER_DEFINED, NULL, 0, &data, sizeof(data));
+		break;
+	case IPOIB_DO_NOTIFY:
+		ib_cm_notify(conn->id, IB_EVENT_COMM_EST);
+		break;
+	case IPOIB_DO_DREP:
+		ib_send_cm_drep(conn->id, NULL, 0);
+		break;
+	case IPOIB_DO_NOTHING:
+		break;
+	}
+	return 0;
+}
+
+/*
+ * Who could still reach a closed connection, and why that ends: senders, with
+ * the grace period; the CM's callback, with its ID; NAPI and the adapter's
+ * events, with the QP. All they can do meanwhile is kick a stopped task.
+ */
+static void ipoib_conn_free(struct ipoib_corpse *corpse)
+{
+	struct ipoib_conn *conn = container_of(corpse, struct ipoib_conn, corpse);
+
+	if (conn->id)
+		ib_destroy_cm_id(conn->id);
+	ipoib_rc_destroy(&conn->rc);
+	kfree(conn);
+}
+
+/* The only place where the state changes. Returns false if @conn is now gone. */
+bool ipoib_conn_event(struct ipoib_conn *conn, enum ipoib_event event)
+{
+	enum ipoib_state from = conn->state;
+	struct ipoib_step step;
+
+	ipoib_assert_ctl(conn->iface);
+
+	for (;;) {
+		step = ipoib_fsm_step(from, event);
+		if (!ipoib_conn_act(conn, step.action))
+			break;
+		event = ipoib_fsm_action_failed(step.action);
+	}
+	if (step.next == from)
+		return true;
+
+	ipoib_dbg(conn->iface, debug_level, "connection %s %pI6c: %s -> %s\n",
+		  conn->opener ? "to" : "from", conn->remote.gid, ipoib_state_names[from],
+		  ipoib_state_names[step.next]);
+	conn->state = step.next;
+	conn->ops->changed(conn, from, event);
+	conn->since = jiffies;
+
+	if (conn->state != IPOIB_ST_CLOSED) {
+		/* For the new deadline. */
+		ipoib_task_kick(&conn->task);
+		return true;
+	}
+	ipoib_task_stop(&conn->task);
+	ipoib_reap(&conn->iface->ctl, &conn->corpse, ipoib_conn_free);
+	return false;
+}
+
+static unsigned long ipoib_conn_take_events(struct ipoib_conn *conn)
+{
+	unsigned long events = xchg(&conn->events, 0);
+
+	if (events & BIT(IPOIB_EV_REP)) {
+		conn->rc.mtu = ipoib_cm_data_mtu(&conn->theirs, conn->iface->port->receive_mtu);
+		if (!conn->rc.mtu) {
+			ipoib_count(conn->iface, cm_rep_invalid);
+			events |= BIT(IPOIB_EV_REFUSE);
+		}
+	}
+	if (READ_ONCE(conn->rc.heard) && !conn->notified) {
+		conn->notified = true;
+		events |= BIT(IPOIB_EV_DATA);
+	}
+	if (READ_ONCE(conn->rc.failed))
+		events |= BIT(IPOIB_EV_ERROR);
+	return events;
+}
+
+static unsigned long ipoib_conn_deadline(const struct ipoib_conn *conn)
+{
+	switch (conn->state) {
+	case IPOIB_ST_ESTABLISHED:
+		return READ_ONCE(conn->rc.used) + IPOIB_CONN_IDLE;
+	case IPOIB_ST_DREQ_SENT:
+		return conn->since + IPOIB_DISCONNECT_TIMEOUT;
+	default:
+		return conn->since + IPOIB_HANDSHAKE_TIMEOUT;
+	}
+}
+
+static void ipoib_conn_run(struct ipoib_task *task)
+{
+	struct ipoib_conn *conn = container_of(task, struct ipoib_conn, task);
+	unsigned long events = ipoib_conn_take_events(conn);
+	unsigned int event;
+
+	for_each_set_bit(event, &events, IPOIB_NR_EVENTS)
+		if (!ipoib_conn_event(conn, event))
+			return;
+
+	if (conn->state == IPOIB_ST_REQ_RCVD)
+		ipoib_conn_event(conn, conn->ops->admit(conn));
+	else if (!ipoib_task_wait_until(task, ipoib_conn_deadline(conn)))
+		ipoib_conn_event(conn, conn->state == IPOIB_ST_ESTABLISHED ?
+				 IPOIB_EV_CLOSE : IPOIB_EV_TIMEOUT);
+}
+
+/* From the control thread or the listener's callback. Its state is IDLE. */
+struct ipoib_conn *ipoib_conn_create(struct ipoib_iface *iface, const struct ipoib_conn_ops *ops,
+				     enum ipoib_service service, bool opener)
+{
+	struct ipoib_conn *conn = kzalloc(sizeof(*conn), GFP_NOIO);
+
+	if (!conn)
+		return NULL;
+	conn->iface = iface;
+	conn->ops = ops;
+	conn->service = service;
+	conn->opener = opener;
+	ipoib_task_init(&conn->task, &iface->ctl, ipoib_conn_run);
+	ipoib_rc_init(&conn->rc, &iface->lane, &conn->task);
+	return conn;
+}
+
+/* Sends the REQ. If that fails, @conn has closed by the time this returns. */
+void ipoib_conn_open(struct ipoib_conn *conn, const struct ipoib_addr *to,
+		     struct sa_path_rec *path)
+{
+	conn->remote = *to;
+	conn->path = path;
+	conn->routed = path->hop_limit > 1;
+	if (ipoib_conn_event(conn, IPOIB_EV_OPEN))
+		conn->path = NULL;
+}
+
+/* From the listener's callback, whose event data dies when it returns. */
+void ipoib_conn_adopt(struct ipoib_conn *conn, struct ib_cm_id *id,
+		      const struct ib_cm_event *req)
+{
+	const struct ib_cm_req_event_param *param = &req->param.req_rcvd;
+	const struct sa_path_rec *path = param->primary_path;
+
+	memcpy(&conn->theirs, req->private_data, sizeof(conn->theirs));
+	/* The REQ's own QPN is that of the RC QP. A peer is known by its UD QP. */
+	memcpy(conn->remote.qpn, conn->theirs.qpn, sizeof(conn->remote.qpn));
+	memcpy(conn->remote.gid, &path->dgid, sizeof(conn->remote.gid));
+	conn->rc.mtu = ipoib_cm_data_mtu(&conn->theirs, conn->iface->port->receive_mtu);
+	conn->routed = path->hop_limit > 1;
+	conn->request = (struct ipoib_request) {
+		.gid		= path->sgid,
+		.port		= param->port,
+		.pkey		= be16_to_cpu(path->pkey),
+		.bth_pkey	= param->bth_pkey,
+		.qp_type	= param->qp_type,
+	};
+	conn->state = IPOIB_ST_REQ_RCVD;
+	conn->id = id;
+	id->context = conn;
+	id->cm_handler = ipoib_conn_callback;
+}

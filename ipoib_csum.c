@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Who sums and segments each packet: the adapter or the CPU. Decisions only.
+ *
+ * Verbs carry one flag and no offsets, so the adapter finds the headers itself.
+ * It gets plain IPv4 TCP and UDP and nothing else; IPv6 is not promised.
+ */
+#include <linux/tcp.h>
+#include <linux/udp.h>
+#include <net/ip.h>
+#include <rdma/ib_verbs.h>
+
+#include "csum.h"
+#include "wire.h"
+
+#define IPOIB_L4_OFFSET (IPOIB_HLEN + sizeof(struct iphdr))
+
+unsigned int ipoib_csum_offloads(u32 driver_id, u64 device_caps, u64 kernel_caps)
+{
+	if (!(device_caps & IB_DEVICE_UD_IP_CSUM))
+		return 0;
+	if (kernel_caps & IBK_UD_TSO)
+		return IPOIB_OFFLOAD_CSUM | IPOIB_OFFLOAD_LSO;
+	/*
+	 * mlx5 sums only on a QP created for LSO. Without that, its checksum bit
+	 * speaks of enhanced IPoIB, and our packets would leave unfinished.
+	 */
+	return driver_id == RDMA_DRIVER_MLX5 ? 0 : IPOIB_OFFLOAD_CSUM;
+}
+
+/* The protocol if the adapter would put the sum where the stack wants it, else 0. */
+static u8 ipoib_csum_plain_protocol(const struct sk_buff *skb)
+{
+	const struct ipoib_header *header = (const void *)skb->data;
+	const struct iphdr *ip = (const void *)(header + 1);
+
+	if (skb->ip_summed != CHECKSUM_PARTIAL || skb_headlen(skb) < IPOIB_L4_OFFSET ||
+	    skb_checksum_start_offset(skb) != IPOIB_L4_OFFSET)
+		return 0;
+	if (header->encap.type != htons(ETH_P_IP) || ip->version != 4 || ip->ihl != 5 ||
+	    ip_is_fragment(ip) || ntohs(ip->tot_len) != skb->len - IPOIB_HLEN)
+		return 0;
+	if (ip->protocol == IPPROTO_TCP && skb->csum_offset == offsetof(struct tcphdr, check))
+		return IPPROTO_TCP;
+	if (ip->protocol == IPPROTO_UDP && skb->csum_offset == offsetof(struct udphdr, check))
+		return IPPROTO_UDP;
+	return 0;
+}
+
+/*
+ * LSO takes its header from the CPU in one piece. At most 84 bytes get here,
+ * well within the 124 that mlx4 has room for.
+ */
+static bool ipoib_csum_suits_lso(const struct sk_buff *skb)
+{
+	if ((skb_shinfo(skb)->gso_type & ~(SKB_GSO_DODGY | SKB_GSO_TCP_FIXEDID)) != SKB_GSO_TCPV4)
+		return false;
+	return ipoib_csum_plain_protocol(skb) == IPPROTO_TCP &&
+	       skb_network_offset(skb) == IPOIB_HLEN &&
+	       skb_transport_offset(skb) == IPOIB_L4_OFFSET &&
+	       skb_headlen(skb) >= IPOIB_L4_OFFSET + sizeof(struct tcphdr) &&
+	       tcp_hdrlen(skb) >= sizeof(struct tcphdr) &&
+	       skb_headlen(skb) >= skb_tcp_all_headers(skb) &&
+	       skb->len > skb_tcp_all_headers(skb);
+}
+
+/**
+ * ipoib_csum_plan - decide how one outgoing packet is finished
+ * @skb: starts with a struct ipoib_header
+ * @usable: from ipoib_csum_usable(), for the route that the packet takes
+ *
+ * Return: the plan. None leaves a checksum unfinished on the wire.
+ */
+enum ipoib_tx_plan ipoib_csum_plan(const struct sk_buff *skb, unsigned int usable)
+{
+	if (skb_is_gso(skb))
+		return usable & IPOIB_OFFLOAD_LSO && ipoib_csum_suits_lso(skb) ?
+		       IPOIB_TX_HW_LSO : IPOIB_TX_SW_SEGMENT;
+	if (skb->ip_summed != CHECKSUM_PARTIAL)
+		return IPOIB_TX_READY;
+	return usable & IPOIB_OFFLOAD_CSUM && ipoib_csum_plain_protocol(skb) ?
+	       IPOIB_TX_HW_CSUM : IPOIB_TX_SW_CSUM;
+}
+
+static bool ipoib_csum_whole_tcp_or_udp(__be16 type, const void *packet, unsigned int len)
+{
+	const struct ipv6hdr *ip6 = packet;
+	const struct iphdr *ip = packet;
+	u8 protocol;
+
+	if (type == htons(ETH_P_IP) && len >= sizeof(*ip) && !ip_is_fragment(ip))
+		protocol = ip->protocol;
+	else if (type == htons(ETH_P_IPV6) && len >= sizeof(*ip6))
+		protocol = ip6->nexthdr;
+	else
+		return false;
+	return protocol == IPPROTO_TCP || protocol == IPPROTO_UDP;
+}
+
+/**
+ * ipoib_csum_trust - decide whether the stack must verify one incoming packet
+ * @mode: the interface's
+ * @adapter_says_ok: it came by UD, with IB_WC_IP_CSUM_OK
+ * @type: from its IPoIB header
+ * @packet: its first @len bytes, from the network header on
+ * @len: bytes readable at @packet
+ *
+ * Adapters set the flag without regard to fragments or the protocol. Its
+ * absence means "not checked", never "bad".
+ *
+ * Return: the reason not to verify, if there is one.
+ */
+enum ipoib_rx_trust ipoib_csum_trust(enum ipoib_csum_mode mode, bool adapter_says_ok,
+				     __be16 type, const void *packet, unsigned int len)
+{
+	if (mode == IPOIB_CSUM_BYPASS)
+		return ipoib_type_is_ip(type) ? IPOIB_RX_BYPASSED : IPOIB_RX_UNCHECKED;
+	if (mode != IPOIB_CSUM_SOFTWARE && adapter_says_ok &&
+	    ipoib_csum_whole_tcp_or_udp(type, packet, len))
+		return IPOIB_RX_HW_CHECKED;
+	return IPOIB_RX_UNCHECKED;
+}

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The control thread and the reaper.
+ *
+ * Callbacks, timers and the data path store their news in an object and kick
+ * its task. Tasks run one at a time under the control mutex, never wait for the
+ * fabric and never take rtnl.
+ *
+ * The reaper frees what has been unpublished, one RCU grace period later. It
+ * makes the calls that wait, and takes neither rtnl nor the control mutex.
+ */
+#include <linux/random.h>
+#include <linux/sched/mm.h>
+#include <linux/wait_bit.h>
+
+#include "ctl.h"
+
+#define IPOIB_BACKOFF_FIRST_MS	50
+#define IPOIB_SOON_MS		20
+
+/* Storage may depend on this link, so its control work must not wait for memory. */
+static struct workqueue_struct *ipoib_ctl_wq;
+static struct workqueue_struct *ipoib_reaper_wq;
+
+int ipoib_ctl_module_init(void)
+{
+	ipoib_ctl_wq = alloc_workqueue("ipoib_ctl", WQ_UNBOUND | WQ_MEM_RECLAIM, 0);
+	if (!ipoib_ctl_wq)
+		return -ENOMEM;
+	ipoib_reaper_wq = alloc_workqueue("ipoib_reaper", WQ_UNBOUND, 0);
+	if (!ipoib_reaper_wq) {
+		destroy_workqueue(ipoib_ctl_wq);
+		return -ENOMEM;
+	}
+	return 0;
+}
+
+void ipoib_ctl_module_exit(void)
+{
+	destroy_workqueue(ipoib_reaper_wq);
+	destroy_workqueue(ipoib_ctl_wq);
+}
+
+/* Verbs allocate with GFP_KERNEL; reclaim must not write to storage behind us. */
+void ipoib_ctl_lock(struct ipoib_ctl *ctl)
+{
+	mutex_lock(&ctl->mutex);
+	ctl->noio = memalloc_noio_save();
+}
+
+void ipoib_ctl_unlock(struct ipoib_ctl *ctl)
+{
+	memalloc_noio_restore(ctl->noio);
+	mutex_unlock(&ctl->mutex);
+}
+
+/* Runs one task and requeues itself, which gives other interfaces their turn. */
+static void ipoib_ctl_work(struct work_struct *work)
+{
+	struct ipoib_ctl *ctl = container_of(work, struct ipoib_ctl, work);
+	struct ipoib_task *task;
+
+	ipoib_ctl_lock(ctl);
+	spin_lock_irq(&ctl->lock);
+	task = list_first_entry_or_null(&ctl->dirty, struct ipoib_task, node);
+	if (task)
+		list_del_init(&task->node);
+	if (!list_empty(&ctl->dirty))
+		queue_work(ipoib_ctl_wq, work);
+	spin_unlock_irq(&ctl->lock);
+
+	if (task)
+		task->run(task);
+	ipoib_ctl_unlock(ctl);
+}
+
+void ipoib_ctl_init(struct ipoib_ctl *ctl)
+{
+	mutex_init(&ctl->mutex);
+	spin_lock_init(&ctl->lock);
+	INIT_LIST_HEAD(&ctl->dirty);
+	INIT_WORK(&ctl->work, ipoib_ctl_work);
+}
+
+/* Every task must have been stopped. */
+void ipoib_ctl_destroy(struct ipoib_ctl *ctl)
+{
+	cancel_work_sync(&ctl->work);
+	mutex_destroy(&ctl->mutex);
+}
+
+static void ipoib_task_timer(struct timer_list *timer)
+{
+	ipoib_task_kick(container_of(timer, struct ipoib_task, timer));
+}
+
+void ipoib_task_init(struct ipoib_task *task, struct ipoib_ctl *ctl,
+		     void (*run)(struct ipoib_task *task))
+{
+	task->ctl = ctl;
+	task->run = run;
+	task->stopped = false;
+	INIT_LIST_HEAD(&task->node);
+	timer_setup(&task->timer, ipoib_task_timer, 0);
+}
+
+/* The task never runs again. Kicking it stays harmless until it is freed. */
+void ipoib_task_stop(struct ipoib_task *task)
+{
+	struct ipoib_ctl *ctl = task->ctl;
+
+	lockdep_assert_held(&ctl->mutex);
+
+	spin_lock_irq(&ctl->lock);
+	task->stopped = true;
+	list_del_init(&task->node);
+	spin_unlock_irq(&ctl->lock);
+	timer_shutdown_sync(&task->timer);
+}
+
+/* From any context. The task will see everything written before the kick. */
+void ipoib_task_kick(struct ipoib_task *task)
+{
+	struct ipoib_ctl *ctl = task->ctl;
+	unsigned long flags;
+
+	spin_lock_irqsave(&ctl->lock, flags);
+	if (!task->stopped && list_empty(&task->node)) {
+		list_add_tail(&task->node, &ctl->dirty);
+		queue_work(ipoib_ctl_wq, &ctl->work);
+	}
+	spin_unlock_irqrestore(&ctl->lock, flags);
+}
+
+/*
+ * Returns true if @when is still ahead, and then has the task run by that time.
+ * The earliest request wins, so a task repeats its requests on every run.
+ */
+bool ipoib_task_wait_until(struct ipoib_task *task, unsigned long when)
+{
+	if (time_after_eq(jiffies, when))
+		return false;
+	timer_reduce(&task->timer, when);
+	return true;
+}
+
+static unsigned long ipoib_jitter(unsigned long delay)
+{
+	return delay + get_random_u32_below(delay / 2 + 1);
+}
+
+/* For a task that waits for something which will not kick it. */
+void ipoib_task_kick_soon(struct ipoib_task *task)
+{
+	timer_reduce(&task->timer, jiffies + ipoib_jitter(msecs_to_jiffies(IPOIB_SOON_MS)));
+}
+
+void ipoib_backoff_fail(struct ipoib_backoff *backoff, unsigned long least, unsigned long most)
+{
+	unsigned long delay = msecs_to_jiffies(IPOIB_BACKOFF_FIRST_MS);
+
+	delay <<= min(backoff->failures++, 12U);
+	backoff->until = jiffies + ipoib_jitter(clamp(delay, least, most * 2 / 3));
+}
+
+/* Returns true if it is too early to try again; the task then runs when it is not. */
+bool ipoib_backoff_wait(const struct ipoib_backoff *backoff, struct ipoib_task *task)
+{
+	return backoff->failures && ipoib_task_wait_until(task, backoff->until);
+}
+
+static void ipoib_reaper_work(struct work_struct *work)
+{
+	struct ipoib_corpse *corpse = container_of(to_rcu_work(work), struct ipoib_corpse, work);
+	struct ipoib_ctl *ctl = corpse->ctl;
+	unsigned int noio;
+
+	noio = memalloc_noio_save();
+	corpse->free(corpse);
+	memalloc_noio_restore(noio);
+
+	if (atomic_dec_and_test(&ctl->corpses))
+		wake_up_var(&ctl->corpses);
+}
+
+void ipoib_reap(struct ipoib_ctl *ctl, struct ipoib_corpse *corpse,
+		void (*free)(struct ipoib_corpse *corpse))
+{
+	corpse->ctl = ctl;
+	corpse->free = free;
+	atomic_inc(&ctl->corpses);
+	INIT_RCU_WORK(&corpse->work, ipoib_reaper_work);
+	queue_rcu_work(ipoib_reaper_wq, &corpse->work);
+}
+
+void ipoib_reap_wait(struct ipoib_ctl *ctl)
+{
+	lockdep_assert_not_held(&ctl->mutex);
+	wait_var_event(&ctl->corpses, !atomic_read_acquire(&ctl->corpses));
+}

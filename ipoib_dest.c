@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The table of destinations, and the packets that wait for one.
+ *
+ * The data path looks a destination up under RCU and takes no reference. It may
+ * insert one; only the control thread removes one.
+ */
+#include "iface.h"
+
+#define IPOIB_MAX_PEERS		16384
+#define IPOIB_MAX_GROUPS	4096
+#define IPOIB_HELD_PACKETS	256
+#define IPOIB_HELD_BYTES	SZ_16M
+
+static int ipoib_dest_cmp(struct rhashtable_compare_arg *arg, const void *object)
+{
+	const struct ipoib_dest *dest = object;
+
+	return !!memcmp(arg->key, &dest->addr, sizeof(dest->addr));
+}
+
+static const struct rhashtable_params ipoib_dest_params = {
+	.head_offset		= offsetof(struct ipoib_dest, hash),
+	.key_offset		= offsetof(struct ipoib_dest, addr),
+	.key_len		= sizeof(struct ipoib_addr),
+	.obj_cmpfn		= ipoib_dest_cmp,
+	.automatic_shrinking	= true,
+};
+
+int ipoib_dests_create(struct ipoib_iface *iface, void (*release)(struct ipoib_task *task))
+{
+	struct ipoib_dests *dests = &iface->dests;
+
+	spin_lock_init(&dests->lock);
+	INIT_LIST_HEAD(&dests->peers.list);
+	INIT_LIST_HEAD(&dests->groups.list);
+	INIT_LIST_HEAD(&dests->ready);
+	dests->peers.limit = IPOIB_MAX_PEERS;
+	dests->groups.limit = IPOIB_MAX_GROUPS;
+	ipoib_task_init(&dests->release, &iface->ctl, release);
+	return rhashtable_init(&dests->table, &ipoib_dest_params);
+}
+
+void ipoib_dests_destroy(struct ipoib_iface *iface)
+{
+	ipoib_task_stop(&iface->dests.release);
+	rhashtable_destroy(&iface->dests.table);
+}
+
+/* Walks a set from NULL to NULL. The control mutex keeps its members alive. */
+struct ipoib_dest *ipoib_dests_next(struct ipoib_iface *iface, struct ipoib_dest_set *set,
+				    struct ipoib_dest *prev)
+{
+	struct list_head *next;
+
+	ipoib_assert_ctl(iface);
+
+	spin_lock_bh(&iface->dests.lock);
+	next = prev ? prev->node.next : set->list.next;
+	spin_unlock_bh(&iface->dests.lock);
+	return next == &set->list ? NULL : list_entry(next, struct ipoib_dest, node);
+}
+
+struct ipoib_dest *ipoib_dests_pop_ready(struct ipoib_iface *iface)
+{
+	struct ipoib_dest *dest;
+
+	ipoib_assert_ctl(iface);
+
+	spin_lock_bh(&iface->dests.lock);
+	dest = list_first_entry_or_null(&iface->dests.ready, struct ipoib_dest, ready);
+	if (dest)
+		list_del_init(&dest->ready);
+	spin_unlock_bh(&iface->dests.lock);
+	return dest;
+}
+
+/* @key is 4-byte aligned. The result lasts for the RCU section or the control mutex. */
+struct ipoib_dest *ipoib_dest_find(struct ipoib_iface *iface, const struct ipoib_addr *key)
+{
+	return rhashtable_lookup_fast(&iface->dests.table, key, ipoib_dest_params);
+}
+
+static struct ipoib_dest_set *ipoib_dest_set_of(struct ipoib_dest *dest)
+{
+	struct ipoib_dests *dests = &dest->iface->dests;
+
+	return ipoib_addr_is_multicast(&dest->addr) ? &dests->groups : &dests->peers;
+}
+
+/**
+ * ipoib_dest_insert - publish a new destination, from any context but hard IRQ
+ * @iface: owner
+ * @dest: zeroed, inside an object that is otherwise ready for use
+ * @key: its address, without flags
+ * @run: its task
+ *
+ * Return: @dest; or the one that got there first; or NULL if there is no room.
+ */
+struct ipoib_dest *ipoib_dest_insert(struct ipoib_iface *iface, struct ipoib_dest *dest,
+				     const struct ipoib_addr *key,
+				     void (*run)(struct ipoib_task *task))
+{
+	struct ipoib_dests *dests = &iface->dests;
+	struct ipoib_dest *other = ERR_PTR(-ENOSPC);
+	struct ipoib_dest_set *set;
+
+	dest->iface = iface;
+	dest->addr = *key;
+	dest->used = jiffies;
+	dest->epoch = READ_ONCE(dests->epoch);
+	__skb_queue_head_init(&dest->held);
+	INIT_LIST_HEAD(&dest->ready);
+	ipoib_task_init(&dest->task, &iface->ctl, run);
+	set = ipoib_dest_set_of(dest);
+
+	spin_lock_bh(&dests->lock);
+	if (set->count < set->limit)
+		other = rhashtable_lookup_get_insert_key(&dests->table, &dest->addr, &dest->hash,
+							 ipoib_dest_params);
+	if (!other) {
+		list_add_tail(&dest->node, &set->list);
+		set->count++;
+		ipoib_task_kick(&dest->task);
+	}
+	spin_unlock_bh(&dests->lock);
+
+	if (IS_ERR(other))
+		return NULL;
+	return other ?: dest;
+}
+
+/*
+ * A sender that found @dest earlier may still hold a packet on it and kick its
+ * task, which no longer runs. So @free must call ipoib_dest_purge().
+ */
+void ipoib_dest_remove(struct ipoib_dest *dest, void (*free)(struct ipoib_corpse *corpse))
+{
+	struct ipoib_iface *iface = dest->iface;
+
+	spin_lock_bh(&iface->dests.lock);
+	rhashtable_remove_fast(&iface->dests.table, &dest->hash, ipoib_dest_params);
+	list_del(&dest->node);
+	ipoib_dest_set_of(dest)->count--;
+	list_del_init(&dest->ready);
+	dest->removed = true;
+	spin_unlock_bh(&iface->dests.lock);
+
+	ipoib_task_stop(&dest->task);
+	ipoib_dest_set_ah(dest, NULL);
+	ipoib_reap(&iface->ctl, &dest->corpse, free);
+}
+
+void ipoib_dest_set_ah(struct ipoib_dest *dest, struct ipoib_ah *ah)
+{
+	struct ipoib_iface *iface = dest->iface;
+	struct ipoib_ah *old;
+
+	old = rcu_replace_pointer(dest->ah, ah, lockdep_is_held(&iface->ctl.mutex));
+	if (old)
+		ipoib_ah_retire(iface, old);
+	if (ah)
+		ipoib_dest_wake(dest);
+}
+
+/* Has the held packets tried again, as soon as the UD ring has room. */
+void ipoib_dest_wake(struct ipoib_dest *dest)
+{
+	struct ipoib_dests *dests = &dest->iface->dests;
+
+	spin_lock_bh(&dests->lock);
+	if (!dest->removed && list_empty(&dest->ready))
+		list_add_tail(&dest->ready, &dests->ready);
+	spin_unlock_bh(&dests->lock);
+	ipoib_ud_await_room(dest->iface, &dests->release);
+}
+
+static void ipoib_dest_assert_tx(struct ipoib_dest *dest)
+{
+	lockdep_assert_held(&dest->iface->ud.txq->_xmit_lock);
+}
+
+/* Consumes @skb. The first packet to wait makes the destination's task run. */
+void ipoib_dest_hold(struct ipoib_dest *dest, struct sk_buff *skb)
+{
+	struct ipoib_dests *dests = &dest->iface->dests;
+
+	ipoib_dest_assert_tx(dest);
+
+	if (skb_queue_len(&dest->held) >= IPOIB_HELD_PACKETS ||
+	    dests->held_bytes >= IPOIB_HELD_BYTES) {
+		ipoib_tx_drop(dest->iface, skb, unresolved);
+		return;
+	}
+	ipoib_skb_park(skb);
+	dests->held_bytes += skb->truesize;
+	__skb_queue_tail(&dest->held, skb);
+	if (skb_queue_len(&dest->held) == 1)
+		ipoib_task_kick(&dest->task);
+}
+
+/* Puts back @packets that are older than all that are held. */
+void ipoib_dest_hold_first(struct ipoib_dest *dest, struct sk_buff_head *packets)
+{
+	struct sk_buff *skb;
+
+	ipoib_dest_assert_tx(dest);
+
+	skb_queue_walk(packets, skb)
+		dest->iface->dests.held_bytes += skb->truesize;
+	skb_queue_splice_init(packets, &dest->held);
+}
+
+struct sk_buff *ipoib_dest_unhold(struct ipoib_dest *dest)
+{
+	struct sk_buff *skb;
+
+	ipoib_dest_assert_tx(dest);
+
+	skb = __skb_dequeue(&dest->held);
+	if (skb)
+		dest->iface->dests.held_bytes -= skb->truesize;
+	return skb;
+}
+
+/* Finds another route for @packets that a connection could not send. */
+void ipoib_dest_take_back(struct ipoib_dest *dest, struct sk_buff_head *packets)
+{
+	__netif_tx_lock_bh(dest->iface->ud.txq);
+	ipoib_dest_hold_first(dest, packets);
+	__netif_tx_unlock_bh(dest->iface->ud.txq);
+	ipoib_dest_wake(dest);
+}
+
+void ipoib_dest_purge(struct ipoib_dest *dest)
+{
+	struct sk_buff *skb;
+
+	__netif_tx_lock_bh(dest->iface->ud.txq);
+	while ((skb = ipoib_dest_unhold(dest)))
+		ipoib_tx_drop(dest->iface, skb, unresolved);
+	__netif_tx_unlock_bh(dest->iface->ud.txq);
+}

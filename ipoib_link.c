@@ -1,0 +1,324 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The link: address, carrier, mode and MTU.
+ *
+ * An event only says "look again". The link's task reads the port, compares it
+ * with what is running and makes up the difference, so any order of events ends
+ * in the same state. There is carrier when the interface is up, the port is
+ * active, its P_Key is valid, the broadcast group is joined, and the net_device
+ * shows the address and MTU that follow from those.
+ */
+#include <linux/rtnetlink.h>
+#include <rdma/ib_cache.h>
+
+#include "iface.h"
+#include "peer.h"
+
+#define IPOIB_START_BACKOFF (16 * HZ)
+
+/* The port as the adapter shows it now. */
+struct ipoib_place {
+	union ib_gid gid;
+	u32 lid;
+	u16 pkey;
+	bool active;
+};
+
+/* The interface follows the port's first GID and first P_Key. */
+static int ipoib_link_look(struct ipoib_iface *iface, struct ipoib_place *place)
+{
+	struct ipoib_port *port = iface->port;
+	struct ib_port_attr attr;
+	int err;
+
+	err = ib_query_port(port->ibdev, port->num, &attr) ?:
+	      rdma_query_gid(port->ibdev, port->num, 0, &place->gid) ?:
+	      ib_query_pkey(port->ibdev, port->num, iface->link.pkey_index, &place->pkey);
+	if (err)
+		return err;
+	place->lid = attr.lid;
+	place->active = attr.state == IB_PORT_ACTIVE && (place->pkey & ~IPOIB_PKEY_FULL);
+	place->pkey |= IPOIB_PKEY_FULL;
+	return 0;
+}
+
+static bool ipoib_link_moved(const struct ipoib_link *link, const struct ipoib_place *place)
+{
+	return link->lid != place->lid || link->pkey != place->pkey ||
+	       memcmp(link->addr.gid, &place->gid, sizeof(place->gid));
+}
+
+static void ipoib_link_move(struct ipoib_link *link, const struct ipoib_place *place)
+{
+	link->lid = place->lid;
+	WRITE_ONCE(link->pkey, place->pkey);
+	memcpy(link->addr.gid, &place->gid, sizeof(place->gid));
+	ipoib_addr_broadcast(&link->broadcast, place->pkey);
+	link->version++;
+}
+
+static int ipoib_link_start(struct ipoib_iface *iface)
+{
+	int err;
+
+	err = ipoib_ud_start(iface, iface->link.pkey_index);
+	if (err)
+		return err;
+	err = ipoib_mcast_start(iface);
+	if (err) {
+		ipoib_ud_stop(iface);
+		return err;
+	}
+	iface->link.started = true;
+	return 0;
+}
+
+static void ipoib_link_stop(struct ipoib_iface *iface)
+{
+	struct ipoib_link *link = &iface->link;
+
+	if (!link->started)
+		return;
+	ipoib_dbg(iface, debug_level, "link stopped\n");
+	link->started = false;
+	WRITE_ONCE(link->ready, false);
+	netif_carrier_off(iface->netdev);
+	/* After this nobody sends, and nobody adds a destination. */
+	synchronize_net();
+
+	ipoib_peer_remove_all(iface);
+	ipoib_mcast_stop(iface);
+	ipoib_ud_stop(iface);
+}
+
+/* Follows the broadcast group's record, and then lets packets flow. */
+static int ipoib_link_finish(struct ipoib_iface *iface)
+{
+	const struct ib_sa_mcmember_rec *rec = &iface->mcast.link;
+	struct ipoib_link *link = &iface->link;
+	unsigned int old_mtu = iface->ud.mtu;
+	int err;
+
+	err = ipoib_ud_set_link(iface, be32_to_cpu(rec->qkey),
+				ib_mtu_enum_to_int(rec->mtu) - IPOIB_ENCAP_LEN);
+	if (err)
+		return err;
+	if (iface->ud.mtu != old_mtu)
+		link->version++;
+	if (link->ready || link->published != link->version)
+		return 0;
+
+	ipoib_dbg(iface, debug_level, "link ready\n");
+	/* Pairs with the acquire in ipoib_tx_packet(). */
+	smp_store_release(&link->ready, true);
+	netif_carrier_on(iface->netdev);
+	ipoib_task_kick(&iface->mcast.sync);
+	return 0;
+}
+
+static int ipoib_link_update(struct ipoib_iface *iface)
+{
+	struct ipoib_link *link = &iface->link;
+	struct ipoib_place place;
+	int err;
+
+	err = ipoib_link_look(iface, &place);
+	if (err || !place.active || ipoib_link_moved(link, &place))
+		ipoib_link_stop(iface);
+	if (err)
+		return err;
+	if (ipoib_link_moved(link, &place))
+		ipoib_link_move(link, &place);
+
+	if (link->up && place.active && !link->started)
+		return ipoib_link_start(iface);
+	return iface->mcast.link_known ? ipoib_link_finish(iface) : 0;
+}
+
+static void ipoib_link_run(struct ipoib_task *task)
+{
+	struct ipoib_iface *iface = ipoib_task_iface(task);
+	struct ipoib_link *link = &iface->link;
+	int err;
+
+	if (test_and_clear_bit(IPOIB_LINK_RESTART, &link->news))
+		ipoib_link_stop(iface);
+	if (test_and_clear_bit(IPOIB_LINK_NEW_SM, &link->news)) {
+		WRITE_ONCE(iface->dests.epoch, iface->dests.epoch + 1);
+		ipoib_mcast_retry(iface);
+	}
+
+	err = ipoib_link_update(iface);
+	if (err) {
+		if (!link->backoff.failures)
+			netdev_warn(iface->netdev, "cannot start the link: %pe; will keep trying\n",
+				    ERR_PTR(err));
+		ipoib_backoff_fail(&link->backoff, 0, IPOIB_START_BACKOFF);
+		ipoib_backoff_wait(&link->backoff, task);
+	} else {
+		link->backoff.failures = 0;
+	}
+	if (link->published != link->version)
+		schedule_work(&iface->port->publish);
+}
+
+/* Succeeds without a cable or an SM; carrier follows when it can. */
+int ipoib_link_up(struct ipoib_iface *iface)
+{
+	int err;
+
+	ipoib_ctl_lock(&iface->ctl);
+	err = ipoib_cm_listen(iface);
+	if (!err) {
+		iface->link.up = true;
+		netif_tx_start_all_queues(iface->netdev);
+		ipoib_task_kick(&iface->link.task);
+	}
+	ipoib_ctl_unlock(&iface->ctl);
+	return err;
+}
+
+void ipoib_link_down(struct ipoib_iface *iface)
+{
+	ipoib_ctl_lock(&iface->ctl);
+	iface->link.up = false;
+	ipoib_cm_unlisten(iface);
+	ipoib_link_stop(iface);
+	/* REQs may have come in while the link was stopped. */
+	ipoib_cm_abort_all(iface);
+	netif_tx_disable(iface->netdev);
+	ipoib_ctl_unlock(&iface->ctl);
+
+	ipoib_reap_wait(&iface->ctl);
+
+	ipoib_ctl_lock(&iface->ctl);
+	ipoib_lane_shrink(&iface->lane);
+	ipoib_ctl_unlock(&iface->ctl);
+}
+
+static unsigned int ipoib_link_mtu(const struct ipoib_iface *iface)
+{
+	unsigned int datagram = READ_ONCE(iface->ud.mtu);
+	unsigned int wanted = iface->link.wanted_mtu ?: datagram;
+
+	return iface->mode == IPOIB_MODE_CONNECTED ? wanted : min(wanted, datagram);
+}
+
+/* In datagram mode, more than the broadcast group's MTU is remembered but not used. */
+int ipoib_link_change_mtu(struct ipoib_iface *iface, unsigned int mtu)
+{
+	ASSERT_RTNL();
+
+	if (iface->mode == IPOIB_MODE_DATAGRAM && mtu > iface->port->max_ud_mtu) {
+		netdev_warn(iface->netdev, "an MTU above %u needs connected mode\n",
+			    iface->port->max_ud_mtu);
+		return -EINVAL;
+	}
+	iface->link.wanted_mtu = mtu;
+	WRITE_ONCE(iface->netdev->mtu, ipoib_link_mtu(iface));
+	return 0;
+}
+
+/* The core tells the stack, and calls back as if the operator had asked. */
+static int ipoib_link_apply_mtu(struct ipoib_iface *iface)
+{
+	unsigned int wanted = iface->link.wanted_mtu;
+	int err;
+
+	err = dev_set_mtu(iface->netdev, ipoib_link_mtu(iface));
+	iface->link.wanted_mtu = wanted;
+	return err;
+}
+
+/* Changes only the choice of route. Open connections may be carrying the peer's packets. */
+int ipoib_link_set_mode(struct ipoib_iface *iface, int mode, struct netlink_ext_ack *extack)
+{
+	unsigned int old_mtu = iface->link.wanted_mtu;
+	int old_mode = iface->mode, err;
+
+	ASSERT_RTNL();
+
+	if (mode == old_mode)
+		return 0;
+	if (mode == IPOIB_MODE_CONNECTED && !iface->port->receive_mtu) {
+		NL_SET_ERR_MSG(extack,
+			       "Connected mode needs an SRQ or a non-zero max_nonsrq_conn_qp");
+		return -EINVAL;
+	}
+
+	WRITE_ONCE(iface->mode, mode);
+	if (mode == IPOIB_MODE_CONNECTED)
+		iface->link.wanted_mtu = iface->netdev->max_mtu;
+	err = ipoib_link_apply_mtu(iface);
+	if (err) {
+		NL_SET_ERR_MSG(extack, "The MTU of the new mode was refused");
+		WRITE_ONCE(iface->mode, old_mode);
+		iface->link.wanted_mtu = old_mtu;
+	}
+	return err;
+}
+
+/* Shows the stack what the fabric has changed. Notifiers run outside the control mutex. */
+void ipoib_link_publish(struct ipoib_iface *iface)
+{
+	struct net_device *netdev = iface->netdev;
+	struct ipoib_link *link = &iface->link;
+	struct ipoib_addr addr, broadcast;
+	unsigned int version;
+
+	ASSERT_RTNL();
+
+	ipoib_ctl_lock(&iface->ctl);
+	version = link->version;
+	addr = link->addr;
+	broadcast = link->broadcast;
+	ipoib_ctl_unlock(&iface->ctl);
+	if (link->published == version)
+		return;
+
+	if (memcmp(netdev->dev_addr, &addr, IPOIB_ALEN) ||
+	    memcmp(netdev->broadcast, &broadcast, IPOIB_ALEN)) {
+		dev_addr_set(netdev, (const u8 *)&addr);
+		memcpy(netdev->broadcast, &broadcast, IPOIB_ALEN);
+		call_netdevice_notifiers(NETDEV_CHANGEADDR, netdev);
+	}
+	ipoib_link_apply_mtu(iface);
+
+	ipoib_ctl_lock(&iface->ctl);
+	link->published = version;
+	ipoib_task_kick(&link->task);
+	ipoib_ctl_unlock(&iface->ctl);
+}
+
+/* Once the UD QP exists, and before the net_device is visible. */
+int ipoib_link_set_address(struct ipoib_iface *iface)
+{
+	struct net_device *netdev = iface->netdev;
+	struct ipoib_link *link = &iface->link;
+	struct ipoib_place place;
+	int err;
+
+	err = ipoib_link_look(iface, &place);
+	if (err)
+		return err;
+	ipoib_link_move(link, &place);
+	ipoib_addr_set_qpn(&link->addr, iface->ud.qp->qp_num);
+	/* Exactly this value: some peers compare the whole byte. */
+	link->addr.flags = iface->port->receive_mtu ? IPOIB_FLAG_RC : 0;
+
+	dev_addr_set(netdev, (const u8 *)&link->addr);
+	memcpy(netdev->broadcast, &link->broadcast, IPOIB_ALEN);
+	netdev->mtu = ipoib_link_mtu(iface);
+	link->published = link->version;
+	return 0;
+}
+
+void ipoib_link_init(struct ipoib_iface *iface)
+{
+	ipoib_task_init(&iface->link.task, &iface->ctl, ipoib_link_run);
+}
+
+void ipoib_link_destroy(struct ipoib_iface *iface)
+{
+	ipoib_task_stop(&iface->link.task);
+}

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+/* IP over InfiniBand (RFC 4391, RFC 4755): the module and its IB client. */
+#include <linux/module.h>
+
+#include "ctl.h"
+#include "netlink.h"
+#include "params.h"
+#include "port.h"
+#include "sysfs.h"
+
+static struct ipoib_module ipoib_module = {
+	.link_ops	= &ipoib_link_ops,
+	.sysfs		= &ipoib_sysfs_group,
+};
+
+static struct ib_client ipoib_client;
+
+/* A port that fails does not take the adapter's other ports with it. */
+static int ipoib_add_adapter(struct ib_device *ibdev)
+{
+	struct ipoib_port *port;
+	struct list_head *ports;
+	unsigned int num;
+
+	ports = kmalloc(sizeof(*ports), GFP_KERNEL);
+	if (!ports)
+		return -ENOMEM;
+	INIT_LIST_HEAD(ports);
+
+	rdma_for_each_port(ibdev, num) {
+		if (!rdma_protocol_ib(ibdev, num))
+			continue;
+		port = ipoib_port_create(&ipoib_module, ibdev, num);
+		if (IS_ERR(port))
+			ibdev_err(ibdev, "no IPoIB interface for port %u: %pe\n", num, port);
+		else
+			list_add(&port->node, ports);
+	}
+
+	if (list_empty(ports)) {
+		kfree(ports);
+		return -EOPNOTSUPP;
+	}
+	ib_set_client_data(ibdev, &ipoib_client, ports);
+	return 0;
+}
+
+static void ipoib_remove_adapter(struct ib_device *ibdev, void *data)
+{
+	struct list_head *ports = data;
+	struct ipoib_port *port, *next;
+
+	list_for_each_entry_safe(port, next, ports, node)
+		ipoib_port_destroy(port);
+	kfree(ports);
+}
+
+static struct ib_client ipoib_client = {
+	.name	= IPOIB_KIND,
+	.add	= ipoib_add_adapter,
+	.remove	= ipoib_remove_adapter,
+};
+
+static int __init ipoib_init(void)
+{
+	int err;
+
+	ipoib_params_check();
+
+	err = ipoib_ctl_module_init();
+	if (err)
+		return err;
+	err = rtnl_link_register(&ipoib_link_ops);
+	if (err)
+		goto exit_ctl;
+	ib_sa_register_client(&ipoib_module.sa);
+	err = ib_register_client(&ipoib_client);
+	if (err)
+		goto unregister_sa;
+	return 0;
+
+unregister_sa:
+	ib_sa_unregister_client(&ipoib_module.sa);
+	rtnl_link_unregister(&ipoib_link_ops);
+exit_ctl:
+	ipoib_ctl_module_exit();
+	return err;
+}
+module_init(ipoib_init);
+
+static void __exit ipoib_exit(void)
+{
+	ib_unregister_client(&ipoib_client);
+	ib_sa_unregister_client(&ipoib_module.sa);
+	rtnl_link_unregister(&ipoib_link_ops);
+	ipoib_ctl_module_exit();
+}
+module_exit(ipoib_exit);
+
+MODULE_DESCRIPTION("IP over InfiniBand, datagram and connected mode");
+MODULE_LICENSE("GPL");
+MODULE_ALIAS_RTNL_LINK(IPOIB_KIND);

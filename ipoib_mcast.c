@@ -1,0 +1,330 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Multicast groups (RFC 4391 sections 4, 5 and 10).
+ *
+ * The broadcast group comes first and defines the link. We are a full member of
+ * it and of each group that the stack listens to, and a send-only member of any
+ * other for a minute after its last packet.
+ *
+ * The group's task alone joins, attaches and leaves. While it joins again, say
+ * after a restart of the SM, the old address handle and attachment stay in use.
+ */
+#include "iface.h"
+
+#define IPOIB_GROUP_IDLE	(60 * HZ)
+#define IPOIB_JOIN_BACKOFF	(16 * HZ)
+
+/**
+ * struct ipoib_group - one multicast group, under the control mutex
+ * @dest: its place in the table
+ * @listening: we want its packets
+ * @scan: the latest reading of the stack's list that had it
+ * @join: pending or granted
+ * @join_state: what @join asked for
+ * @mlid: the LID under which the UD QP is attached, or 0
+ * @backoff: after failed joins
+ */
+struct ipoib_group {
+	struct ipoib_dest dest;
+	bool listening;
+	unsigned int scan;
+	struct ipoib_join *join;
+	enum ipoib_join_state join_state;
+	u16 mlid;
+	struct ipoib_backoff backoff;
+};
+
+static struct ipoib_group *ipoib_group_of(struct ipoib_dest *dest)
+{
+	return container_of(dest, struct ipoib_group, dest);
+}
+
+static bool ipoib_group_is_broadcast(const struct ipoib_group *group)
+{
+	return group == group->dest.iface->mcast.broadcast;
+}
+
+/* Moves the attachment to @mlid; 0 detaches. */
+static int ipoib_group_attach(struct ipoib_group *group, u16 mlid)
+{
+	struct ib_qp *qp = group->dest.iface->ud.qp;
+	union ib_gid mgid;
+	int err;
+
+	if (group->mlid == mlid)
+		return 0;
+	memcpy(&mgid, group->dest.addr.gid, sizeof(mgid));
+	if (group->mlid) {
+		err = ib_detach_mcast(qp, &mgid, group->mlid);
+		if (err)
+			netdev_warn(group->dest.iface->netdev, "cannot detach from %pI6c: %pe\n",
+				    &mgid, ERR_PTR(err));
+		group->mlid = 0;
+	}
+	err = mlid ? ib_attach_mcast(qp, &mgid, mlid) : 0;
+	if (!err)
+		group->mlid = mlid;
+	return err;
+}
+
+static void ipoib_group_drop_join(struct ipoib_group *group)
+{
+	if (group->join)
+		ipoib_join_destroy(group->join);
+	group->join = NULL;
+}
+
+static void ipoib_group_free(struct ipoib_corpse *corpse)
+{
+	struct ipoib_group *group = container_of(corpse, struct ipoib_group, dest.corpse);
+
+	ipoib_dest_purge(&group->dest);
+	kfree(group);
+}
+
+static void ipoib_group_remove(struct ipoib_group *group)
+{
+	ipoib_dbg(group->dest.iface, mcast_debug_level, "leaving %pI6c\n", group->dest.addr.gid);
+	ipoib_group_attach(group, 0);
+	ipoib_group_drop_join(group);
+	ipoib_dest_remove(&group->dest, ipoib_group_free);
+}
+
+static int ipoib_group_joined(struct ipoib_group *group, struct ib_sa_mcmember_rec *rec)
+{
+	struct ipoib_iface *iface = group->dest.iface;
+	struct rdma_ah_attr attr;
+	struct ipoib_ah *ah;
+	int err;
+
+	if (ib_mtu_enum_to_int(rec->mtu) < 0)
+		return -EPROTO;
+	if (group->join_state == IPOIB_JOIN_FULL) {
+		err = ipoib_group_attach(group, be16_to_cpu(rec->mlid));
+		if (err)
+			return err;
+	}
+	/* This always sets a GRH, which multicast must have. */
+	err = ib_init_ah_from_mcmember(iface->port->ibdev, iface->port->num, rec, NULL,
+				       IB_GID_TYPE_IB, &attr);
+	if (err)
+		return err;
+	ah = ipoib_ah_create(iface, &attr);
+	rdma_destroy_ah_attr(&attr);
+	if (IS_ERR(ah))
+		return PTR_ERR(ah);
+
+	ipoib_dbg(iface, mcast_debug_level, "joined %pI6c with state %d\n", group->dest.addr.gid,
+		  group->join_state);
+	ipoib_dest_set_ah(&group->dest, ah);
+	group->backoff.failures = 0;
+	if (ipoib_group_is_broadcast(group)) {
+		iface->mcast.link = *rec;
+		iface->mcast.link_known = true;
+		ipoib_task_kick(&iface->link.task);
+	}
+	return 0;
+}
+
+/* The SA gives no reason, but it refuses a port that is smaller or slower than the group. */
+static void ipoib_group_log_failure(struct ipoib_group *group, int err)
+{
+	struct ipoib_iface *iface = group->dest.iface;
+	const u8 *mgid = group->dest.addr.gid;
+	struct ib_port_attr attr;
+
+	if (!net_ratelimit())
+		return;
+	if (err == -EINVAL && !ib_query_port(iface->port->ibdev, iface->port->num, &attr))
+		netdev_warn(iface->netdev,
+			    "cannot join %pI6c: refused; the group may not exist, or may exceed this port's MTU %d or rate %u Mb/s\n",
+			    mgid, ib_mtu_enum_to_int(attr.active_mtu), ipoib_port_mbps(&attr));
+	else
+		netdev_warn(iface->netdev, "cannot join %pI6c: %pe\n", mgid, ERR_PTR(err));
+}
+
+static void ipoib_group_failed(struct ipoib_group *group, int err)
+{
+	struct ipoib_iface *iface = group->dest.iface;
+
+	ipoib_group_drop_join(group);
+	/* The core has forgotten the membership; just ask again. */
+	if (err == -ENETRESET)
+		return;
+	ipoib_backoff_fail(&group->backoff, 0, IPOIB_JOIN_BACKOFF);
+	/* Normal for a moment after a port event, until the SM's address is known. */
+	if (err == -EAGAIN && group->backoff.failures < 4)
+		return;
+
+	ipoib_count(iface, join_failures);
+	ipoib_group_log_failure(group, err);
+	if (!rcu_access_pointer(group->dest.ah))
+		ipoib_dest_purge(&group->dest);
+	else if (err == -EINVAL && ipoib_group_is_broadcast(group))
+		ipoib_link_tell(&iface->link, IPOIB_LINK_RESTART);
+}
+
+static void ipoib_group_take_result(struct ipoib_group *group)
+{
+	struct ib_sa_mcmember_rec rec;
+	int err;
+
+	err = ipoib_join_result(group->join, &rec);
+	if (err == -EINPROGRESS)
+		return;
+	err = err ?: ipoib_group_joined(group, &rec);
+	if (err)
+		ipoib_group_failed(group, err);
+}
+
+static void ipoib_group_join(struct ipoib_group *group, enum ipoib_join_state state)
+{
+	struct ipoib_mcast *mcast = &group->dest.iface->mcast;
+	struct ipoib_join *join;
+
+	join = ipoib_join_create(&group->dest, state,
+				 ipoib_group_is_broadcast(group) ? NULL : &mcast->link);
+	if (IS_ERR(join)) {
+		ipoib_group_failed(group, PTR_ERR(join));
+		ipoib_task_kick(&group->dest.task);
+		return;
+	}
+	group->join = join;
+	group->join_state = state;
+}
+
+static void ipoib_group_run(struct ipoib_task *task)
+{
+	struct ipoib_group *group = container_of(task, struct ipoib_group, dest.task);
+	enum ipoib_join_state state = group->listening ? IPOIB_JOIN_FULL : IPOIB_JOIN_SEND_ONLY;
+	struct ipoib_dest *dest = &group->dest;
+
+	if (!group->listening &&
+	    !ipoib_task_wait_until(task, READ_ONCE(dest->used) + IPOIB_GROUP_IDLE)) {
+		ipoib_group_remove(group);
+		return;
+	}
+	if (dest->epoch != dest->iface->dests.epoch) {
+		WRITE_ONCE(dest->epoch, dest->iface->dests.epoch);
+		group->backoff.failures = 0;
+	}
+
+	if (group->join && group->join_state != state)
+		ipoib_group_drop_join(group);
+	if (group->join)
+		ipoib_group_take_result(group);
+
+	if (!group->join &&
+	    (group->listening || rcu_access_pointer(dest->ah) || ipoib_dest_holds(dest)) &&
+	    !ipoib_backoff_wait(&group->backoff, task))
+		ipoib_group_join(group, state);
+}
+
+/* From any context but hard IRQ. Returns NULL if there is no room. */
+struct ipoib_dest *ipoib_group_create(struct ipoib_iface *iface, const struct ipoib_addr *key)
+{
+	struct ipoib_group *group = kzalloc(sizeof(*group), GFP_ATOMIC | __GFP_NOWARN);
+	struct ipoib_dest *dest;
+
+	if (!group)
+		return NULL;
+	dest = ipoib_dest_insert(iface, &group->dest, key, ipoib_group_run);
+	if (dest != &group->dest)
+		kfree(group);
+	return dest;
+}
+
+static struct ipoib_group *ipoib_mcast_listen(struct ipoib_iface *iface, const void *addr)
+{
+	struct ipoib_addr key __aligned(4);
+	struct ipoib_group *group;
+	struct ipoib_dest *dest;
+
+	memcpy(&key, addr, sizeof(key));
+	ipoib_addr_set_link(&key, iface->link.pkey);
+	dest = ipoib_dest_find(iface, &key) ?: ipoib_group_create(iface, &key);
+	if (!dest)
+		return NULL;
+
+	group = ipoib_group_of(dest);
+	group->scan = iface->mcast.scan;
+	if (!group->listening) {
+		group->listening = true;
+		ipoib_task_kick(&dest->task);
+	}
+	return group;
+}
+
+/* Makes the groups that we listen to match the stack's list. */
+static void ipoib_mcast_sync(struct ipoib_task *task)
+{
+	struct ipoib_iface *iface = ipoib_task_iface(task);
+	struct ipoib_dest_set *groups = &iface->dests.groups;
+	struct ipoib_dest *dest, *next;
+	struct netdev_hw_addr *entry;
+	struct ipoib_group *group;
+	unsigned int missed = 0;
+
+	if (!iface->mcast.link_known)
+		return;
+
+	iface->mcast.broadcast->scan = ++iface->mcast.scan;
+	netif_addr_lock_bh(iface->netdev);
+	netdev_for_each_mc_addr(entry, iface->netdev)
+		if (ipoib_addr_is_multicast((const struct ipoib_addr *)entry->addr) &&
+		    !ipoib_mcast_listen(iface, entry->addr))
+			missed++;
+	netif_addr_unlock_bh(iface->netdev);
+
+	for (dest = ipoib_dests_next(iface, groups, NULL); dest; dest = next) {
+		next = ipoib_dests_next(iface, groups, dest);
+		group = ipoib_group_of(dest);
+		if (group->listening && group->scan != iface->mcast.scan)
+			ipoib_group_remove(group);
+	}
+
+	if (!missed)
+		return;
+	ipoib_count_add(iface, join_failures, missed);
+	if (net_ratelimit())
+		netdev_warn(iface->netdev, "no room for %u multicast groups\n", missed);
+	ipoib_task_wait_until(task, jiffies + 2 * HZ);
+}
+
+/* A new SM may grant what the old one refused. */
+void ipoib_mcast_retry(struct ipoib_iface *iface)
+{
+	struct ipoib_dest *dest = NULL;
+
+	while ((dest = ipoib_dests_next(iface, &iface->dests.groups, dest)))
+		ipoib_task_kick(&dest->task);
+}
+
+int ipoib_mcast_start(struct ipoib_iface *iface)
+{
+	ipoib_assert_ctl(iface);
+
+	iface->mcast.broadcast = ipoib_mcast_listen(iface, &iface->link.broadcast);
+	return iface->mcast.broadcast ? 0 : -ENOMEM;
+}
+
+/* Sending must have ceased. */
+void ipoib_mcast_stop(struct ipoib_iface *iface)
+{
+	struct ipoib_dest *dest;
+
+	while ((dest = ipoib_dests_next(iface, &iface->dests.groups, NULL)))
+		ipoib_group_remove(ipoib_group_of(dest));
+	iface->mcast.broadcast = NULL;
+	iface->mcast.link_known = false;
+}
+
+void ipoib_mcast_init(struct ipoib_iface *iface)
+{
+	ipoib_task_init(&iface->mcast.sync, &iface->ctl, ipoib_mcast_sync);
+}
+
+void ipoib_mcast_destroy(struct ipoib_iface *iface)
+{
+	ipoib_task_stop(&iface->mcast.sync);
+}

@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The net_device: its operations, its link header, and the making of an interface. */
+#include <linux/if_arp.h>
+#include <linux/rtnetlink.h>
+
+#include "ethtool.h"
+#include "iface.h"
+#include "netdev.h"
+#include "peer.h"
+#include "tx.h"
+
+/* The 68 bytes that IPv4 needs, counted as the kernel's own driver counts them. */
+#define IPOIB_MIN_MTU		(ETH_MIN_MTU + IPOIB_ENCAP_LEN)
+#define IPOIB_WATCHDOG		(10 * HZ)
+
+/* On every adapter and in both modes; ipoib_csum.c decides who does the work. */
+#define IPOIB_FEATURES (NETIF_F_SG | NETIF_F_IP_CSUM | NETIF_F_IPV6_CSUM | NETIF_F_RXCSUM | \
+			NETIF_F_TSO | NETIF_F_TSO6 | NETIF_F_GSO_UDP_L4)
+
+/* A bond borrows this, so @netdev need not be one of ours. */
+static int ipoib_header_create(struct sk_buff *skb, struct net_device *netdev,
+			       unsigned short type, const void *daddr, const void *saddr,
+			       unsigned int len)
+{
+	struct ipoib_header *header = skb_push(skb, IPOIB_HLEN);
+
+	header->encap = (struct ipoib_encap) { .type = htons(type) };
+	if (unlikely(!daddr)) {
+		header->dest = (struct ipoib_addr) {};
+		return -(int)IPOIB_HLEN;
+	}
+	memcpy(&header->dest, daddr, IPOIB_ALEN);
+	return IPOIB_HLEN;
+}
+
+static const struct header_ops ipoib_header_ops = {
+	.create = ipoib_header_create,
+};
+
+static int ipoib_netdev_open(struct net_device *netdev)
+{
+	return ipoib_link_up(ipoib_iface(netdev));
+}
+
+static int ipoib_netdev_stop(struct net_device *netdev)
+{
+	ipoib_link_down(ipoib_iface(netdev));
+	return 0;
+}
+
+static int ipoib_netdev_change_mtu(struct net_device *netdev, int mtu)
+{
+	return ipoib_link_change_mtu(ipoib_iface(netdev), mtu);
+}
+
+static void ipoib_netdev_set_rx_mode(struct net_device *netdev)
+{
+	ipoib_task_kick(&ipoib_iface(netdev)->mcast.sync);
+}
+
+static void ipoib_netdev_tx_timeout(struct net_device *netdev, unsigned int queue)
+{
+	ipoib_link_tell(&ipoib_iface(netdev)->link, IPOIB_LINK_RESTART);
+}
+
+static void ipoib_netdev_get_stats(struct net_device *netdev, struct rtnl_link_stats64 *stats)
+{
+	const struct ipoib_iface *iface = ipoib_iface(netdev);
+
+	stats->rx_packets = ipoib_counter_read(iface, IPOIB_STAT_rx_packets);
+	stats->tx_packets = ipoib_counter_read(iface, IPOIB_STAT_tx_packets);
+	stats->rx_bytes = ipoib_counter_read(iface, IPOIB_STAT_rx_bytes);
+	stats->tx_bytes = ipoib_counter_read(iface, IPOIB_STAT_tx_bytes);
+	stats->rx_errors = ipoib_counter_read(iface, IPOIB_STAT_rx_wc_errors);
+	stats->tx_errors = ipoib_counter_read(iface, IPOIB_STAT_tx_errors);
+	stats->rx_dropped = ipoib_counter_read(iface, IPOIB_STAT_rx_dropped);
+	stats->tx_dropped = ipoib_counter_read(iface, IPOIB_STAT_tx_dropped);
+	stats->multicast = ipoib_counter_read(iface, IPOIB_STAT_multicast);
+}
+
+/* Under the control mutex, so that no task runs on a half-made interface. */
+static int ipoib_iface_create(struct ipoib_iface *iface)
+{
+	int err;
+
+	ipoib_link_init(iface);
+	ipoib_mtu_init(iface);
+	ipoib_mcast_init(iface);
+	ipoib_cm_init(iface, ipoib_peer_for_request);
+	ipoib_lane_init(&iface->lane, iface);
+
+	err = ipoib_dests_create(iface, ipoib_tx_release);
+	if (err)
+		return err;
+	err = ipoib_ud_create(iface);
+	if (err)
+		goto destroy_dests;
+	err = ipoib_link_set_address(iface);
+	if (err)
+		goto destroy_ud;
+	return 0;
+
+destroy_ud:
+	ipoib_ud_destroy(iface);
+destroy_dests:
+	ipoib_dests_destroy(iface);
+	return err;
+}
+
+static void ipoib_iface_destroy(struct ipoib_iface *iface)
+{
+	ipoib_ud_destroy(iface);
+	ipoib_dests_destroy(iface);
+	ipoib_lane_destroy(&iface->lane);
+	ipoib_mcast_destroy(iface);
+	ipoib_mtu_destroy(iface);
+	ipoib_link_destroy(iface);
+}
+
+static int ipoib_netdev_init(struct net_device *netdev)
+{
+	struct ipoib_iface *iface = ipoib_iface(netdev);
+	struct ipoib_port *port = iface->port;
+	int err;
+
+	iface->stats = alloc_percpu(struct ipoib_stats);
+	if (!iface->stats)
+		return -ENOMEM;
+
+	ipoib_ctl_init(&iface->ctl);
+	ipoib_ctl_lock(&iface->ctl);
+	err = ipoib_iface_create(iface);
+	ipoib_ctl_unlock(&iface->ctl);
+	if (err) {
+		ipoib_ctl_destroy(&iface->ctl);
+		free_percpu(iface->stats);
+		return err;
+	}
+
+	spin_lock(&port->lock);
+	list_add_tail(&iface->node, &port->ifaces);
+	spin_unlock(&port->lock);
+	/* For any event since the address was read. */
+	ipoib_task_kick(&iface->link.task);
+	return 0;
+}
+
+static void ipoib_netdev_uninit(struct net_device *netdev)
+{
+	struct ipoib_iface *iface = ipoib_iface(netdev);
+
+	spin_lock(&iface->port->lock);
+	list_del(&iface->node);
+	spin_unlock(&iface->port->lock);
+
+	ipoib_ctl_lock(&iface->ctl);
+	ipoib_iface_destroy(iface);
+	ipoib_ctl_unlock(&iface->ctl);
+	ipoib_ctl_destroy(&iface->ctl);
+}
+
+/* The counters are read until the very end of unregistration. */
+static void ipoib_netdev_free(struct net_device *netdev)
+{
+	free_percpu(ipoib_iface(netdev)->stats);
+}
+
+static const struct net_device_ops ipoib_netdev_ops = {
+	.ndo_init		= ipoib_netdev_init,
+	.ndo_uninit		= ipoib_netdev_uninit,
+	.ndo_open		= ipoib_netdev_open,
+	.ndo_stop		= ipoib_netdev_stop,
+	.ndo_start_xmit		= ipoib_tx_xmit,
+	.ndo_features_check	= ipoib_tx_features_check,
+	.ndo_change_mtu		= ipoib_netdev_change_mtu,
+	.ndo_set_rx_mode	= ipoib_netdev_set_rx_mode,
+	.ndo_tx_timeout		= ipoib_netdev_tx_timeout,
+	.ndo_get_stats64	= ipoib_netdev_get_stats,
+};
+
+static void ipoib_netdev_setup(struct net_device *netdev)
+{
+	netdev->netdev_ops = &ipoib_netdev_ops;
+	netdev->header_ops = &ipoib_header_ops;
+	netdev->ethtool_ops = &ipoib_ethtool_ops;
+	netdev->priv_destructor = ipoib_netdev_free;
+	netdev->needs_free_netdev = true;
+
+	netdev->type = ARPHRD_INFINIBAND;
+	netdev->flags = IFF_BROADCAST | IFF_MULTICAST;
+	netdev->addr_len = IPOIB_ALEN;
+	netdev->hard_header_len = IPOIB_HLEN;
+	netdev->min_header_len = IPOIB_HLEN;
+	netdev->min_mtu = IPOIB_MIN_MTU;
+	netdev->tx_queue_len = 2 * ipoib_params.send_queue_size;
+	netdev->watchdog_timeo = IPOIB_WATCHDOG;
+	netdev->hw_features = IPOIB_FEATURES;
+	netdev->features = IPOIB_FEATURES | NETIF_F_HIGHDMA | NETIF_F_VLAN_CHALLENGED;
+	/* To lower the path MTU of a destination. */
+	netif_keep_dst(netdev);
+}
+
+/* Registers the port's interface. Unregistering it frees it. */
+int ipoib_netdev_create(struct ipoib_port *port)
+{
+	struct ipoib_iface *iface;
+	struct net_device *netdev;
+	int err;
+
+	netdev = alloc_netdev(sizeof(*iface), IPOIB_IFNAME, NET_NAME_ENUM, ipoib_netdev_setup);
+	if (!netdev)
+		return -ENOMEM;
+	SET_NETDEV_DEV(netdev, port->ibdev->dev.parent);
+	netdev->dev_id = port->num - 1;
+	netdev->dev_port = port->num - 1;
+	netdev->max_mtu = max(port->receive_mtu, port->max_ud_mtu + IPOIB_ENCAP_LEN) -
+			  IPOIB_ENCAP_LEN;
+	netdev->rtnl_link_ops = port->module->link_ops;
+	netdev->sysfs_groups[0] = port->module->sysfs;
+	netif_carrier_off(netdev);
+
+	iface = ipoib_iface(netdev);
+	iface->netdev = netdev;
+	iface->port = port;
+	iface->mode = port->receive_mtu ? ipoib_params.default_mode : IPOIB_MODE_DATAGRAM;
+
+	err = register_netdev(netdev);
+	if (err)
+		free_netdev(netdev);
+	return err;
+}

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Module parameters, and the reading of words that operators type. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/log2.h>
+#include <linux/module.h>
+#include <linux/string_helpers.h>
+
+#include "params.h"
+
+struct ipoib_params ipoib_params __read_mostly = {
+	.send_queue_size	= 128,
+	.recv_queue_size	= 256,
+	.max_nonsrq_conn_qp	= 128,
+	.default_mode		= IPOIB_MODE_DATAGRAM,
+};
+
+const char *const ipoib_mode_names[] = {
+	[IPOIB_MODE_DATAGRAM]	= "datagram",
+	[IPOIB_MODE_CONNECTED]	= "connected",
+};
+
+/* Like sysfs_match_string(), but blind to case and to surrounding space. */
+int ipoib_match_word(const char *const *words, size_t count, const char *text)
+{
+	char word[32];
+
+	if (strscpy(word, skip_spaces(text), sizeof(word)) < 0)
+		return -EINVAL;
+	string_lower(word, word);
+	return match_string(words, count, strim(word));
+}
+
+static int ipoib_default_mode_set(const char *text, const struct kernel_param *param)
+{
+	int mode = ipoib_match_word(ipoib_mode_names, ARRAY_SIZE(ipoib_mode_names), text);
+
+	if (mode < 0) {
+		pr_err("default_mode must be datagram or connected\n");
+		return mode;
+	}
+	ipoib_params.default_mode = mode;
+	return 0;
+}
+
+static int ipoib_default_mode_get(char *buf, const struct kernel_param *param)
+{
+	return sysfs_emit(buf, "%s\n", ipoib_mode_names[ipoib_params.default_mode]);
+}
+
+static const struct kernel_param_ops ipoib_default_mode_ops = {
+	.set = ipoib_default_mode_set,
+	.get = ipoib_default_mode_get,
+};
+
+module_param_cb(default_mode, &ipoib_default_mode_ops, NULL, 0444);
+MODULE_PARM_DESC(default_mode, "Mode of new interfaces: datagram (default) or connected");
+module_param_named(send_queue_size, ipoib_params.send_queue_size, int, 0444);
+MODULE_PARM_DESC(send_queue_size, "Datagram sends in flight, 128-8192 (default 128)");
+module_param_named(recv_queue_size, ipoib_params.recv_queue_size, int, 0444);
+MODULE_PARM_DESC(recv_queue_size, "Buffers in a receive queue, 2-8192 (default 256)");
+module_param_named(max_nonsrq_conn_qp, ipoib_params.max_nonsrq_conn_qp, int, 0444);
+MODULE_PARM_DESC(max_nonsrq_conn_qp,
+		 "Connections to receive on if the adapter has no SRQ, 0-4096 (default 128)");
+module_param_named(debug_level, ipoib_params.debug_level, int, 0644);
+MODULE_PARM_DESC(debug_level, "Log link, path and connection changes if above 0");
+module_param_named(mcast_debug_level, ipoib_params.mcast_debug_level, int, 0644);
+MODULE_PARM_DESC(mcast_debug_level, "Log multicast joins and leaves if above 0");
+
+static int ipoib_param_clamp(const char *name, int value, int least, int most)
+{
+	int used = clamp(value, least, most);
+
+	if (used != value)
+		pr_warn("%s must be %d to %d; using %d\n", name, least, most, used);
+	return used;
+}
+
+/*
+ * The kernel's own driver loads with sizes that are out of range. Refusing
+ * them would leave a node that has such an options line without its network.
+ */
+void ipoib_params_check(void)
+{
+	struct ipoib_params *p = &ipoib_params;
+
+	p->send_queue_size = ipoib_param_clamp("send_queue_size", p->send_queue_size, 128, 8192);
+	p->send_queue_size = roundup_pow_of_two(p->send_queue_size);
+	p->recv_queue_size = ipoib_param_clamp("recv_queue_size", p->recv_queue_size, 2, 8192);
+	p->recv_queue_size = roundup_pow_of_two(p->recv_queue_size);
+	p->max_nonsrq_conn_qp = ipoib_param_clamp("max_nonsrq_conn_qp", p->max_nonsrq_conn_qp,
+						  0, 4096);
+}

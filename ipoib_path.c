@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Path queries (RFC 4391 section 9.1.2).
+ *
+ * A path is asked for when a packet waits for it, and again when it may have
+ * moved; the old one serves until the answer. We ask for a reversible path,
+ * which a connection needs, and settle for a one-way path, which serves UD.
+ */
+#include "compat.h"
+#include "iface.h"
+
+#define IPOIB_MAX_PATH_QUERIES	64
+#define IPOIB_PATH_TIMEOUT_MS	4000
+#define IPOIB_PATH_BACKOFF	(2 * HZ)
+#define IPOIB_REFRESH_BACKOFF	(16 * HZ)
+/* Failures of our own, such as not knowing the SM yet, that held packets sit out. */
+#define IPOIB_PATH_PATIENCE	6
+
+static void ipoib_path_answered(int status, struct sa_path_rec *rec, ipoib_path_count_t count,
+				void *context)
+{
+	struct ipoib_path *path = context;
+
+	atomic_dec(&path->dest->iface->path_queries);
+
+	spin_lock(&path->lock);
+	path->state = IPOIB_PATH_ANSWERED;
+	path->status = status;
+	if (!status)
+		path->answer = *rec;
+	ipoib_task_kick(&path->dest->task);
+	complete(&path->answered);
+	spin_unlock(&path->lock);
+}
+
+static void ipoib_path_set_state(struct ipoib_path *path, enum ipoib_path_state state)
+{
+	spin_lock(&path->lock);
+	path->state = state;
+	spin_unlock(&path->lock);
+}
+
+static enum ipoib_path_state ipoib_path_state(struct ipoib_path *path)
+{
+	enum ipoib_path_state state;
+
+	spin_lock(&path->lock);
+	state = path->state;
+	spin_unlock(&path->lock);
+	return state;
+}
+
+/* HopLimit is left out, so that the SA may answer with a routed path. */
+static int ipoib_path_ask(struct ipoib_path *path)
+{
+	ib_sa_comp_mask mask = IB_SA_PATH_REC_DGID | IB_SA_PATH_REC_SGID | IB_SA_PATH_REC_PKEY |
+			       IB_SA_PATH_REC_NUMB_PATH | IB_SA_PATH_REC_TRAFFIC_CLASS;
+	struct ipoib_iface *iface = path->dest->iface;
+	struct ipoib_port *port = iface->port;
+	struct sa_path_rec rec = {
+		.rec_type	= rdma_cap_opa_ah(port->ibdev, port->num) ?
+				  SA_PATH_REC_TYPE_OPA : SA_PATH_REC_TYPE_IB,
+		.pkey		= cpu_to_be16(iface->link.pkey),
+		.numb_path	= 1,
+		.traffic_class	= iface->mcast.link.traffic_class,
+		.reversible	= !path->one_way,
+	};
+
+	memcpy(&rec.dgid, path->dest->addr.gid, sizeof(rec.dgid));
+	memcpy(&rec.sgid, iface->link.addr.gid, sizeof(rec.sgid));
+	if (rec.reversible)
+		mask |= IB_SA_PATH_REC_REVERSIBLE;
+
+	ipoib_count(iface, path_queries);
+	atomic_inc(&iface->path_queries);
+	reinit_completion(&path->answered);
+	ipoib_path_set_state(path, IPOIB_PATH_ASKING);
+	path->query_id = ib_sa_path_rec_get(&port->module->sa, port->ibdev, port->num, &rec, mask,
+					    IPOIB_PATH_TIMEOUT_MS, GFP_KERNEL,
+					    ipoib_path_answered, path, &path->query);
+	if (path->query_id >= 0)
+		return 0;
+	ipoib_path_set_state(path, IPOIB_PATH_IDLE);
+	atomic_dec(&iface->path_queries);
+	return path->query_id;
+}
+
+static int ipoib_path_install(struct ipoib_path *path)
+{
+	struct ipoib_iface *iface = path->dest->iface;
+	struct ipoib_port *port = iface->port;
+	struct sa_path_rec *rec = &path->answer;
+	struct rdma_ah_attr attr;
+	struct ipoib_ah *ah;
+	int err;
+
+	rec->hop_limit = ipoib_path_hop_limit(rec->hop_limit,
+					      rdma_is_grh_required(port->ibdev, port->num));
+	err = ib_init_ah_attr_from_path(port->ibdev, port->num, rec, &attr, NULL);
+	if (err)
+		return err;
+	ah = ipoib_ah_create(iface, &attr);
+	rdma_destroy_ah_attr(&attr);
+	if (IS_ERR(ah))
+		return PTR_ERR(ah);
+
+	ipoib_dbg(iface, debug_level, "path to %pI6c: LID %u, SL %u\n", path->dest->addr.gid,
+		  be32_to_cpu(sa_path_get_dlid(rec)), rec->sl);
+	path->rec = *rec;
+	path->reversible = !path->one_way;
+	path->one_way = false;
+	path->stale = false;
+	path->backoff.failures = 0;
+	ipoib_dest_set_ah(path->dest, ah);
+	return 0;
+}
+
+static void ipoib_path_failed(struct ipoib_path *path, int err)
+{
+	struct ipoib_dest *dest = path->dest;
+
+	ipoib_count(dest->iface, path_failures);
+	ipoib_dbg(dest->iface, debug_level, "no path to %pI6c: %pe\n", dest->addr.gid,
+		  ERR_PTR(err));
+
+	path->one_way = false;
+	if (rcu_access_pointer(dest->ah)) {
+		ipoib_backoff_fail(&path->backoff, 0, IPOIB_REFRESH_BACKOFF);
+		return;
+	}
+	ipoib_backoff_fail(&path->backoff, 0, IPOIB_PATH_BACKOFF);
+	if (err == -EINVAL || err == -ETIMEDOUT || path->backoff.failures > IPOIB_PATH_PATIENCE)
+		ipoib_dest_purge(dest);
+}
+
+static void ipoib_path_take_answer(struct ipoib_path *path)
+{
+	int err = path->status;
+
+	ipoib_path_set_state(path, IPOIB_PATH_IDLE);
+	/* Every refusal by the SA reads as -EINVAL. */
+	if (err == -EINVAL && !path->one_way) {
+		path->one_way = true;
+		return;
+	}
+	err = err ?: ipoib_path_install(path);
+	if (err)
+		ipoib_path_failed(path, err);
+}
+
+/* Part of the peer's task. */
+void ipoib_path_run(struct ipoib_path *path)
+{
+	enum ipoib_path_state state = ipoib_path_state(path);
+	struct ipoib_dest *dest = path->dest;
+	int err;
+
+	ipoib_assert_ctl(dest->iface);
+
+	if (state == IPOIB_PATH_ASKING)
+		return;
+	if (state == IPOIB_PATH_ANSWERED)
+		ipoib_path_take_answer(path);
+
+	if (!(rcu_access_pointer(dest->ah) ? path->stale : ipoib_dest_holds(dest)) ||
+	    ipoib_backoff_wait(&path->backoff, &dest->task))
+		return;
+	if (atomic_read(&dest->iface->path_queries) >= IPOIB_MAX_PATH_QUERIES) {
+		ipoib_task_kick_soon(&dest->task);
+		return;
+	}
+	err = ipoib_path_ask(path);
+	if (err) {
+		ipoib_path_failed(path, err);
+		ipoib_task_kick(&dest->task);
+	}
+}
+
+void ipoib_path_init(struct ipoib_path *path, struct ipoib_dest *dest)
+{
+	path->dest = dest;
+	spin_lock_init(&path->lock);
+	init_completion(&path->answered);
+}
+
+/* From the reaper. A cancelled query still calls back. */
+void ipoib_path_destroy(struct ipoib_path *path)
+{
+	spin_lock(&path->lock);
+	if (path->state == IPOIB_PATH_ASKING)
+		ib_sa_cancel_query(path->query_id, path->query);
+	spin_unlock(&path->lock);
+
+	/* Reading the state under its lock also waits for the callback to let go. */
+	while (ipoib_path_state(path) == IPOIB_PATH_ASKING)
+		wait_for_completion(&path->answered);
+}

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One InfiniBand port: what it can do, its events, and its interfaces. */
+#include <linux/rtnetlink.h>
+
+#include "iface.h"
+#include "netdev.h"
+
+static void ipoib_port_tell(struct ipoib_link *link, enum ib_event_type event)
+{
+	switch (event) {
+	case IB_EVENT_PORT_ERR:
+		/* The port may be back before the link looks, and plugged in elsewhere. */
+		ipoib_link_tell(link, IPOIB_LINK_RESTART);
+		break;
+	case IB_EVENT_PORT_ACTIVE:
+	case IB_EVENT_SM_CHANGE:
+	case IB_EVENT_CLIENT_REREGISTER:
+	case IB_EVENT_PKEY_CHANGE:
+		ipoib_link_tell(link, IPOIB_LINK_NEW_SM);
+		break;
+	case IB_EVENT_LID_CHANGE:
+	case IB_EVENT_GID_CHANGE:
+		ipoib_task_kick(&link->task);
+		break;
+	default:
+		break;
+	}
+}
+
+/* Hears of every port of the adapter. */
+static void ipoib_port_event(struct ib_event_handler *handler, struct ib_event *event)
+{
+	struct ipoib_port *port = container_of(handler, struct ipoib_port, events);
+	struct ipoib_iface *iface;
+
+	if (event->element.port_num != port->num)
+		return;
+	spin_lock(&port->lock);
+	list_for_each_entry(iface, &port->ifaces, node)
+		ipoib_port_tell(&iface->link, event->event);
+	spin_unlock(&port->lock);
+}
+
+/* The only work that takes rtnl. Only the port's removal waits for it, outside rtnl. */
+static void ipoib_port_publish(struct work_struct *work)
+{
+	struct ipoib_port *port = container_of(work, struct ipoib_port, publish);
+	struct ipoib_iface *iface;
+
+	rtnl_lock();
+	list_for_each_entry(iface, &port->ifaces, node)
+		ipoib_link_publish(iface);
+	rtnl_unlock();
+}
+
+/* A receive buffer is a list of single pages, so few scatter entries mean a smaller offer. */
+static unsigned int ipoib_port_receive_mtu(const struct ipoib_port *port)
+{
+	const struct ib_device_attr *attrs = &port->ibdev->attrs;
+	int entries = port->has_srq ? attrs->max_srq_sge : attrs->max_recv_sge;
+
+	if (!port->has_srq && !ipoib_params.max_nonsrq_conn_qp)
+		return 0;
+	return min_t(u64, IPOIB_CM_RECEIVE_MTU, (u64)entries * PAGE_SIZE);
+}
+
+static int ipoib_port_read_limits(struct ipoib_port *port)
+{
+	struct ib_device *ibdev = port->ibdev;
+	struct ib_port_attr attr;
+	int err;
+
+	err = ib_query_port(ibdev, port->num, &attr);
+	if (err)
+		return err;
+	port->max_ud_mtu = ib_mtu_enum_to_int(attr.max_mtu) - IPOIB_ENCAP_LEN;
+	port->offloads = ipoib_csum_offloads(ibdev->ops.driver_id, ibdev->attrs.device_cap_flags,
+					     ibdev->attrs.kernel_cap_flags);
+	port->has_srq = ibdev->ops.create_srq && ibdev->attrs.max_srq > 0;
+	port->receive_mtu = ipoib_port_receive_mtu(port);
+	return 0;
+}
+
+struct ipoib_port *ipoib_port_create(struct ipoib_module *module, struct ib_device *ibdev,
+				     u32 num)
+{
+	struct ipoib_port *port;
+	int err;
+
+	port = kzalloc(sizeof(*port), GFP_KERNEL);
+	if (!port)
+		return ERR_PTR(-ENOMEM);
+	port->module = module;
+	port->ibdev = ibdev;
+	port->num = num;
+	spin_lock_init(&port->lock);
+	INIT_LIST_HEAD(&port->ifaces);
+	INIT_WORK(&port->publish, ipoib_port_publish);
+
+	err = ipoib_port_read_limits(port);
+	if (err)
+		goto free;
+	port->pd = ib_alloc_pd(ibdev, 0);
+	err = PTR_ERR_OR_ZERO(port->pd);
+	if (err)
+		goto free;
+	INIT_IB_EVENT_HANDLER(&port->events, ibdev, ipoib_port_event);
+	ib_register_event_handler(&port->events);
+
+	err = ipoib_netdev_create(port);
+	if (err) {
+		ipoib_port_destroy(port);
+		return ERR_PTR(err);
+	}
+	return port;
+
+free:
+	kfree(port);
+	return ERR_PTR(err);
+}
+
+void ipoib_port_destroy(struct ipoib_port *port)
+{
+	struct ipoib_iface *iface;
+	LIST_HEAD(doomed);
+
+	ib_unregister_event_handler(&port->events);
+
+	rtnl_lock();
+	list_for_each_entry(iface, &port->ifaces, node)
+		unregister_netdevice_queue(iface->netdev, &doomed);
+	unregister_netdevice_many(&doomed);
+	rtnl_unlock();
+
+	cancel_work_sync(&port->publish);
+	ib_dealloc_pd(port->pd);
+	kfree(port);
+}

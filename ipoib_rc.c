@@ -1,0 +1,353 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The data path of one connection (RFC 4755).
+ *
+ * Each has its own window and its own bounded backlog, and never stops the TX
+ * queue: a slow peer delays and loses only its own packets.
+ */
+#include "iface.h"
+
+#define IPOIB_RC_BACKLOG_BYTES	SZ_4M
+/* mlx5 loses the event if an atomic allocation fails. */
+#define IPOIB_LAST_WQE_TIMEOUT	HZ
+
+static void ipoib_rc_touch(struct ipoib_rc *rc)
+{
+	unsigned long now = jiffies;
+
+	if (READ_ONCE(rc->used) != now)
+		WRITE_ONCE(rc->used, now);
+}
+
+static void ipoib_rc_report(struct ipoib_rc *rc, bool *news)
+{
+	if (unlikely(!READ_ONCE(*news))) {
+		WRITE_ONCE(*news, true);
+		ipoib_task_kick(rc->task);
+	}
+}
+
+static void ipoib_rc_qp_event(struct ib_event *event, void *context)
+{
+	struct ipoib_rc *rc = context;
+
+	switch (event->event) {
+	case IB_EVENT_COMM_EST:
+		ipoib_rc_report(rc, &rc->heard);
+		break;
+	case IB_EVENT_QP_LAST_WQE_REACHED:
+		complete(&rc->last_wqe);
+		fallthrough;
+	case IB_EVENT_QP_FATAL:
+	case IB_EVENT_QP_REQ_ERR:
+	case IB_EVENT_QP_ACCESS_ERR:
+		ipoib_rc_report(rc, &rc->failed);
+		break;
+	default:
+		break;
+	}
+}
+
+static void ipoib_rc_received(struct ib_cq *cq, struct ib_wc *wc)
+{
+	struct ipoib_rx_buf *buf = ipoib_rx_buf_of(wc);
+	struct ipoib_iface *iface = buf->rxq->iface;
+	struct ipoib_rc *rc = wc->qp->qp_context;
+
+	if (unlikely(wc->status != IB_WC_SUCCESS)) {
+		if (wc->status == IB_WC_LOC_LEN_ERR)
+			ipoib_rx_drop(iface, oversize);
+		if (wc->status != IB_WC_WR_FLUSH_ERR)
+			ipoib_count(iface, rx_wc_errors);
+		ipoib_rc_report(rc, &rc->failed);
+		/* The error has ended this QP, but a shared buffer serves others. */
+		if (buf->rxq->srq)
+			ipoib_rx_recycle(buf);
+		return;
+	}
+
+	ipoib_rc_report(rc, &rc->heard);
+	ipoib_rc_touch(rc);
+	/* Some peers ignore the smaller of the two offers, so hold them to ours. */
+	if (ipoib_rx_deliver(buf, wc->byte_len, iface->port->receive_mtu - IPOIB_ENCAP_LEN,
+			     PACKET_HOST, false))
+		ipoib_count(iface, rx_rc_packets);
+	/* A halted connection's own queue may be in Reset by now. */
+	if (buf->rxq->srq || !READ_ONCE(rc->halted))
+		ipoib_rx_recycle(buf);
+}
+
+static void ipoib_rc_post(struct ipoib_rc *rc) __must_hold(&rc->lock)
+{
+	if (unlikely(ipoib_ring_post(&rc->ring)))
+		ipoib_rc_report(rc, &rc->failed);
+}
+
+static bool ipoib_rc_window_open(struct ipoib_rc *rc) __must_hold(&rc->lock)
+{
+	unsigned int used = ipoib_ring_used(&rc->ring);
+
+	if (unlikely(READ_ONCE(rc->failed)) || used == rc->ring.size)
+		return false;
+	if (likely(used < rc->credits))
+		return true;
+	if (!ipoib_lane_borrow(rc->lane, rc->credits ? NULL : &rc->waiter))
+		return false;
+	rc->credits += IPOIB_CREDIT_LOT;
+	return true;
+}
+
+static void ipoib_rc_add(struct ipoib_rc *rc, struct sk_buff *skb) __must_hold(&rc->lock)
+{
+	struct ipoib_iface *iface = rc->ring.iface;
+
+	if (unlikely(!ipoib_ring_add(&rc->ring, skb, IPOIB_ALEN)))
+		return;
+	ipoib_count(iface, tx_packets);
+	ipoib_count(iface, tx_rc_packets);
+	ipoib_count_add(iface, tx_bytes, skb->len - IPOIB_HLEN);
+	if (ipoib_ring_batch_full(&rc->ring))
+		ipoib_rc_post(rc);
+}
+
+static void ipoib_rc_push_backlog(struct ipoib_rc *rc) __must_hold(&rc->lock)
+{
+	struct sk_buff *skb;
+
+	if (skb_queue_empty(&rc->backlog))
+		return;
+	while (!skb_queue_empty(&rc->backlog) && ipoib_rc_window_open(rc)) {
+		skb = __skb_dequeue(&rc->backlog);
+		rc->backlog_bytes -= skb->truesize;
+		ipoib_rc_add(rc, skb);
+	}
+	ipoib_rc_post(rc);
+}
+
+static void ipoib_rc_repay(struct ipoib_rc *rc) __must_hold(&rc->lock)
+{
+	rc->credits -= ipoib_lane_repay(rc->lane, rc->credits - ipoib_ring_used(&rc->ring));
+}
+
+static void ipoib_rc_sent(struct ib_cq *cq, struct ib_wc *wc)
+{
+	struct ipoib_rc *rc = container_of(ipoib_ring_of(wc), struct ipoib_rc, ring);
+	unsigned int bytes;
+
+	if (unlikely(wc->status != IB_WC_SUCCESS)) {
+		if (wc->status != IB_WC_WR_FLUSH_ERR)
+			ipoib_dbg(rc->ring.iface, debug_level, "RC send failed: %s\n",
+				  ib_wc_status_msg(wc->status));
+		ipoib_rc_report(rc, &rc->failed);
+	}
+	ipoib_ring_complete(&rc->ring, wc, &bytes);
+
+	spin_lock(&rc->lock);
+	ipoib_rc_repay(rc);
+	ipoib_rc_push_backlog(rc);
+	spin_unlock(&rc->lock);
+}
+
+/* Our turn has come, and with it one lot of credits. */
+static void ipoib_rc_serve(struct ipoib_waiter *waiter)
+{
+	struct ipoib_rc *rc = container_of(waiter, struct ipoib_rc, waiter);
+
+	spin_lock(&rc->lock);
+	rc->credits += IPOIB_CREDIT_LOT;
+	ipoib_rc_push_backlog(rc);
+	ipoib_rc_repay(rc);
+	spin_unlock(&rc->lock);
+}
+
+/*
+ * Consumes @skb, whose checksum is finished, unless the connection has halted.
+ * ipoib_rc_flush() must follow before the RCU read section ends.
+ */
+bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb)
+{
+	spin_lock(&rc->lock);
+	if (unlikely(rc->halted)) {
+		spin_unlock(&rc->lock);
+		return false;
+	}
+
+	if (likely(skb_queue_empty(&rc->backlog) && ipoib_rc_window_open(rc))) {
+		ipoib_rc_add(rc, skb);
+	} else if (rc->backlog_bytes < IPOIB_RC_BACKLOG_BYTES) {
+		ipoib_skb_park(skb);
+		rc->backlog_bytes += skb->truesize;
+		__skb_queue_tail(&rc->backlog, skb);
+	} else {
+		ipoib_tx_drop(rc->ring.iface, skb, backlog);
+	}
+	spin_unlock(&rc->lock);
+	ipoib_rc_touch(rc);
+	return true;
+}
+
+void ipoib_rc_flush(struct ipoib_rc *rc)
+{
+	spin_lock(&rc->lock);
+	ipoib_rc_post(rc);
+	spin_unlock(&rc->lock);
+}
+
+/* Ends sending for good, and hands back the packets that never left. */
+void ipoib_rc_halt(struct ipoib_rc *rc, struct sk_buff_head *unsent)
+{
+	spin_lock_bh(&rc->lock);
+	WRITE_ONCE(rc->halted, true);
+	skb_queue_splice_tail_init(&rc->backlog, unsent);
+	rc->backlog_bytes = 0;
+	ipoib_lane_withdraw(rc->lane, &rc->waiter);
+	spin_unlock_bh(&rc->lock);
+}
+
+/* Must precede RTR. This is where connected mode takes its receive memory. */
+int ipoib_rc_post_receives(struct ipoib_rc *rc)
+{
+	struct ipoib_lane *lane = rc->lane;
+
+	ipoib_assert_ctl(lane->iface);
+
+	if (!rc->receives)
+		return 0;
+	if (!lane->rxq.srq) {
+		rc->rxq = (struct ipoib_rxq) {
+			.iface = lane->iface, .channel = &lane->channel, .qp = rc->qp,
+			.pages = lane->rxq.pages, .done = ipoib_rc_received,
+		};
+		return ipoib_rxq_fill(&rc->rxq, ipoib_lane_rq_depth(lane));
+	}
+	lane->rxq.done = ipoib_rc_received;
+	return ipoib_rxq_fill(&lane->rxq, ipoib_lane_srq_depth(lane));
+}
+
+void ipoib_rc_init(struct ipoib_rc *rc, struct ipoib_lane *lane, struct ipoib_task *task)
+{
+	rc->lane = lane;
+	rc->task = task;
+	rc->used = jiffies;
+	rc->waiter.serve = ipoib_rc_serve;
+	INIT_LIST_HEAD(&rc->waiter.node);
+	spin_lock_init(&rc->lock);
+	__skb_queue_head_init(&rc->backlog);
+	init_completion(&rc->last_wqe);
+}
+
+static bool ipoib_rc_has_own_rq(const struct ipoib_rc *rc)
+{
+	return rc->receives && !rc->lane->iface->port->has_srq;
+}
+
+static int ipoib_rc_create_qp(struct ipoib_rc *rc, struct ib_qp_cap *cap)
+{
+	struct ipoib_lane *lane = rc->lane;
+	struct ib_qp_init_attr attr = {
+		.event_handler	= ipoib_rc_qp_event,
+		.qp_context	= rc,
+		.send_cq	= lane->channel.cq,
+		.recv_cq	= lane->channel.cq,
+		.srq		= rc->receives ? lane->rxq.srq : NULL,
+		.cap		= *cap,
+		.sq_sig_type	= IB_SIGNAL_REQ_WR,
+		.qp_type	= IB_QPT_RC,
+	};
+	struct ib_qp *qp;
+
+	if (ipoib_rc_has_own_rq(rc)) {
+		if (atomic_dec_if_positive(&lane->rq_room) < 0)
+			return -ENOSPC;
+		attr.cap.max_recv_wr = ipoib_lane_rq_depth(lane);
+		attr.cap.max_recv_sge = lane->rxq.pages;
+	} else if (!attr.srq) {
+		/* The smallest queue that every adapter takes. Nothing is posted to it. */
+		attr.cap.max_recv_wr = 1;
+		attr.cap.max_recv_sge = 1;
+	}
+
+	qp = ib_create_qp(lane->iface->port->pd, &attr);
+	if (IS_ERR(qp)) {
+		if (ipoib_rc_has_own_rq(rc))
+			atomic_inc(&lane->rq_room);
+		return PTR_ERR(qp);
+	}
+	rc->qp = qp;
+	*cap = attr.cap;
+	return 0;
+}
+
+/* Makes the QP and moves it to INIT. ipoib_rc_destroy() cleans up after a failure too. */
+int ipoib_rc_create(struct ipoib_rc *rc, bool sends, bool receives, u16 pkey_index)
+{
+	struct ipoib_iface *iface = rc->lane->iface;
+	unsigned int window = iface->ud.send_depth / 2;
+	struct ib_qp_cap cap = { .max_send_wr = 1, .max_send_sge = 1 };
+	struct ib_qp_attr attr = {
+		.qp_state	= IB_QPS_INIT,
+		.pkey_index	= pkey_index,
+		.port_num	= iface->port->num,
+	};
+	int err;
+
+	if (sends) {
+		cap.max_send_wr = window;
+		cap.max_send_sge = min_t(int, iface->port->ibdev->attrs.max_send_sge,
+					 IPOIB_MAX_SEND_SGE);
+	}
+	rc->receives = receives;
+
+	err = ipoib_lane_get(rc->lane);
+	if (err)
+		return err;
+	err = ipoib_rc_create_qp(rc, &cap);
+	if (err) {
+		ipoib_lane_put(rc->lane);
+		return err;
+	}
+	err = ib_modify_qp(rc->qp, &attr,
+			   IB_QP_STATE | IB_QP_PKEY_INDEX | IB_QP_PORT | IB_QP_ACCESS_FLAGS);
+	if (err || !sends)
+		return err;
+	return ipoib_ring_create(&rc->ring, iface, rc->qp, window,
+				 min_t(u32, cap.max_send_sge, IPOIB_MAX_SEND_SGE), ipoib_rc_sent);
+}
+
+static int ipoib_rc_move(struct ipoib_rc *rc, enum ib_qp_state state)
+{
+	struct ib_qp_attr attr = { .qp_state = state };
+
+	return ib_modify_qp(rc->qp, &attr, IB_QP_STATE);
+}
+
+/*
+ * From the reaper, after ipoib_rc_halt() and a grace period.
+ *
+ * Resetting a QP silently discards its completions, and shared buffers with
+ * them, so those are collected first. After the reset no completion of ours is
+ * left in the CQ, but NAPI may hold some that point to the QP. An adapter that
+ * refused the reset gives up the rest when the QP is destroyed.
+ */
+void ipoib_rc_destroy(struct ipoib_rc *rc)
+{
+	struct ipoib_lane *lane = rc->lane;
+
+	if (!rc->qp)
+		return;
+
+	if (!ipoib_rc_move(rc, IB_QPS_ERR) && rc->qp->srq)
+		wait_for_completion_timeout(&rc->last_wqe, IPOIB_LAST_WQE_TIMEOUT);
+	ipoib_channel_sync(&lane->channel);
+	ipoib_rc_move(rc, IB_QPS_RESET);
+	ipoib_channel_sync(&lane->channel);
+	ib_destroy_qp(rc->qp);
+	ipoib_channel_sync(&lane->channel);
+
+	ipoib_ring_destroy(&rc->ring);
+	ipoib_rxq_release(&rc->rxq);
+	if (ipoib_rc_has_own_rq(rc))
+		atomic_inc(&lane->rq_room);
+	ipoib_lane_settle(lane, rc->credits);
+	ipoib_lane_put(lane);
+}

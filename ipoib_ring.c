@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Send slots and their DMA mappings.
+ *
+ * Sends are chained and posted with one doorbell. Only the last of a chain asks
+ * for a completion, and any completion frees all slots up to its own. One
+ * producer at a time adds and posts; NAPI frees, without a lock.
+ */
+#include "iface.h"
+
+static struct ipoib_slot *ipoib_ring_slot(const struct ipoib_ring *ring, unsigned int position)
+{
+	return &ring->slots[position & (ring->size - 1)];
+}
+
+static void ipoib_slot_unmap(struct ib_device *ibdev, struct ipoib_slot *slot)
+{
+	int i;
+
+	for (i = 0; i < slot->wr.wr.num_sge; i++)
+		ib_dma_unmap_page(ibdev, slot->sge[i].addr, slot->sge[i].length, DMA_TO_DEVICE);
+}
+
+int ipoib_ring_create(struct ipoib_ring *ring, struct ipoib_iface *iface, struct ib_qp *qp,
+		      unsigned int size, unsigned int max_sge,
+		      void (*done)(struct ib_cq *cq, struct ib_wc *wc))
+{
+	struct ipoib_slot *slots, *slot;
+	int i;
+
+	slots = kvcalloc(size, sizeof(*slots), GFP_KERNEL);
+	if (!slots)
+		return -ENOMEM;
+
+	for (slot = slots; slot < slots + size; slot++) {
+		slot->cqe.done = done;
+		slot->ring = ring;
+		slot->wr.wr.wr_cqe = &slot->cqe;
+		slot->wr.wr.sg_list = slot->sge;
+		for (i = 0; i < IPOIB_MAX_SEND_SGE; i++)
+			slot->sge[i].lkey = qp->pd->local_dma_lkey;
+	}
+	*ring = (struct ipoib_ring) {
+		.iface = iface, .qp = qp, .slots = slots, .size = size, .max_sge = max_sge,
+	};
+	return 0;
+}
+
+/* The QP must be reset or gone, and NAPI done with its completions. */
+void ipoib_ring_destroy(struct ipoib_ring *ring)
+{
+	struct ipoib_slot *slot;
+
+	for (; ring->tail != ring->head; ring->tail++) {
+		slot = ipoib_ring_slot(ring, ring->tail);
+		ipoib_slot_unmap(ring->iface->port->ibdev, slot);
+		ipoib_tx_drop(ring->iface, slot->skb, down);
+	}
+	kvfree(ring->slots);
+	ring->slots = NULL;
+}
+
+static __always_inline int ipoib_slot_map(struct ib_device *ibdev, struct ipoib_slot *slot,
+					  struct page *page, unsigned int offset, unsigned int len)
+{
+	struct ib_sge *sge = &slot->sge[slot->wr.wr.num_sge];
+
+	/* mlx4 reads an empty entry as 2 GiB. */
+	if (!len)
+		return 0;
+	sge->addr = ib_dma_map_page(ibdev, page, offset, len, DMA_TO_DEVICE);
+	if (unlikely(ib_dma_mapping_error(ibdev, sge->addr)))
+		return -ENOMEM;
+	sge->length = len;
+	slot->wr.wr.num_sge++;
+	return 0;
+}
+
+/**
+ * ipoib_ring_add - put a packet at the end of the chain
+ * @ring: has room
+ * @skb: consumed; has fewer fragments than the ring's gather limit
+ * @offset: bytes at its start that the gather list leaves out
+ *
+ * Return: a plain send for the caller to amend, or NULL if @skb was dropped.
+ */
+struct ib_ud_wr *ipoib_ring_add(struct ipoib_ring *ring, struct sk_buff *skb,
+				unsigned int offset)
+{
+	struct ipoib_slot *slot = ipoib_ring_slot(ring, ring->head);
+	struct skb_shared_info *shared = skb_shinfo(skb);
+	struct ib_device *ibdev = ring->qp->device;
+	void *data = skb->data + offset;
+	skb_frag_t *frag;
+
+	slot->wr.wr.num_sge = 0;
+	if (ipoib_slot_map(ibdev, slot, virt_to_page(data), offset_in_page(data),
+			   skb_headlen(skb) - offset))
+		goto unmap;
+	for (frag = shared->frags; frag < shared->frags + shared->nr_frags; frag++)
+		if (ipoib_slot_map(ibdev, slot, skb_frag_page(frag), skb_frag_off(frag),
+				   skb_frag_size(frag)))
+			goto unmap;
+
+	slot->skb = skb;
+	slot->wr.wr.opcode = IB_WR_SEND;
+	slot->wr.wr.send_flags = 0;
+	slot->wr.wr.next = &ipoib_ring_slot(ring, ring->head + 1)->wr.wr;
+	WRITE_ONCE(ring->head, ring->head + 1);
+	skb_tx_timestamp(skb);
+	return &slot->wr;
+
+unmap:
+	ipoib_slot_unmap(ibdev, slot);
+	ipoib_tx_drop(ring->iface, skb, nomem);
+	return NULL;
+}
+
+/*
+ * After a failure part of the chain may be live with no completion to come, so
+ * the owner must reset the QP and destroy the ring.
+ */
+int ipoib_ring_post(struct ipoib_ring *ring)
+{
+	struct ib_send_wr *first, *last;
+	int err;
+
+	if (ring->posted == ring->head)
+		return 0;
+
+	first = &ipoib_ring_slot(ring, ring->posted)->wr.wr;
+	last = &ipoib_ring_slot(ring, ring->head - 1)->wr.wr;
+	last->next = NULL;
+	last->send_flags |= IB_SEND_SIGNALED;
+	ring->posted = ring->head;
+
+	err = ib_post_send(ring->qp, first, NULL);
+	if (unlikely(err))
+		ipoib_count(ring->iface, tx_errors);
+	return err;
+}
+
+/* Frees the slots that @wc vouches for. Returns their number, and their @bytes. */
+unsigned int ipoib_ring_complete(struct ipoib_ring *ring, const struct ib_wc *wc,
+				 unsigned int *bytes)
+{
+	struct ipoib_slot *last = container_of(wc->wr_cqe, struct ipoib_slot, cqe);
+	struct ib_device *ibdev = ring->iface->port->ibdev;
+	unsigned int freed = 0, len = 0;
+	struct ipoib_slot *slot;
+
+	if (unlikely(wc->status != IB_WC_SUCCESS)) {
+		if (wc->status == IB_WC_WR_FLUSH_ERR)
+			ipoib_count_drop(ring->iface, IPOIB_STAT_tx_dropped,
+					 IPOIB_STAT_tx_drop_down);
+		else
+			ipoib_count_drop(ring->iface, IPOIB_STAT_tx_errors,
+					 IPOIB_STAT_tx_wc_errors);
+	}
+
+	do {
+		slot = ipoib_ring_slot(ring, ring->tail + freed++);
+		ipoib_slot_unmap(ibdev, slot);
+		len += slot->skb->len;
+		napi_consume_skb(slot->skb, NAPI_POLL_WEIGHT);
+	} while (slot != last);
+
+	/* The producer may reuse the slots once it sees this; see ipoib_ring_used(). */
+	smp_store_release(&ring->tail, ring->tail + freed);
+	*bytes = len;
+	return freed;
+}

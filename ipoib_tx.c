@@ -1,0 +1,424 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The way of an outgoing packet: its destination, its route, its checksum.
+ *
+ * The link address stays at the front of the packet until it is posted, so a
+ * packet can wait anywhere and still be routed afresh. Everything here runs
+ * under the TX queue lock and RCU, and never reports the queue busy.
+ */
+#include <linux/icmpv6.h>
+#include <net/ipv6.h>
+#include <net/ndisc.h>
+
+#include "iface.h"
+#include "peer.h"
+#include "tx.h"
+
+/**
+ * struct ipoib_route - how one packet leaves
+ * @dest: where to
+ * @rc: by this connection; or
+ * @ah: by UD with this handle; or, with neither, not yet
+ * @mtu: of that transport
+ * @max_sge: of that transport
+ * @offloads: the adapter's help that it may use
+ * @patient: a connection is on its way, and worth waiting for
+ */
+struct ipoib_route {
+	struct ipoib_dest *dest;
+	struct ipoib_rc *rc;
+	struct ipoib_ah *ah;
+	unsigned int mtu;
+	unsigned int max_sge;
+	unsigned int offloads;
+	bool patient;
+};
+
+static const struct ipoib_header *ipoib_tx_header(const struct sk_buff *skb)
+{
+	return (const struct ipoib_header *)skb->data;
+}
+
+static bool ipoib_tx_is_nd(const struct sk_buff *skb)
+{
+	int offset = IPOIB_HLEN + sizeof(struct ipv6hdr);
+	u8 protocol, type;
+	__be16 fragment;
+
+	if (skb_copy_bits(skb, IPOIB_HLEN + offsetof(struct ipv6hdr, nexthdr), &protocol, 1) ||
+	    protocol == IPPROTO_TCP || protocol == IPPROTO_UDP)
+		return false;
+	offset = ipv6_skip_exthdr(skb, offset, &protocol, &fragment);
+	return offset >= 0 && protocol == IPPROTO_ICMPV6 && !(fragment & htons(IP6_OFFSET)) &&
+	       !skb_copy_bits(skb, offset, &type, 1) &&
+	       type >= NDISC_ROUTER_SOLICITATION && type <= NDISC_REDIRECT;
+}
+
+/* Address resolution stays on UD, even when unicast: RFC 4755 section 2.1. */
+static bool ipoib_tx_is_resolution(const struct sk_buff *skb)
+{
+	__be16 type = ipoib_tx_header(skb)->encap.type;
+
+	return type != htons(ETH_P_IP) && (type != htons(ETH_P_IPV6) || ipoib_tx_is_nd(skb));
+}
+
+static bool ipoib_tx_may_connect(const struct ipoib_iface *iface, const struct sk_buff *skb)
+{
+	const struct ipoib_addr *to = &ipoib_tx_header(skb)->dest;
+
+	return READ_ONCE(iface->mode) == IPOIB_MODE_CONNECTED && to->flags & IPOIB_FLAG_RC &&
+	       !ipoib_addr_is_multicast(to) && !ipoib_tx_is_resolution(skb);
+}
+
+static unsigned int ipoib_tx_offloads(const struct ipoib_iface *iface, const struct sk_buff *skb,
+				      bool over_rc)
+{
+	unsigned int offloads = iface->port->offloads;
+
+	if (unlikely(skb_shinfo(skb)->nr_frags >= iface->ud.max_sge))
+		offloads &= ~IPOIB_OFFLOAD_LSO;
+	return ipoib_csum_usable(offloads, READ_ONCE(iface->csum_mode), over_rc);
+}
+
+static void ipoib_tx_route_connected(struct ipoib_route *route)
+{
+	struct ipoib_cm_peer *cm = &ipoib_peer_of(route->dest)->cm;
+	struct ipoib_rc *rc = rcu_dereference(cm->rc);
+
+	if (likely(rc)) {
+		/* A connection that carries less than a datagram is no gain. */
+		if (likely(rc->mtu >= route->mtu))
+			route->rc = rc;
+		return;
+	}
+	route->patient = !READ_ONCE(cm->impatient);
+	if (!READ_ONCE(cm->wanted)) {
+		WRITE_ONCE(cm->wanted, true);
+		ipoib_task_kick(&route->dest->task);
+	}
+}
+
+static void ipoib_tx_route(struct ipoib_iface *iface, struct ipoib_dest *dest,
+			   const struct sk_buff *skb, struct ipoib_route *route)
+{
+	*route = (struct ipoib_route) { .dest = dest, .mtu = READ_ONCE(iface->ud.mtu) };
+
+	if (ipoib_tx_may_connect(iface, skb))
+		ipoib_tx_route_connected(route);
+	if (route->rc) {
+		route->mtu = route->rc->mtu;
+		route->max_sge = route->rc->ring.max_sge;
+	} else {
+		route->ah = rcu_dereference(dest->ah);
+		route->max_sge = iface->ud.max_sge;
+	}
+	route->offloads = ipoib_tx_offloads(iface, skb, route->rc);
+}
+
+/*
+ * Replaces @skb with a private copy in whole single pages. The core would
+ * linearise instead, which at a large MTU is an order-5 atomic allocation.
+ */
+static struct sk_buff *ipoib_tx_copy(struct sk_buff *skb)
+{
+	unsigned int offset = skb_headlen(skb);
+	struct sk_buff *copy;
+	skb_frag_t *frag;
+	int i, err;
+
+	copy = alloc_skb_with_frags(skb_headroom(skb) + offset, skb->data_len, 0, &err,
+				    GFP_ATOMIC | __GFP_NOWARN);
+	if (!copy)
+		return NULL;
+	skb_reserve(copy, skb_headroom(skb));
+	skb_put_data(copy, skb->data, offset);
+	for (i = 0; i < skb_shinfo(copy)->nr_frags; i++) {
+		frag = &skb_shinfo(copy)->frags[i];
+		skb_copy_bits(skb, offset, skb_frag_address(frag), skb_frag_size(frag));
+		offset += skb_frag_size(frag);
+	}
+	copy->len = skb->len;
+	copy->data_len = skb->data_len;
+	skb_copy_header(copy, skb);
+
+	/* The socket stays charged, by the same amount, until the copy has left. */
+	swap(copy->sk, skb->sk);
+	swap(copy->destructor, skb->destructor);
+	copy->truesize = skb->truesize;
+	consume_skb(skb);
+	return copy;
+}
+
+/* Does the CPU's share of @plan. Returns the packet to send, or NULL after a drop. */
+static struct sk_buff *ipoib_tx_finish(struct ipoib_iface *iface, struct sk_buff *skb,
+				       enum ipoib_tx_plan plan, unsigned int max_sge)
+{
+	struct sk_buff *copy;
+
+	/* Pages that their owner may still write to cannot be summed in place. */
+	if (unlikely(skb_shinfo(skb)->nr_frags >= max_sge ||
+		     (plan == IPOIB_TX_SW_CSUM && skb_has_shared_frag(skb)))) {
+		if (DIV_ROUND_UP(skb->data_len, PAGE_SIZE) < max_sge)
+			copy = ipoib_tx_copy(skb);
+		else
+			copy = skb_linearize(skb) ? NULL : skb;
+		if (!copy)
+			goto drop;
+		skb = copy;
+	}
+	if (plan == IPOIB_TX_SW_CSUM) {
+		if (unlikely(skb_checksum_help(skb)))
+			goto drop;
+		ipoib_count(iface, tx_csum_sw);
+	}
+	return skb;
+
+drop:
+	ipoib_tx_drop(iface, skb, nomem);
+	return NULL;
+}
+
+static void ipoib_tx_flush_rc(struct ipoib_iface *iface)
+{
+	if (iface->unflushed)
+		ipoib_rc_flush(iface->unflushed);
+	iface->unflushed = NULL;
+}
+
+static void ipoib_tx_flush(struct ipoib_iface *iface)
+{
+	ipoib_tx_flush_rc(iface);
+	ipoib_ud_flush(iface);
+}
+
+/* Hands one packet to its transport. Returns it if it has to wait. */
+static struct sk_buff *ipoib_tx_post(struct ipoib_iface *iface, const struct ipoib_route *route,
+				     struct sk_buff *skb, enum ipoib_tx_plan plan)
+{
+	if (!route->rc && unlikely(!ipoib_ring_room(&iface->ud.ring))) {
+		ipoib_dest_wake(route->dest);
+		return skb;
+	}
+	skb = ipoib_tx_finish(iface, skb, plan, route->max_sge);
+	if (unlikely(!skb))
+		return NULL;
+
+	if (!route->rc) {
+		ipoib_ud_send(iface, skb, route->ah, ipoib_addr_qpn(&route->dest->addr), plan);
+		return NULL;
+	}
+	if (iface->unflushed != route->rc) {
+		ipoib_tx_flush_rc(iface);
+		iface->unflushed = route->rc;
+	}
+	/* Whoever halts a connection wakes its peer afterwards. */
+	return ipoib_rc_send(route->rc, skb) ? NULL : skb;
+}
+
+static struct sk_buff *ipoib_tx_segment(struct ipoib_iface *iface,
+					const struct ipoib_route *route, struct sk_buff *skb)
+{
+	struct sk_buff *segments, *next;
+
+	/* Sums stay open here; each segment gets its own plan. */
+	segments = skb_gso_segment(skb, NETIF_F_SG | NETIF_F_HW_CSUM);
+	if (IS_ERR_OR_NULL(segments)) {
+		if (PTR_ERR(segments) == -ENOMEM)
+			ipoib_tx_drop(iface, skb, nomem);
+		else
+			ipoib_tx_drop(iface, skb, header);
+		return NULL;
+	}
+	consume_skb(skb);
+
+	skb_list_walk_safe(segments, skb, next) {
+		skb_mark_not_on_list(skb);
+		if (unlikely(skb_is_gso(skb) || !ipoib_mtu_fits(skb, route->mtu))) {
+			ipoib_tx_drop(iface, skb, too_big);
+			continue;
+		}
+		skb = ipoib_tx_post(iface, route, skb, ipoib_csum_plan(skb, route->offloads));
+		if (unlikely(skb)) {
+			skb->next = next;
+			return skb;
+		}
+	}
+	return NULL;
+}
+
+/* Sends or drops @skb. Returns what has to wait: all of it, or a list of its segments. */
+static struct sk_buff *ipoib_tx_try(struct ipoib_iface *iface, struct ipoib_dest *dest,
+				    struct sk_buff *skb)
+{
+	struct ipoib_route route;
+	enum ipoib_tx_plan plan;
+
+	ipoib_tx_route(iface, dest, skb, &route);
+	if (unlikely(!route.rc && !route.ah))
+		return skb;
+
+	if (unlikely(!ipoib_mtu_fits(skb, route.mtu)) && !ipoib_mtu_split_tcp(skb, route.mtu)) {
+		if (route.patient)
+			return skb;
+		ipoib_mtu_too_big(iface, skb, route.mtu);
+		return NULL;
+	}
+
+	plan = ipoib_csum_plan(skb, route.offloads);
+	if (plan == IPOIB_TX_SW_SEGMENT)
+		return ipoib_tx_segment(iface, &route, skb);
+	return ipoib_tx_post(iface, &route, skb, plan);
+}
+
+/* Sends held packets, in order, until one has to wait again. */
+static void ipoib_tx_drain(struct ipoib_iface *iface, struct ipoib_dest *dest)
+{
+	struct sk_buff *skb, *next, *rest = NULL;
+	struct sk_buff_head waiting;
+
+	while (!rest && (skb = ipoib_dest_unhold(dest)))
+		rest = ipoib_tx_try(iface, dest, skb);
+	if (!rest)
+		return;
+
+	__skb_queue_head_init(&waiting);
+	skb_list_walk_safe(rest, skb, next)
+		__skb_queue_tail(&waiting, skb);
+	ipoib_dest_hold_first(dest, &waiting);
+}
+
+/* The task that ipoib_dest_wake() kicks. One destination a run keeps it short. */
+void ipoib_tx_release(struct ipoib_task *task)
+{
+	struct ipoib_iface *iface = ipoib_task_iface(task);
+	struct ipoib_dest *dest = ipoib_dests_pop_ready(iface);
+
+	if (!dest)
+		return;
+
+	__netif_tx_lock_bh(iface->ud.txq);
+	rcu_read_lock();
+	ipoib_tx_drain(iface, dest);
+	ipoib_tx_flush(iface);
+	rcu_read_unlock();
+	__netif_tx_unlock_bh(iface->ud.txq);
+
+	/* What a connection gave back may be the first to need a path. */
+	if (ipoib_dest_holds(dest) && !rcu_access_pointer(dest->ah))
+		ipoib_task_kick(&dest->task);
+	ipoib_ud_await_room(iface, task);
+}
+
+/* Packet sockets write the header themselves, so none of it can be trusted. */
+static bool ipoib_tx_check_header(struct sk_buff *skb)
+{
+	struct ipoib_header *header;
+
+	if (unlikely(skb->len <= IPOIB_HLEN || !pskb_may_pull(skb, IPOIB_HLEN)))
+		return false;
+	if (unlikely(skb->ip_summed == CHECKSUM_PARTIAL &&
+		     skb_checksum_start_offset(skb) < (int)IPOIB_HLEN))
+		return false;
+	if (unlikely(ipoib_tx_header(skb)->encap.reserved)) {
+		if (skb_ensure_writable(skb, IPOIB_HLEN))
+			return false;
+		header = (struct ipoib_header *)skb->data;
+		header->encap.reserved = 0;
+	}
+	return ipoib_addr_is_multicast(&ipoib_tx_header(skb)->dest) ||
+	       ipoib_addr_is_unicast(&ipoib_tx_header(skb)->dest);
+}
+
+static struct ipoib_dest *ipoib_tx_dest(struct ipoib_iface *iface, const struct sk_buff *skb)
+{
+	struct ipoib_addr key __aligned(4) = ipoib_tx_header(skb)->dest;
+	bool multicast = ipoib_addr_is_multicast(&key);
+	unsigned long now = jiffies;
+	struct ipoib_dest *dest;
+
+	key.flags = 0;
+	if (multicast)
+		ipoib_addr_set_link(&key, iface->link.pkey);
+
+	dest = ipoib_dest_find(iface, &key);
+	if (unlikely(!dest))
+		return multicast ? ipoib_group_create(iface, &key) : ipoib_peer_create(iface, &key);
+
+	if (unlikely(READ_ONCE(dest->used) != now)) {
+		WRITE_ONCE(dest->used, now);
+		/* After a change of SM, paths are refreshed as they are used. */
+		if (READ_ONCE(dest->epoch) != READ_ONCE(iface->dests.epoch))
+			ipoib_task_kick(&dest->task);
+	}
+	return dest;
+}
+
+static void ipoib_tx_packet(struct ipoib_iface *iface, struct sk_buff *skb)
+{
+	struct sk_buff *rest, *next;
+	struct ipoib_dest *dest;
+
+	/* Pairs with the release in ipoib_link_finish(). */
+	if (unlikely(!smp_load_acquire(&iface->link.ready))) {
+		ipoib_tx_drop(iface, skb, down);
+		return;
+	}
+	if (unlikely(!ipoib_tx_check_header(skb))) {
+		ipoib_tx_drop(iface, skb, header);
+		return;
+	}
+	if (unlikely(!ipoib_type_is_known(ipoib_tx_header(skb)->encap.type))) {
+		ipoib_tx_drop(iface, skb, type);
+		return;
+	}
+	dest = ipoib_tx_dest(iface, skb);
+	if (unlikely(!dest)) {
+		ipoib_tx_drop(iface, skb, unresolved);
+		return;
+	}
+
+	/* Only address resolution overtakes what is held, which may depend on it. */
+	if (unlikely(ipoib_dest_holds(dest)) && !ipoib_tx_is_resolution(skb)) {
+		ipoib_dest_hold(dest, skb);
+		ipoib_tx_drain(iface, dest);
+		return;
+	}
+	rest = ipoib_tx_try(iface, dest, skb);
+	skb_list_walk_safe(rest, skb, next)
+		ipoib_dest_hold(dest, skb);
+}
+
+netdev_tx_t ipoib_tx_xmit(struct sk_buff *skb, struct net_device *netdev)
+{
+	struct ipoib_iface *iface = ipoib_iface(netdev);
+	bool more = netdev_xmit_more();
+
+	/*
+	 * The core keeps BHs off for a whole burst, which makes the burst one RCU
+	 * section and keeps iface->unflushed alive. It ends early if the queue stops.
+	 */
+	rcu_read_lock();
+	ipoib_tx_packet(iface, skb);
+	if (!more || netif_xmit_stopped(iface->ud.txq))
+		ipoib_tx_flush(iface);
+	rcu_read_unlock();
+	return NETDEV_TX_OK;
+}
+
+/*
+ * Leaves segmentation to the core when it is bound for UD without LSO: the core
+ * can requeue what the ring has no room for. The route may still change.
+ */
+netdev_features_t ipoib_tx_features_check(struct sk_buff *skb, struct net_device *netdev,
+					  netdev_features_t features)
+{
+	struct ipoib_iface *iface = ipoib_iface(netdev);
+
+	if (!skb_is_gso(skb))
+		return features;
+	if (skb_headlen(skb) >= IPOIB_HLEN &&
+	    (ipoib_tx_may_connect(iface, skb) ||
+	     ipoib_csum_plan(skb, ipoib_tx_offloads(iface, skb, false)) == IPOIB_TX_HW_LSO))
+		return features;
+	return features & ~NETIF_F_GSO_MASK;
+}
