@@ -20,6 +20,7 @@
 static LIST_HEAD(adapters);
 static atomic_t adapters_made;
 
+/* A NULL @name matches any adapter. */
 struct simfab_adapter *simfab_adapter_by_name(const char *name)
 {
 	struct simfab_adapter *adapter;
@@ -273,11 +274,17 @@ dealloc_device:
 	return ERR_PTR(err);
 }
 
-/* For self-tests: finish a removal that failed, once the objects are destroyed. */
-void simfab_adapter_free(struct simfab_adapter *adapter)
+/* Give up the adapter's name and its DMA mappings, but not yet its memory. */
+static void adapter_retire(struct simfab_adapter *adapter)
 {
 	simfab_dma_destroy(adapter);
-	platform_device_unregister(adapter->parent);
+	platform_device_del(adapter->parent);
+}
+
+/* Exported so that a self-test can finish a removal that found objects alive. */
+void simfab_adapter_free(struct simfab_adapter *adapter)
+{
+	platform_device_put(adapter->parent);
 	ib_dealloc_device(&adapter->ibdev);
 }
 EXPORT_SYMBOL_GPL(simfab_adapter_free);
@@ -346,6 +353,7 @@ struct simfab_adapter *simfab_adapter_add(char *line, struct simfab_switch *sw)
 leave:
 	leave_fabric(adapter);
 free_adapter:
+	adapter_retire(adapter);
 	simfab_adapter_free(adapter);
 	return ERR_PTR(err);
 }
@@ -400,10 +408,9 @@ int simfab_adapter_remove(struct simfab_adapter *adapter)
 	simfab_qp_reset_all(adapter);
 	simfab_unlock(flags);
 
-	if (leaked) {
-		simfab_dma_destroy(adapter);
+	adapter_retire(adapter);
+	if (leaked)
 		return -EBUSY;
-	}
 	simfab_adapter_free(adapter);
 	return 0;
 }

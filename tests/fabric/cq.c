@@ -5,7 +5,7 @@
 #include "qp.h"
 
 /* The engine waits for a consumer that falls this far behind, until it catches up. */
-#define BACKLOG_HIGH	64
+#define BACKLOG_HIGH	32
 #define BACKLOG_LOW	8
 
 static struct simfab_cqe *entry_at(struct simfab_cq *cq, u32 index)

@@ -17,7 +17,7 @@
 #include "transmit.h"
 
 /* In packets, or pages of a long message. */
-#define PASS_BUDGET	64
+#define PASS_BUDGET	32
 #define PATIENCE_MS	100
 
 /* @ready and @paused are under the fabric lock. */
