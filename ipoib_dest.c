@@ -116,8 +116,8 @@ struct ipoib_dest *ipoib_dest_insert(struct ipoib_iface *iface, struct ipoib_des
 
 	spin_lock_bh(&dests->lock);
 	if (set->count < set->limit)
-		other = rhashtable_lookup_get_insert_key(&dests->table, &dest->addr, &dest->hash,
-							 ipoib_dest_params);
+		other = rhashtable_lookup_get_insert_fast(&dests->table, &dest->hash,
+							  ipoib_dest_params);
 	if (!other) {
 		list_add_tail(&dest->node, &set->list);
 		set->count++;
