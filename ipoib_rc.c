@@ -103,6 +103,7 @@ static void ipoib_rc_add(struct ipoib_rc *rc, struct sk_buff *skb) __must_hold(&
 
 	if (unlikely(!ipoib_ring_add(&rc->ring, skb, IPOIB_ALEN)))
 		return;
+	ipoib_skb_park(skb);
 	ipoib_count(iface, tx_packets);
 	ipoib_count(iface, tx_rc_packets);
 	ipoib_count_add(iface, tx_bytes, skb->len - IPOIB_HLEN);

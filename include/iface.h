@@ -5,6 +5,7 @@
 
 #include <linux/netdevice.h>
 #include <net/sock.h>
+#include <net/tcp_states.h>
 
 #include "cm.h"
 #include "link.h"
@@ -88,13 +89,13 @@ static inline void __ipoib_tx_drop(struct ipoib_iface *iface, struct sk_buff *sk
 	ipoib_count_drop(iface, IPOIB_STAT_rx_dropped, IPOIB_STAT_rx_drop_##reason)
 
 /*
- * For a packet that has to wait for one destination. A TCP socket stays
- * charged and so throttles itself. Any other may have more destinations, which
- * this one must not block.
+ * For a packet whose fate depends on one destination. A connected socket stays
+ * charged and so throttles itself. Any other, such as the kernel's own for
+ * ICMP, has more destinations, which this one must not block.
  */
 static inline void ipoib_skb_park(struct sk_buff *skb)
 {
-	if (skb->sk && !(sk_fullsock(skb->sk) && sk_is_tcp(skb->sk)))
+	if (skb->sk && READ_ONCE(skb->sk->sk_state) == TCP_CLOSE)
 		skb_orphan(skb);
 }
 
