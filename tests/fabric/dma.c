@@ -130,8 +130,8 @@ static dma_addr_t map_page(struct device *dev, struct page *page, unsigned long 
 	return addr;
 }
 
-static void unmap(struct simfab_adapter *adapter, dma_addr_t addr, size_t size,
-		  enum dma_data_direction dir, unsigned long attrs)
+static void end_mapping(struct simfab_adapter *adapter, dma_addr_t addr, size_t size,
+			enum dma_data_direction dir, unsigned long attrs)
 {
 	u64 offset;
 	struct mapping *map = find_mapping(adapter->dma, addr, 0, &offset);
@@ -157,7 +157,7 @@ static void unmap_page(struct device *dev, dma_addr_t addr, size_t size,
 	struct simfab_adapter *adapter = dev_get_drvdata(dev);
 
 	if (adapter)
-		unmap(adapter, addr, size, dir, attrs);
+		end_mapping(adapter, addr, size, dir, attrs);
 	simfab_unlock(flags);
 }
 

@@ -250,7 +250,8 @@ int simfab_fault_command(const char *line)
 	int words, action;
 
 	simfab_assert_locked();
-	words = sscanf(line, "%23s %15s %7s %11s %1s", command, from, parsed.argument, count, extra);
+	words = sscanf(line, "%23s %15s %7s %11s %1s",
+		       command, from, parsed.argument, count, extra);
 	if (strcmp(from, "*")) {
 		parsed.adapter = simfab_adapter_by_name(from);
 		if (!parsed.adapter)

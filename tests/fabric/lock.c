@@ -24,6 +24,7 @@ static struct {
 } timing;
 
 unsigned long simfab_lock(void)
+	__acquires(&simfab_spinlock)
 {
 	unsigned long flags;
 
@@ -33,6 +34,7 @@ unsigned long simfab_lock(void)
 }
 
 void simfab_unlock(unsigned long flags)
+	__releases(&simfab_spinlock)
 {
 	if (timing.locked_at)
 		timing.total += sched_clock() - timing.locked_at + timing.unseen;

@@ -8,8 +8,8 @@ extern spinlock_t simfab_spinlock;
 
 #define simfab_assert_locked() lockdep_assert_held(&simfab_spinlock)
 
-unsigned long simfab_lock(void) __acquires(&simfab_spinlock);
-void simfab_unlock(unsigned long flags) __releases(&simfab_spinlock);
+unsigned long simfab_lock(void);
+void simfab_unlock(unsigned long flags);
 
 void simfab_timing_set(bool on);
 bool simfab_timing_get(void);

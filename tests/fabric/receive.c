@@ -117,7 +117,10 @@ void simfab_receive_flush(struct simfab_qp *qp)
 	const struct simfab_recv *recv;
 
 	while ((recv = simfab_rq_take(qp))) {
-		struct simfab_cqe cqe = { .wc.wr_id = recv->wr_id, .wc.status = IB_WC_WR_FLUSH_ERR };
+		struct simfab_cqe cqe = {
+			.wc.wr_id = recv->wr_id,
+			.wc.status = IB_WC_WR_FLUSH_ERR,
+		};
 
 		simfab_cq_complete(qp, &cqe);
 	}
@@ -164,14 +167,15 @@ static bool gid_is_ours(const struct simfab_qp *qp, const union ib_gid *gid)
 
 static bool admits(const struct simfab_qp *qp, const struct simfab_packet *pkt)
 {
-	if (qp->state < IB_QPS_RTR || qp->state == IB_QPS_ERR ||
-	    simfab_packet_is_rc(pkt) != (qp->kind == SIMFAB_RC))
+	bool rc = qp->kind == SIMFAB_RC;
+
+	if (qp->state < IB_QPS_RTR || qp->state == IB_QPS_ERR || simfab_packet_is_rc(pkt) != rc)
 		return false;
 	if (pkt->to.has_grh && !simfab_lid_is_multicast(pkt->to.dlid) &&
 	    !gid_is_ours(qp, &pkt->to.dgid))
 		return false;
-	/* An acknowledgement has to find its way back. */
-	if (qp->kind == SIMFAB_RC)
+	/* An ACK has to find its way back. */
+	if (rc)
 		return pkt->slid == qp->ctx.to.dlid && pkt->src_qpn == qp->ctx.dest_qpn;
 	return qp->ibqp.qp_type == IB_QPT_SMI ? simfab_packet_is_smp(pkt) :
 						pkt->qkey == qp->ctx.qkey;

@@ -69,7 +69,7 @@ static int check_state(struct simfab_qp *qp)
 		return refuse(qp, SIMFAB_SEND_STATE, "send in state %d, before RTS", qp->state);
 	/* Mellanox firmware would take the request and never complete it. */
 	if (!qp->reached_rts && simfab_is_mellanox(&qp->adapter->config))
-		return refuse(qp, SIMFAB_SEND_STATE, "send in the error state, never having been in RTS");
+		return refuse(qp, SIMFAB_SEND_STATE, "send in Error, never having been in RTS");
 	return 0;
 }
 
@@ -166,8 +166,8 @@ static int take_ring_bytes(struct simfab_qp *qp, struct simfab_send *send)
 		return 0;
 	send->ring_bytes = ALIGN(96 + send->copied + send->num_sge * sizeof(struct ib_sge), 64);
 	if (sq->ring_bytes + send->ring_bytes > sq->size.ring_bytes) {
-		simfab_qp_violation(qp, SIMFAB_SQ_OVERFLOW, "LSO headers overran a ring of %u bytes",
-				    sq->size.ring_bytes);
+		simfab_qp_violation(qp, SIMFAB_SQ_OVERFLOW,
+				    "LSO headers overran a ring of %u bytes", sq->size.ring_bytes);
 		return -ENOMEM;
 	}
 	sq->ring_bytes += send->ring_bytes;
