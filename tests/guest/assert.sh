@@ -53,9 +53,11 @@ eventually() { within 30 "$@"; }
 #
 # OPERATOR is one of test(1)'s, or =~ for a regular expression.
 is() {
-	local operator=${*: -2:1} value=${*: -1}
+	local operator=${*: -2:1} value=${*: -1} file=/tmp/seen.$BASHPID
 
-	SEEN=$("${@:1:$#-2}") || fail "cannot get: ${*:1:$#-2}"
+	# Through a file, to save a fork.
+	"${@:1:$#-2}" >"$file" || fail "cannot get: ${*:1:$#-2}"
+	SEEN=$(<"$file")
 	if [[ $operator == '=~' ]]; then
 		[[ $SEEN =~ $value ]]
 	else
