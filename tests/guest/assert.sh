@@ -47,17 +47,23 @@ within() {
 
 eventually() { within 30 "$@"; }
 
+# get VARIABLE QUERY...: like VARIABLE=$(QUERY...), without the fork.
+get() {
+	local answer=/tmp/answer.$BASHPID.${#FUNCNAME[@]}
+
+	"${@:2}" >"$answer" || fail "cannot get: ${*:2}"
+	printf -v "$1" %s "$(<"$answer")"
+}
+
 # is QUERY... OPERATOR VALUE: compare what QUERY prints, as in
 #
 #	is counter a rc_qps -eq 1
 #
 # OPERATOR is one of test(1)'s, or =~ for a regular expression.
 is() {
-	local operator=${*: -2:1} value=${*: -1} file=/tmp/seen.$BASHPID
+	local operator=${*: -2:1} value=${*: -1}
 
-	# Through a file, to save a fork.
-	"${@:1:$#-2}" >"$file" || fail "cannot get: ${*:1:$#-2}"
-	SEEN=$(<"$file")
+	get SEEN "${@:1:$#-2}"
 	if [[ $operator == '=~' ]]; then
 		[[ $SEEN =~ $value ]]
 	else

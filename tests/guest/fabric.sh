@@ -5,11 +5,6 @@
 
 FABRIC=/sys/kernel/debug/simfab
 
-load_fabric() {
-	insmod /built/simfab.ko
-	echo 1 >"$FABRIC/wire_check"
-}
-
 add_adapter() { echo "$*" >"$FABRIC/add"; }
 remove_adapter() { echo "$1" >"$FABRIC/remove"; }
 
@@ -27,24 +22,80 @@ cm_messages() { count_lines "$FABRIC/cm_log" "$1 $2 $3 *${4-}*"; }
 sa_requests() { count_lines "$FABRIC/sa_log" "$1 $2 $3 *${4-}*"; }
 
 # start_sm [FLAGS]: FLAGS shape the broadcast group, as in "mtu=5,Q_Key=0x1234".
+#
+# OpenSM is slow to start, so one serves the whole boot. It sweeps only when a
+# scenario asks, which saves a sweep for each adapter that comes or goes.
 start_sm() {
 	printf '%s : ALL=full ;\n' "Default=0x7fff,ipoib${1:+,$1}" Other=0x0001 >/tmp/partitions.conf
-	add_adapter sm profile=plain
-	# Generous timeouts: an emulated guest can stall for seconds.
-	opensm --guid "$(adapter_info sm port_guid)" --Pconfig /tmp/partitions.conf \
-		--timeout 2000 --log_file /tmp/opensm.log --erase_log_file >/dev/null &
+	cat >/tmp/opensm.conf <<-END
+		guid $(adapter_info sm port_guid)
+		partition_config_file /tmp/partitions.conf
+		log_file /tmp/opensm.log
+		force_log_flush TRUE
+		sweep_interval 0
+		sweep_on_trap FALSE
+		single_thread TRUE
+		transaction_timeout 2000
+	END
+	: >/tmp/opensm.log
+	setsid opensm --config /tmp/opensm.conf >/dev/null 2>&1 &
+	echo $! >/tmp/opensm.pid
+	disown
+	eventually is count_lines /tmp/opensm.log '*SUBNET UP*' -ge 1
 }
 
-# Drivers go first, so that whatever they leave behind is a violation.
-unload_everything() {
-	local module loaded=()
+stop_sm() {
+	kill -KILL "$(</tmp/opensm.pid)"
+	eventually test ! -e "/proc/$(</tmp/opensm.pid)"
+}
 
-	for module in ipoib_kunit simfab_test ibpeer ib_ipoib_trial ib_ipoib simfab; do
+# Replace OpenSM with one that has other FLAGS, for this scenario.
+restart_sm() {
+	touch /tmp/opensm.changed
+	stop_sm
+	start_sm "$@"
+}
+
+sweep() { kill -HUP "$(</tmp/opensm.pid)"; }
+
+create_fabric() {
+	insmod /built/simfab.ko
+	add_adapter sm profile=plain
+	start_sm
+}
+
+destroy_fabric() {
+	stop_sm
+	rmmod simfab || fail "cannot unload the simulator"
+}
+
+begin_on_fabric() {
+	local file
+
+	for file in cm_log sa_log violations wire_check; do
+		echo 1 >"$FABRIC/$file"
+	done
+}
+
+# Leave only the subnet manager. Drivers go first, and whatever they leave on an
+# adapter is a violation.
+clear_fabric() {
+	local module loaded=() path
+
+	for module in ipoib_kunit simfab_test ibpeer ib_ipoib_trial ib_ipoib; do
 		[[ ! -d /sys/module/$module ]] || loaded+=("$module")
 	done
-	[[ ! -d $FABRIC ]] || (expect field "$FABRIC/violations" count -eq 0)
 	((${#loaded[@]} == 0)) || rmmod "${loaded[@]}" || fail "cannot unload ${loaded[*]}"
-	rm -f /var/cache/opensm/*
+	rule clear
+	for path in "$FABRIC"/adapters/*; do
+		[[ $path == */sm ]] || remove_adapter "${path##*/}"
+	done
+	# The kernel's own lines about violations are rate-limited.
+	is field "$FABRIC/violations" count -eq 0 || report failure "$(<"$FABRIC/violations")"
+	if [[ -e /tmp/opensm.changed ]]; then
+		restart_sm
+		rm /tmp/opensm.changed
+	fi
 }
 
 # What helps to explain a failure, for the log.

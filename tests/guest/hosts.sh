@@ -29,6 +29,7 @@ create_namespaces() {
 			echo 0 >/proc/sys/net/ipv6/conf/default/router_solicitations
 			echo 0 >/proc/sys/net/ipv4/icmp_echo_ignore_broadcasts
 			echo 1 >/proc/sys/net/ipv4/tcp_no_metrics_save
+			echo 0 0 >/proc/sys/net/ipv4/ping_group_range
 			mount -t sysfs sys /hosts/$name
 			exec sleep 1000d" &
 		NAMESPACE[$name]=$!
@@ -39,7 +40,14 @@ create_namespaces() {
 }
 
 # on HOST COMMAND...
-on() { nsenter "-n/proc/${NAMESPACE[$1]}/ns/net" -F "${@:2}"; }
+on() {
+	local status=0
+
+	enter_namespace "/proc/${NAMESPACE[$1]}/ns/net"
+	"${@:2}" || status=$?
+	enter_namespace /proc/1/ns/net
+	return "$status"
+}
 
 # load_driver trial|real|stock [PARAMETER...]
 #
@@ -68,10 +76,10 @@ host() {
 	local name=$1 driver=$2 mode=$3
 
 	[[ ! -e /stock-only ]] || driver=stock
+	# Short receive rings fill faster, and wrap more often.
 	if [[ $driver == ours ]]; then
-		[[ $OURS ]] || load_driver trial
+		[[ $OURS ]] || load_driver trial recv_queue_size=64
 	elif [[ ! -d /sys/module/ib_ipoib ]]; then
-		# Stock fills its ring with 64 KiB buffers on every adapter.
 		load_driver stock recv_queue_size=64
 	fi
 	DRIVER[$name]=$driver
@@ -83,7 +91,7 @@ host() {
 configure_host() {
 	local name=$1 mode=$2 interface
 
-	interface=$(interface_on "$name" "${DRIVER[$name]}")
+	get interface interface_on "$name" "${DRIVER[$name]}"
 	ip link set "$interface" netns "${NAMESPACE[$name]}" name ib0
 	[[ $mode == default ]] || set_sysfs "$name" mode "$mode"
 	on "$name" ip -batch - <<-END
@@ -93,12 +101,11 @@ configure_host() {
 	END
 }
 
-# subnet_up [FLAGS]: start OpenSM and wait until every host can send.
-# shellcheck disable=SC2120
+# Have OpenSM configure the subnet, and wait until every host can send.
 subnet_up() {
 	local name
 
-	start_sm "${1-}"
+	sweep
 	for name in "${!DRIVER[@]}"; do
 		await_link "$name"
 	done
@@ -125,36 +132,37 @@ has_interface() { [[ -e /hosts/$1/class/net/ib0 ]]; }
 qpn() {
 	local address
 
-	address=$(sysfs "$1" address)
+	get address sysfs "$1" address
 	address=${address//:/}
 	echo "${address:2:6}"
 }
 
 # statistic HOST NAME: one line of "ethtool -S".
-statistic() {
-	on "$1" ethtool -S ib0 >/tmp/statistics
-	field /tmp/statistics "$2"
-}
+statistic() { on "$1" read_statistic "$2"; }
 
 # snmp HOST GROUP NAME, as in "snmp a Udp InCsumErrors". The count runs from
 # boot, so compare it with an earlier reading.
 snmp() {
-	awk -v group="$2:" -v name="$3" -v joined="$2$3" '
-		$1 == group && column { print $column; found = 1 }
-		$1 == group { for (i = 2; i <= NF; i++) if ($i == name) column = i }
-		$1 == joined { print $2; found = 1 }
-		END { exit !found }' "/proc/${NAMESPACE[$1]}/net/"{snmp,snmp6}
+	local text names values i
+
+	text=$(<"/proc/${NAMESPACE[$1]}/net/snmp")
+	[[ $text =~ $2:([^$'\n']*)$'\n'$2:([^$'\n']*) ]] || fail "no SNMP group $2"
+	read -ra names <<<"${BASH_REMATCH[1]}"
+	read -ra values <<<"${BASH_REMATCH[2]}"
+	for i in "${!names[@]}"; do
+		[[ ${names[i]} != "$3" ]] || { echo "${values[i]}"; return; }
+	done
+	fail "no SNMP counter $2 $3"
 }
 
 # What must hold for everything our driver sent, in every scenario: right
 # checksums (CSUM-2), zero reserved bits (UD-2), no ARP or ND on RC (UD-6).
 check_our_frames() {
-	local name bad
+	local name bad='((ud|rc)_wire_bad_[a-z]*|rc_tx_(arp|nd)) [1-9]'
 
 	for name in "${!DRIVER[@]}"; do
 		[[ ${DRIVER[$name]} == ours && -d $FABRIC/adapters/$name ]] || continue
-		bad=$(grep -E '^((ud|rc)_wire_bad_.*|rc_tx_(arp|nd)) [1-9]' \
-			"$FABRIC/adapters/$name/counters") || continue
-		fail "host $name sent bad frames: $bad"
+		[[ ! $(<"$FABRIC/adapters/$name/counters") =~ $bad ]] ||
+			fail "host $name sent bad frames: ${BASH_REMATCH[1]}"
 	done
 }

@@ -43,7 +43,7 @@ peer_request() {
 peer_connects() {
 	local before
 
-	before=$(statistic "$1" cm_established)
+	get before statistic "$1" cm_established
 	peer_request "$1" "$2" "${3:-$(private_data "$(peer_qpn)")}"
 	eventually is statistic "$1" cm_established -gt "$before"
 }
@@ -52,7 +52,7 @@ peer_connects() {
 know_peer() {
 	local gid hex address='' i
 
-	gid=$(adapter_info p gid)
+	get gid adapter_info p gid
 	hex=$2${3:-$(peer_qpn)}${gid//:/}
 	for ((i = 0; i < 40; i += 2)); do
 		address+=:${hex:i:2}

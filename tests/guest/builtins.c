@@ -1,0 +1,304 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Bash builtins for what scenarios do most often. Starting a program in an
+ * emulated debug kernel takes a good part of a second, and these take none.
+ * Only the libraries beside this file call them.
+ */
+
+#include <config.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/ethtool.h>
+#include <linux/sockios.h>
+#include <net/if.h>
+#include <netdb.h>
+#include <netinet/icmp6.h>
+#include <netinet/ip_icmp.h>
+#include <poll.h>
+#include <sched.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "builtins.h"
+#include "shell.h"
+#include "common.h"
+
+#define INTERFACE	"ib0"
+#define DISCARD_PORT	"9"
+#define MAX_STATISTICS	256
+#define ECHO_HEADER	8
+#define BLOCK		(256 * 1024)
+/* A prime, so that data moved by a whole number of pages or packets differs. */
+#define PERIOD		65537
+#define STALL_MS	60000
+
+/* What is sent: byte n of a stream is pattern[n % PERIOD]. */
+static unsigned char pattern[PERIOD + BLOCK];
+static unsigned char buffer[BLOCK];
+
+/* Descriptors that the running builtin has opened; run() closes them. */
+static int opened[8];
+static int nr_opened;
+
+static int keep(int fd)
+{
+	if (fd >= 0)
+		opened[nr_opened++] = fd;
+	return fd;
+}
+
+static long now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static int enter(const char *path)
+{
+	return setns(keep(open(path, O_RDONLY)), CLONE_NEWNET);
+}
+
+static int set_option(int fd, int level, int name, int value)
+{
+	return setsockopt(fd, level, name, &value, sizeof(value));
+}
+
+struct address {
+	struct sockaddr_storage storage;
+	struct sockaddr *any;
+	socklen_t len;
+	bool v6;
+};
+
+/* A socket on INTERFACE, of the family of @host, whose address goes in @to. */
+static int socket_for(const char *host, int type, int protocol, struct address *to)
+{
+	struct addrinfo hints = { .ai_flags = AI_NUMERICHOST | AI_NUMERICSERV, .ai_socktype = type };
+	struct addrinfo *info;
+	int fd;
+
+	errno = EINVAL;
+	if (getaddrinfo(host, DISCARD_PORT, &hints, &info))
+		return -1;
+	to->any = memcpy(&to->storage, info->ai_addr, info->ai_addrlen);
+	to->len = info->ai_addrlen;
+	to->v6 = info->ai_family == AF_INET6;
+	freeaddrinfo(info);
+
+	if (protocol == IPPROTO_ICMP && to->v6)
+		protocol = IPPROTO_ICMPV6;
+	fd = keep(socket(to->any->sa_family, type, protocol));
+	if (setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, INTERFACE, sizeof(INTERFACE)))
+		return -1;
+	return fd;
+}
+
+static int do_enter_namespace(char **argv)
+{
+	return enter(argv[0]);
+}
+
+static int do_read_statistic(char **argv)
+{
+	static struct {
+		struct ethtool_gstrings head;
+		char names[MAX_STATISTICS][ETH_GSTRING_LEN];
+	} strings;
+	static struct {
+		struct ethtool_stats head;
+		__u64 values[MAX_STATISTICS];
+	} stats;
+	struct ifreq request = { .ifr_name = INTERFACE };
+	int fd = keep(socket(AF_INET, SOCK_DGRAM, 0));
+	unsigned int i;
+
+	strings.head = (struct ethtool_gstrings){ ETHTOOL_GSTRINGS, ETH_SS_STATS };
+	stats.head = (struct ethtool_stats){ ETHTOOL_GSTATS };
+	request.ifr_data = (void *)&strings;
+	if (ioctl(fd, SIOCETHTOOL, &request))
+		return -1;
+	request.ifr_data = (void *)&stats;
+	if (ioctl(fd, SIOCETHTOOL, &request))
+		return -1;
+
+	for (i = 0; i < strings.head.len; i++)
+		if (!strcmp(strings.names[i], argv[0]))
+			return printf("%llu\n", stats.values[i]);
+	errno = ENOENT;
+	return -1;
+}
+
+static int do_route_mtu(char **argv)
+{
+	struct address to;
+	int mtu, fd = socket_for(argv[0], SOCK_DGRAM, 0, &to);
+	socklen_t len = sizeof(mtu);
+
+	if (fd < 0 || connect(fd, to.any, to.len) ||
+	    getsockopt(fd, to.v6 ? SOL_IPV6 : SOL_IP, to.v6 ? IPV6_MTU : IP_MTU, &mtu, &len))
+		return -1;
+	return printf("%d\n", mtu);
+}
+
+static int do_send_udp(char **argv)
+{
+	struct address to;
+	int fd = socket_for(argv[0], SOCK_DGRAM, 0, &to);
+	int count = atoi(argv[2]);
+
+	if (fd < 0)
+		return -1;
+	while (count--)
+		if (sendto(fd, pattern, atoi(argv[1]), 0, to.any, to.len) < 0)
+			return -1;
+	return 0;
+}
+
+/* Count intact replies, up to @count, each sequence number once. */
+static int await_replies(int fd, int count, int bytes, long deadline)
+{
+	struct pollfd readable = { fd, POLLIN };
+	bool answered[UCHAR_MAX + 1] = {};
+	int replies = 0;
+
+	while (replies < count && now_ms() < deadline) {
+		if (poll(&readable, 1, 100) <= 0 ||
+		    recv(fd, buffer, BLOCK, MSG_DONTWAIT) != ECHO_HEADER + bytes)
+			continue;
+		if (answered[buffer[7]] || memcmp(buffer + ECHO_HEADER, pattern + buffer[7], bytes))
+			continue;
+		answered[buffer[7]] = true;
+		replies++;
+	}
+	return replies;
+}
+
+static int do_send_echoes(char **argv)
+{
+	int i, count = atoi(argv[1]), bytes = atoi(argv[2]);
+	int discovery = strcmp(argv[3], "whole") ? IP_PMTUDISC_WANT : IP_PMTUDISC_DO;
+	struct address to;
+	int fd = socket_for(argv[0], SOCK_DGRAM, IPPROTO_ICMP, &to);
+
+	if (fd < 0 || set_option(fd, SOL_SOCKET, SO_BROADCAST, 1) ||
+	    set_option(fd, SOL_SOCKET, SO_RCVBUFFORCE, 16 * BLOCK) ||
+	    set_option(fd, to.v6 ? SOL_IPV6 : SOL_IP,
+		       to.v6 ? IPV6_MTU_DISCOVER : IP_MTU_DISCOVER, discovery))
+		return -1;
+
+	for (i = 0; i < count; i++) {
+		memset(buffer, 0, ECHO_HEADER);
+		buffer[0] = to.v6 ? ICMP6_ECHO_REQUEST : ICMP_ECHO;
+		buffer[7] = i;
+		memcpy(buffer + ECHO_HEADER, pattern + i, bytes);
+		if (sendto(fd, buffer, ECHO_HEADER + bytes, 0, to.any, to.len) < 0)
+			return -1;
+	}
+	return printf("%d\n", await_replies(fd, count, bytes, now_ms() + atoi(argv[4])));
+}
+
+/* Write @total bytes to @out, and compare each with what @in gives. */
+static int pump(int out, int in, long total)
+{
+	long sent = 0, received = 0, len;
+
+	while (received < total) {
+		struct pollfd fds[] = { { sent < total ? out : -1, POLLOUT }, { in, POLLIN } };
+
+		errno = ETIMEDOUT;
+		if (!poll(fds, 2, STALL_MS))
+			return -1;
+		if (fds[0].revents) {
+			len = total - sent < BLOCK ? total - sent : BLOCK;
+			len = send(out, pattern + sent % PERIOD, len, MSG_DONTWAIT | MSG_NOSIGNAL);
+			if (len < 0 && errno != EAGAIN)
+				return -1;
+			sent += len > 0 ? len : 0;
+		}
+		if (fds[1].revents) {
+			errno = EBADMSG;
+			len = recv(in, buffer, BLOCK, 0);
+			if (len <= 0 || memcmp(buffer, pattern + received % PERIOD, len))
+				return -1;
+			received += len;
+		}
+	}
+	return 0;
+}
+
+static int do_copy_over_tcp(char **argv)
+{
+	struct address to, unused;
+	int listener, out, in;
+
+	if (enter(argv[1]))
+		return -1;
+	listener = socket_for(argv[2], SOCK_STREAM, 0, &to);
+	if (listener < 0)
+		return -1;
+	/* Any free port; it is at the same offset in both families. */
+	((struct sockaddr_in *)to.any)->sin_port = 0;
+	if (bind(listener, to.any, to.len) || listen(listener, 1) ||
+	    getsockname(listener, to.any, &to.len) || enter(argv[0]))
+		return -1;
+	out = socket_for(argv[2], SOCK_STREAM, 0, &unused);
+	if (out < 0 || connect(out, to.any, to.len))
+		return -1;
+	in = keep(accept(listener, NULL, NULL));
+	return in < 0 ? -1 : pump(out, in, atol(argv[3]) * 1024);
+}
+
+static int run(WORD_LIST *words, int wanted, int (*action)(char **argv))
+{
+	int argc, result = EX_USAGE;
+	char **argv = strvec_from_word_list(words, 0, 0, &argc);
+
+	if (argc != wanted) {
+		builtin_usage();
+	} else if (action(argv) < 0) {
+		builtin_error("%s", strerror(errno));
+		result = EXECUTION_FAILURE;
+	} else {
+		result = sh_chkwrite(EXECUTION_SUCCESS);
+	}
+	while (nr_opened)
+		close(opened[--nr_opened]);
+	free(argv);
+	return result;
+}
+
+static void __attribute((constructor)) fill_pattern(void)
+{
+	size_t i;
+
+	for (i = 0; i < sizeof(pattern); i++)
+		pattern[i] = i < PERIOD ? random() : pattern[i - PERIOD];
+}
+
+#define BUILTIN(name, argc, usage)						\
+	static int name##_builtin(WORD_LIST *words)				\
+	{									\
+		return run(words, argc, do_##name);				\
+	}									\
+	struct builtin name##_struct = {					\
+		#name, name##_builtin, BUILTIN_ENABLED, (char *[]){ NULL }, usage \
+	}
+
+/* Move the shell into a network namespace. */
+BUILTIN(enter_namespace, 1, "NAMESPACE_FILE");
+/* Print one value of "ethtool -S". */
+BUILTIN(read_statistic, 1, "NAME");
+/* Print the MTU that the stack would use towards an address. */
+BUILTIN(route_mtu, 1, "ADDRESS");
+/* Send datagrams to the discard port. */
+BUILTIN(send_udp, 3, "ADDRESS BYTES COUNT");
+/* Send a burst of ICMP echoes, and print how many came back intact. */
+BUILTIN(send_echoes, 5, "ADDRESS COUNT BYTES whole|fragments WAIT_MS");
+/* Move data over TCP and compare it. This leaves the shell in the sender's namespace. */
+BUILTIN(copy_over_tcp, 4, "SENDER_NAMESPACE RECEIVER_NAMESPACE ADDRESS KIB");

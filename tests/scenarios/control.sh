@@ -1,0 +1,129 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What an administrator can set, with good values and bad, on the real build.
+
+real_pair() {
+	load_driver real "$@"
+	pair default
+}
+
+link_details() { on "$1" ip -details link show ib0; }
+set_link() { on a ip link set ib0 "$@"; }
+write_raw() { printf %s "$3" >"/hosts/$1/class/net/ib0/$2"; }
+parameter() { echo "$(<"/sys/module/ib_ipoib/parameters/$1")"; }
+
+# The mode, by sysfs and by netlink. The MTU has followed when the call returns.
+mode() {
+	local junk
+
+	real_pair
+	expect sysfs a mode = datagram
+	expect sysfs a pkey = 0xffff
+	expect link_details a =~ 'ipoib pkey 0xffff mode datagram'
+
+	set_link type ipoib mode connected
+	expect sysfs a mtu -eq 65520
+	expect sysfs a mode = connected
+	set_sysfs b mode connected
+	expect sysfs b mtu -eq 65520
+	expect link_details b =~ 'mode connected'
+	connect_hosts a b
+	pings a "${IP4[b]}" 2 65492 whole
+
+	for junk in '' junk connectedx 'connected datagram' 1; do
+		refused 'Invalid argument' set_sysfs a mode "$junk"
+	done
+	refused 'Permission denied' set_sysfs a pkey 0x8001
+	expect sysfs a mode = connected
+
+	set_link type ipoib mode datagram
+	expect sysfs a mtu -eq 2044
+	reach a "${IP4[b]}" 5000
+}
+scenario control-mode main modules=real -- mode
+
+# MTU-1: the limits of the MTU in each mode.
+mtu() {
+	real_pair
+	set_link mtu 1500
+	expect sysfs a mtu -eq 1500
+	refused '' set_link mtu 65520
+	refused '' set_link mtu 10
+	expect sysfs a mtu -eq 1500
+	# What the port can do but the group cannot is capped, as by stock.
+	set_link mtu 4092
+	expect sysfs a mtu -eq 2044
+
+	set_sysfs a mode connected
+	refused '' set_link mtu 65521
+	set_link mtu 9000
+	expect sysfs a mtu -eq 9000
+	connect_hosts a b
+	pings a "${IP4[b]}" 2 8972 whole
+}
+scenario control-mtu modules=real -- mtu
+
+# CSUM-1: the words that csum_mode takes.
+csum_mode() {
+	local word
+
+	load_driver real
+	host a ours default
+	for word in software bypass hardware auto; do
+		set_sysfs a csum_mode "$word"
+		expect sysfs a csum_mode = "$word"
+	done
+	write_raw a csum_mode ByPass
+	expect sysfs a csum_mode = bypass
+	for word in '' junk soft autox 'auto software' 0; do
+		refused 'Invalid argument' set_sysfs a csum_mode "$word"
+	done
+	expect sysfs a csum_mode = bypass
+}
+scenario control-csum-mode modules=real -- csum_mode
+
+# default_mode=connected starts in that mode, at the broadcast group's MTU.
+default_mode() {
+	refused 'nvalid' load_driver real default_mode=junk
+	real_pair default_mode=Connected
+	expect sysfs a mode = connected
+	eventually is sysfs a mtu -eq 2044
+	connect_hosts a b
+	transfer a b 4 256
+}
+scenario control-default-mode modules=real -- default_mode
+
+# Stock's parameters are all taken, and the queue sizes take effect.
+parameters() {
+	real_pair send_queue_size=200 recv_queue_size=20 max_nonsrq_conn_qp=4 \
+		debug_level=1 mcast_debug_level=1
+	expect kernel_said 'unknown parameter' -eq 0
+	# Sizes are rounded up to a power of two.
+	expect parameter send_queue_size -eq 256
+	expect parameter recv_queue_size -eq 32
+	expect counter a ud_recv_posted -le 32
+	expect sysfs a tx_queue_len -eq 512
+	transfer a b 4 256
+}
+scenario control-parameters modules=real -- parameters
+
+# Without an SRQ, connections beyond max_nonsrq_conn_qp give way to UD.
+connection_limit() {
+	load_driver real max_nonsrq_conn_qp=0
+	pair connected srq=0
+	reach a "${IP4[b]}"
+	transfer a b 4 128
+	expect counter a rc_tx_packets -eq 0
+}
+scenario control-connection-limit modules=real -- connection_limit
+
+# The trial build and stock share each port, with an interface each.
+beside_stock() {
+	load_driver stock recv_queue_size=64
+	host a ours datagram
+	expect interface_on a stock =~ '^ib[0-9]+$'
+	expect link_details a =~ 'ipoib_trial'
+	expect counter a ud_qps -eq 2
+}
+scenario control-trial-beside-stock -- beside_stock

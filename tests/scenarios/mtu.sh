@@ -1,0 +1,83 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Destinations that take less than the interface's MTU.
+
+# too_big ADDRESS MTU: an oversized packet teaches the stack that MTU.
+too_big() {
+	ping_once a "$1" 20000 whole
+	eventually is path_mtu a "$1" = "$2"
+}
+
+# CM-1, MTU-1, MTU-2: a peer without the RC flag gets no REQ. TCP reaches it,
+# and other large packets are refused with the UD MTU.
+datagram_only_peer() {
+	host a ours connected "$@"
+	host b ours datagram "$@"
+	subnet_up
+	# So that TCP on host b invites large segments.
+	on b ip route add "${IP4[a]}" dev ib0 advmss 65000
+	know a b "${IP4[b]}" 00
+	know a b "${IP6[b]}" 00
+	transfer a b 4 256
+	too_big "${IP4[b]}" 2044
+	too_big "${IP6[b]}" 2044
+	reach a "${IP6[b]}" 20000
+	expect statistic a tx_drop_too_big -ge 1
+	expect cm_messages a b REQ -eq 0
+}
+for profile in mlx4 mlx5 plain; do
+	scenario "mtu-datagram-only-peer-$profile" -- datagram_only_peer "profile=$profile"
+done
+
+# MTU-2: when no connection comes in time, the waiting packet is refused.
+connection_never_comes() {
+	pair connected
+	rule drop '*' REQ
+	too_big "${IP4[b]}" 2044
+	reach a "${IP4[b]}" 20000
+	expect counter a rc_tx_packets -eq 0
+}
+scenario mtu-no-connection -- connection_never_comes
+
+# offer RECEIVE_MTU req|rep: connect with a peer that offers this in that message.
+offer() {
+	local private
+
+	with_peer connected
+	private=$(private_data "$(peer_qpn)" "$1")
+	know_peer a 80
+	if [[ $2 == req ]]; then
+		peer_connects a rfc "$private"
+	else
+		peer listen "sid=$(rfc_id "$(peer_qpn)")" "data=$private"
+		ping_once a "${IP4[p]}"
+		eventually is peer_saw "RTU data=$(private_data "$(qpn a)")" -eq 1
+	fi
+}
+
+# arrives_by ud|rc IP_LENGTH
+arrives_by() {
+	ping_once a "${IP4[p]}" $(($2 - 28)) whole
+	eventually is peer_saw "$1 len=$(($2 + 4)) *" -eq 1
+}
+
+# CM-7, MTU-2: the connection's MTU is the smaller offer, less the header.
+smaller_offer() {
+	offer 9004 "$1"
+	arrives_by rc 9000
+	ping_once a "${IP4[p]}" $((9001 - 28)) whole
+	eventually is path_mtu a "${IP4[p]}" = 9000
+	expect peer_saw '* len=9005 *' -eq 0
+}
+scenario mtu-smaller-offer-in-req modules=trial,peer -- smaller_offer req
+scenario mtu-smaller-offer-in-rep modules=trial,peer -- smaller_offer rep
+
+# CM-7: an offer above ours is accepted, and one below the UD MTU is accepted
+# while UD carries what it cannot.
+other_offer() {
+	offer "$1" req
+	arrives_by "$2" "$3"
+}
+scenario mtu-huge-offer modules=trial,peer -- other_offer 4294967295 rc 65520
+scenario mtu-offer-below-ud modules=trial,peer -- other_offer 1284 ud 2044

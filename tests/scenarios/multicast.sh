@@ -1,0 +1,98 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Groups, broadcast, and joins that fail.
+
+BROADCAST_MGID=ff12:401b:ffff:0000:0000:0000:ffff:ffff
+
+# The component mask of HOST's first join of MGID.
+join_mask() {
+	sed -n "/^$1 Set .*mgid=$2/ { s/.*mask=\([^ ]*\).*/\1/p; q }" "$FABRIC/sa_log"
+}
+
+# group ADDRESS/LENGTH MGID: b listens, a sends, b leaves.
+group() {
+	local address=${1%/*} mgid=$2 mask
+	# Q_Key, MTU and its selector, P_Key, SL and HopLimit
+	local inherited=0x50b4
+
+	on b ip address add "$1" dev ib0 autojoin
+	eventually is sa_requests b Set MCMemberRecord "mgid=$mgid join_state=1 " -ge 1
+	get mask join_mask b "$mgid"
+	expect echo $((mask & inherited)) -eq $((inherited))
+
+	reach a "$address"
+	expect sa_requests a Set MCMemberRecord "mgid=$mgid join_state=[48] " -ge 1
+	expect sa_requests a Set MCMemberRecord "mgid=$mgid join_state=1 " -eq 0
+
+	on b ip address del "$1" dev ib0
+	eventually is sa_requests b Delete MCMemberRecord "mgid=$mgid" -ge 1
+}
+
+# The groups that a host's stack listens to, and broadcast.
+wanted_groups() { echo $(($(count_lines "/proc/${NAMESPACE[$1]}/net/dev_mcast" '* ib0 *') + 1)); }
+
+# MC-2, MC-4, MC-5, MC-6, UD-6: joins and leaves follow IP. A sender joins but
+# does not attach. All of it stays on UD in connected mode.
+groups() {
+	local name
+
+	pair connected "$@"
+	group 239.1.2.3/32 ff12:401b:ffff:0000:0000:0000:0f01:0203
+	group ff05::1:3/128 ff12:601b:ffff:0000:0000:0000:0001:0003
+	for name in a b; do
+		eventually is counter "$name" mcast_attachments -eq "$(wanted_groups "$name")"
+	done
+}
+for profile in mlx4 mlx5 plain; do
+	scenario "multicast-groups-$profile" -- groups "profile=$profile"
+done
+
+# UD-9: a broadcast reaches every other host once, stock included. The sender
+# sees only the stack's own copy, whether or not the adapter loops it back.
+broadcast() {
+	local name
+	local -A before
+
+	host a ours datagram "$@"
+	host b ours datagram "$@"
+	host c stock datagram "$@"
+	subnet_up
+	for name in a b c; do
+		before[$name]=$(snmp "$name" Icmp InEchos)
+	done
+	ping_once a 10.0.0.255
+	for name in c b a; do
+		eventually is snmp "$name" Icmp InEchos -eq $((before[$name] + 1))
+	done
+	[[ $1 != profile=plain ]] || expect statistic a rx_drop_echo -ge 1
+	expect statistic b multicast -ge 1
+}
+for profile in mlx4 mlx5 plain; do
+	scenario "multicast-broadcast-$profile" -- broadcast "profile=$profile"
+done
+
+# MC-1, MC-3: no carrier without the broadcast group, and the join is retried.
+join_lost() {
+	host a ours datagram
+	rule drop a JOIN
+	sweep
+	eventually is statistic a join_failures -ge 1
+	expect adapter_info a state = active
+	expect sysfs a carrier -eq 0
+	rule clear
+	await_link a
+}
+scenario multicast-join-lost -- join_lost
+
+# MC-3, MC-10, MC-11: the SA refuses a port whose MTU is below the group's. We
+# log the likely cause and keep trying.
+join_refused() {
+	host a ours datagram mtu=1024
+	sweep
+	eventually is sa_requests a Set MCMemberRecord "mgid=$BROADCAST_MGID" -ge 2
+	eventually is statistic a join_failures -ge 2
+	expect sysfs a carrier -eq 0
+	expect kernel_said 'ib0.*MTU.*1024' -ge 1
+}
+scenario multicast-join-refused -- join_refused
