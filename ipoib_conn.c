@@ -338,13 +338,19 @@ struct ipoib_conn *ipoib_conn_create(struct ipoib_iface *iface, const struct ipo
 	return conn;
 }
 
+/* The HopLimit alone does not tell: the CM makes it 255 for any REQ with a GRH. */
+static bool ipoib_path_is_routed(const struct sa_path_rec *path)
+{
+	return path->sgid.global.subnet_prefix != path->dgid.global.subnet_prefix;
+}
+
 /* Sends the REQ. If that fails, @conn has closed by the time this returns. */
 void ipoib_conn_open(struct ipoib_conn *conn, const struct ipoib_addr *to,
 		     struct sa_path_rec *path)
 {
 	conn->remote = *to;
 	conn->path = path;
-	conn->routed = path->hop_limit > 1;
+	conn->routed = ipoib_path_is_routed(path);
 	if (ipoib_conn_event(conn, IPOIB_EV_OPEN))
 		conn->path = NULL;
 }
@@ -361,7 +367,7 @@ void ipoib_conn_adopt(struct ipoib_conn *conn, struct ib_cm_id *id,
 	memcpy(conn->remote.qpn, conn->theirs.qpn, sizeof(conn->remote.qpn));
 	memcpy(conn->remote.gid, &path->dgid, sizeof(conn->remote.gid));
 	conn->rc.mtu = ipoib_cm_data_mtu(&conn->theirs, conn->iface->port->receive_mtu);
-	conn->routed = path->hop_limit > 1;
+	conn->routed = ipoib_path_is_routed(path);
 	conn->request = (struct ipoib_request) {
 		.gid		= path->sgid,
 		.port		= param->port,

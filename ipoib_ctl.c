@@ -69,8 +69,11 @@ static void ipoib_ctl_work(struct work_struct *work)
 		queue_work(ipoib_ctl_wq, work);
 	spin_unlock_irq(&ctl->lock);
 
-	if (task)
+	if (task) {
+		/* A distant timer may fire late, and until then hides every nearer request. */
+		timer_delete(&task->timer);
 		task->run(task);
+	}
 	ipoib_ctl_unlock(ctl);
 }
 
@@ -134,7 +137,7 @@ void ipoib_task_kick(struct ipoib_task *task)
 
 /*
  * Returns true if @when is still ahead, and then has the task run by that time.
- * The earliest request wins, so a task repeats its requests on every run.
+ * The earliest request wins. Each run forgets them all, so a task repeats its own.
  */
 bool ipoib_task_wait_until(struct ipoib_task *task, unsigned long when)
 {

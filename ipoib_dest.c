@@ -10,7 +10,10 @@
 #define IPOIB_MAX_PEERS		16384
 #define IPOIB_MAX_GROUPS	4096
 #define IPOIB_HELD_PACKETS	256
-#define IPOIB_HELD_BYTES	SZ_16M
+#define IPOIB_HELD_BYTES	SZ_4M
+#define IPOIB_ALL_HELD_BYTES	SZ_16M
+/* Whatever other destinations hold, each has room for this much. */
+#define IPOIB_HELD_GRANTED	SZ_4K
 
 static int ipoib_dest_cmp(struct rhashtable_compare_arg *arg, const void *object)
 {
@@ -180,23 +183,43 @@ static void ipoib_dest_assert_tx(struct ipoib_dest *dest)
 	lockdep_assert_held(&dest->iface->ud.txq->_xmit_lock);
 }
 
-/* Consumes @skb. The first packet to wait makes the destination's task run. */
-void ipoib_dest_hold(struct ipoib_dest *dest, struct sk_buff *skb)
+static void ipoib_dest_charge(struct ipoib_dest *dest, int bytes)
 {
-	struct ipoib_dests *dests = &dest->iface->dests;
+	dest->held_bytes += bytes;
+	dest->iface->dests.held_bytes += bytes;
+}
 
+static bool ipoib_dest_has_room(const struct ipoib_dest *dest, const struct sk_buff *skb)
+{
+	if (dest->held_bytes + skb->truesize <= IPOIB_HELD_GRANTED)
+		return true;
+	return skb_queue_len(&dest->held) < IPOIB_HELD_PACKETS &&
+	       dest->held_bytes < IPOIB_HELD_BYTES &&
+	       dest->iface->dests.held_bytes < IPOIB_ALL_HELD_BYTES;
+}
+
+/*
+ * Consumes @skb, which goes to the front if it is @urgent. The first packet to
+ * wait makes the destination's task run.
+ */
+void ipoib_dest_hold(struct ipoib_dest *dest, struct sk_buff *skb, bool urgent)
+{
 	ipoib_dest_assert_tx(dest);
 
-	if (skb_queue_len(&dest->held) >= IPOIB_HELD_PACKETS ||
-	    dests->held_bytes >= IPOIB_HELD_BYTES) {
+	if (!ipoib_dest_has_room(dest, skb)) {
 		ipoib_tx_drop(dest->iface, skb, unresolved);
 		return;
 	}
 	ipoib_skb_park(skb);
-	dests->held_bytes += skb->truesize;
-	__skb_queue_tail(&dest->held, skb);
-	if (skb_queue_len(&dest->held) == 1)
+	ipoib_dest_charge(dest, skb->truesize);
+	if (urgent)
+		__skb_queue_head(&dest->held, skb);
+	else
+		__skb_queue_tail(&dest->held, skb);
+	if (!dest->holding) {
+		WRITE_ONCE(dest->holding, true);
 		ipoib_task_kick(&dest->task);
+	}
 }
 
 /* Puts back @packets that are older than all that are held. */
@@ -207,10 +230,12 @@ void ipoib_dest_hold_first(struct ipoib_dest *dest, struct sk_buff_head *packets
 	ipoib_dest_assert_tx(dest);
 
 	skb_queue_walk(packets, skb)
-		dest->iface->dests.held_bytes += skb->truesize;
+		ipoib_dest_charge(dest, skb->truesize);
 	skb_queue_splice_init(packets, &dest->held);
+	WRITE_ONCE(dest->holding, !skb_queue_empty(&dest->held));
 }
 
+/* The destination counts as holding until a call finds nothing, as the packet may return. */
 struct sk_buff *ipoib_dest_unhold(struct ipoib_dest *dest)
 {
 	struct sk_buff *skb;
@@ -219,7 +244,9 @@ struct sk_buff *ipoib_dest_unhold(struct ipoib_dest *dest)
 
 	skb = __skb_dequeue(&dest->held);
 	if (skb)
-		dest->iface->dests.held_bytes -= skb->truesize;
+		ipoib_dest_charge(dest, -skb->truesize);
+	else
+		WRITE_ONCE(dest->holding, false);
 	return skb;
 }
 

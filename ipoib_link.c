@@ -175,6 +175,9 @@ int ipoib_link_up(struct ipoib_iface *iface)
 		ipoib_task_kick(&iface->link.task);
 	}
 	ipoib_ctl_unlock(&iface->ctl);
+	/* The first listener may have taken a REQ before the second failed. */
+	if (err)
+		ipoib_link_down(iface);
 	return err;
 }
 

@@ -108,9 +108,13 @@ static int ipoib_path_install(struct ipoib_path *path)
 		  be32_to_cpu(sa_path_get_dlid(rec)), rec->sl);
 	path->rec = *rec;
 	path->reversible = !path->one_way;
+	/* An SA that refused a reversible path and then named one may just have been busy. */
+	path->stale = path->one_way && rec->reversible;
+	if (path->stale)
+		ipoib_backoff_fail(&path->backoff, HZ, IPOIB_REFRESH_BACKOFF);
+	else
+		path->backoff.failures = 0;
 	path->one_way = false;
-	path->stale = false;
-	path->backoff.failures = 0;
 	ipoib_dest_set_ah(path->dest, ah);
 	return 0;
 }

@@ -379,13 +379,13 @@ static void ipoib_tx_packet(struct ipoib_iface *iface, struct sk_buff *skb)
 
 	/* Only address resolution overtakes what is held, which may depend on it. */
 	if (unlikely(ipoib_dest_holds(dest)) && !ipoib_tx_is_resolution(skb)) {
-		ipoib_dest_hold(dest, skb);
+		ipoib_dest_hold(dest, skb, false);
 		ipoib_tx_drain(iface, dest);
 		return;
 	}
 	rest = ipoib_tx_try(iface, dest, skb);
 	skb_list_walk_safe(rest, skb, next)
-		ipoib_dest_hold(dest, skb);
+		ipoib_dest_hold(dest, skb, ipoib_tx_is_resolution(skb));
 }
 
 netdev_tx_t ipoib_tx_xmit(struct sk_buff *skb, struct net_device *netdev)

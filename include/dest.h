@@ -17,7 +17,9 @@ struct ipoib_iface;
  * @ah: how to reach it by UD; written under the control mutex
  * @used: jiffies of the latest packet sent to it
  * @epoch: the table's epoch when it was last looked at; under the control mutex
+ * @holding: @held has packets, or its last is on its way; written under the TX queue lock
  * @held: packets that wait for a route; under the TX queue lock
+ * @held_bytes: their true size; under the TX queue lock
  * @iface: owner
  * @task: the peer's or group's own work
  * @node: in the set of its kind; under the table's lock
@@ -31,7 +33,9 @@ struct ipoib_dest {
 	struct ipoib_ah __rcu *ah;
 	unsigned long used;
 	unsigned int epoch;
+	bool holding;
 	struct sk_buff_head held;
+	unsigned int held_bytes;
 	struct ipoib_iface *iface;
 	struct ipoib_task task;
 	struct list_head node;
@@ -82,7 +86,7 @@ struct ipoib_dest *ipoib_dest_insert(struct ipoib_iface *iface, struct ipoib_des
 void ipoib_dest_remove(struct ipoib_dest *dest, void (*free)(struct ipoib_corpse *corpse));
 void ipoib_dest_set_ah(struct ipoib_dest *dest, struct ipoib_ah *ah);
 
-void ipoib_dest_hold(struct ipoib_dest *dest, struct sk_buff *skb);
+void ipoib_dest_hold(struct ipoib_dest *dest, struct sk_buff *skb, bool urgent);
 void ipoib_dest_hold_first(struct ipoib_dest *dest, struct sk_buff_head *packets);
 struct sk_buff *ipoib_dest_unhold(struct ipoib_dest *dest);
 void ipoib_dest_wake(struct ipoib_dest *dest);
@@ -91,7 +95,7 @@ void ipoib_dest_purge(struct ipoib_dest *dest);
 
 static inline bool ipoib_dest_holds(const struct ipoib_dest *dest)
 {
-	return !skb_queue_empty_lockless(&dest->held);
+	return READ_ONCE(dest->holding);
 }
 
 #endif

@@ -3,6 +3,7 @@
 #include <linux/module.h>
 
 #include "../../ipoib_csum.c"
+#include "../../ipoib_ctl.c"
 #include "../../ipoib_fsm.c"
 
 MODULE_DESCRIPTION("KUnit tests of the IPoIB driver");
