@@ -160,6 +160,23 @@ static int do_send_udp(char **argv)
 	return 0;
 }
 
+static int do_join_group(char **argv)
+{
+	struct group_req request = { .gr_interface = if_nametoindex(INTERFACE) };
+	struct address group;
+	int fd = socket_for(argv[0], SOCK_DGRAM, 0, &group);
+
+	if (fd < 0)
+		return -1;
+	request.gr_group = group.storage;
+	if (setsockopt(fd, group.v6 ? SOL_IPV6 : SOL_IP, MCAST_JOIN_GROUP,
+		       &request, sizeof(request)))
+		return -1;
+	/* Bash keeps descriptors below 10 for scripts to name. */
+	fd = fcntl(fd, F_DUPFD_CLOEXEC, 10);
+	return fd < 0 ? -1 : printf("%d\n", fd);
+}
+
 /* Count intact replies, up to @count, each sequence number once. */
 static int await_replies(int fd, int count, int bytes, long deadline)
 {
@@ -298,6 +315,8 @@ BUILTIN(read_statistic, 1, "NAME");
 BUILTIN(route_mtu, 1, "ADDRESS");
 /* Send datagrams to the discard port. */
 BUILTIN(send_udp, 3, "ADDRESS BYTES COUNT");
+/* Join a group, and print the descriptor whose closing leaves it. */
+BUILTIN(join_group, 1, "ADDRESS");
 /* Send a burst of ICMP echoes, and print how many came back intact. */
 BUILTIN(send_echoes, 5, "ADDRESS COUNT BYTES whole|fragments WAIT_MS");
 /* Move data over TCP and compare it. This leaves the shell in the sender's namespace. */

@@ -89,14 +89,15 @@ host() {
 
 # Move the adapter's interface into the host, and bring it up in mode $2.
 configure_host() {
-	local name=$1 mode=$2 interface
+	local name=$1 mode=$2 interface ipv6="address add ${IP6[$1]}/64 dev ib0"
 
 	get interface interface_on "$name" "${DRIVER[$name]}"
 	ip link set "$interface" netns "${NAMESPACE[$name]}" name ib0
 	[[ $mode == default ]] || set_sysfs "$name" mode "$mode"
+	is sysfs "$name" mtu -ge 1280 || ipv6=
 	on "$name" ip -batch - <<-END
 		address add ${IP4[$name]}/24 broadcast + dev ib0
-		address add ${IP6[$name]}/64 dev ib0
+		$ipv6
 		link set ib0 up
 	END
 }

@@ -116,7 +116,7 @@ summarize() {
 	passed=$(grep -c '^ok' "$RESULTS" || true)
 	failed=$(grep -c '^FAIL' "$RESULTS" || true)
 	echo
-	grep '^FAIL' "$RESULTS" || true
+	grep -m 20 '^FAIL' "$RESULTS" || true
 	echo "Logs: $WORK"
 	echo "$passed passed, $failed failed"
 	((passed > 0 && failed == 0))

@@ -201,7 +201,12 @@ int peer_start_ud(struct peer *peer)
 
 void peer_flush_qp(struct ib_qp *qp)
 {
-	struct ib_qp_attr attr = { .qp_state = IB_QPS_ERR };
+	struct ib_qp_init_attr unused;
+	struct ib_qp_attr attr;
 
+	/* A QP in Reset holds nothing, and cannot move to Error. */
+	if (WARN_ON(ib_query_qp(qp, &attr, IB_QP_STATE, &unused)) || attr.qp_state == IB_QPS_RESET)
+		return;
+	attr = (struct ib_qp_attr){ .qp_state = IB_QPS_ERR };
 	WARN_ON(ib_modify_qp(qp, &attr, IB_QP_STATE));
 }

@@ -28,7 +28,7 @@ for profile in mlx4 mlx5 plain; do
 	scenario "connected-$profile" main -- connected "profile=$profile"
 	scenario "connected-$profile-nosrq" -- connected "profile=$profile" srq=0
 done
-scenario connected-bounce-buffers -- connected profile=mlx5 bounce=1
+scenario connected-bounce-buffers guest=smp -- connected profile=mlx5 bounce=1
 
 # CM-4: connections are kept apart by peer, here on three unlike adapters.
 three_hosts() {
@@ -95,7 +95,7 @@ peer_restart() {
 	connect_hosts b a
 	reach a "${IP4[b]}" 60000
 }
-scenario connected-peer-restart -- peer_restart
+scenario connected-peer-restart guest=icount -- peer_restart
 
 # A large transfer, compared by hash, with every ring wrapping many times.
 large_transfer() {

@@ -108,15 +108,32 @@ parameters() {
 }
 scenario control-parameters modules=real -- parameters
 
-# Without an SRQ, connections beyond max_nonsrq_conn_qp give way to UD.
+# Without an SRQ, peers beyond max_nonsrq_conn_qp are still reached.
 connection_limit() {
-	load_driver real max_nonsrq_conn_qp=0
-	pair connected srq=0
-	reach a "${IP4[b]}"
-	transfer a b 4 128
-	expect counter a rc_tx_packets -eq 0
+	local name
+
+	load_driver real max_nonsrq_conn_qp=1 recv_queue_size=64
+	host a ours connected srq=0
+	host b ours connected
+	host c ours connected
+	subnet_up
+	connect_hosts a b
+	for name in c b; do
+		reach a "${IP4[$name]}"
+		transfer a "$name" 4 128
+	done
+	eventually is counter a rc_qps -eq 1
 }
 scenario control-connection-limit modules=real -- connection_limit
+
+# CM-1: a host that can accept no connection does not show the RC flag.
+no_connections() {
+	load_driver real max_nonsrq_conn_qp=0
+	host a ours default srq=0
+	expect sysfs a address =~ '^00:'
+	refused 'Invalid argument' set_sysfs a mode connected
+}
+scenario control-no-connections modules=real -- no_connections
 
 # The trial build and stock share each port, with an interface each.
 beside_stock() {

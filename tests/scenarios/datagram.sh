@@ -26,7 +26,7 @@ for profile in mlx4 mlx5 plain; do
 	scenario "datagram-$profile" main -- datagram "profile=$profile"
 done
 scenario datagram-bounce-buffers -- datagram profile=mlx4 bounce=1
-scenario datagram-one-gather-entry -- datagram profile=mlx4 send_sge=1
+scenario datagram-two-gather-entries -- datagram profile=mlx4 send_sge=2
 
 # MC-1, UD-5: MTU and Q_Key are the broadcast group's. Stock is the witness,
 # since two hosts of ours could agree on a wrong Q_Key.

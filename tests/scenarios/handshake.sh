@@ -115,7 +115,7 @@ lost_message() {
 	expect cm_messages "$1" '*' "$2" fate=dropped -eq 1
 	expect_one_working_connection
 }
-scenario cm-lost-req -- lost_message a REQ
+scenario cm-lost-req guest=icount -- lost_message a REQ
 scenario cm-lost-rep -- lost_message b REP
 scenario cm-lost-rtu -- lost_message a RTU
 
@@ -152,7 +152,7 @@ crossing_dreqs() {
 	reach b "${IP4[a]}" 60000
 }
 for adapter in "${ADAPTERS[@]}"; do
-	scenario "cm-crossing-dreqs-$adapter" -- crossing_dreqs "$adapter"
+	scenario "cm-crossing-dreqs-$adapter" guest=smp -- crossing_dreqs "$adapter"
 done
 
 # CM-8: connections close with their interface, and the other side lets go too.

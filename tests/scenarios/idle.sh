@@ -8,7 +8,7 @@ idle_group() {
 	local mgid=ff12:401b:ffff:0000:0000:0000:0f01:0203
 
 	pair datagram
-	on b ip address add 239.1.2.3/32 dev ib0 autojoin
+	on b join_group 239.1.2.3
 	reach a 239.1.2.3
 	pause 30
 	expect sa_requests a Delete MCMemberRecord "mgid=$mgid" -eq 0

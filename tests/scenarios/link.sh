@@ -51,9 +51,9 @@ unload() {
 	await_link b
 	reach a "${IP4[b]}"
 }
-scenario link-unload-datagram-mlx4 -- unload datagram profile=mlx4
-scenario link-unload-connected-mlx5 main -- unload connected profile=mlx5
-scenario link-unload-connected-plain-nosrq -- unload connected profile=plain srq=0
+scenario link-unload-datagram-mlx4 guest=smp -- unload datagram profile=mlx4
+scenario link-unload-connected-mlx5 main guest=smp -- unload connected profile=mlx5
+scenario link-unload-connected-plain-nosrq guest=smp -- unload connected profile=plain srq=0
 
 # The adapter goes while TCP runs both ways. The simulator reports any object
 # left on it, and the other host carries on with a new neighbour.
@@ -69,9 +69,9 @@ adapter_removal() {
 	await_link c
 	reach c "${IP4[b]}"
 }
-scenario link-removal-datagram-plain -- adapter_removal datagram profile=plain
-scenario link-removal-connected-mlx4 main -- adapter_removal connected profile=mlx4
-scenario link-removal-connected-mlx5-nosrq -- adapter_removal connected profile=mlx5 srq=0
+scenario link-removal-datagram-plain guest=smp -- adapter_removal datagram profile=plain
+scenario link-removal-connected-mlx4 main guest=smp -- adapter_removal connected profile=mlx4
+scenario link-removal-connected-mlx5-nosrq guest=smp -- adapter_removal connected profile=mlx5 srq=0
 
 # The module goes while a path query, a join and a REQ are all unanswered.
 unload_while_waiting() {

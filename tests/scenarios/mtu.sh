@@ -38,7 +38,7 @@ connection_never_comes() {
 	reach a "${IP4[b]}" 20000
 	expect counter a rc_tx_packets -eq 0
 }
-scenario mtu-no-connection -- connection_never_comes
+scenario mtu-no-connection guest=icount -- connection_never_comes
 
 # offer RECEIVE_MTU req|rep: connect with a peer that offers this in that message.
 offer() {

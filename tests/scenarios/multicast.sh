@@ -10,22 +10,24 @@ join_mask() {
 	sed -n "/^$1 Set .*mgid=$2/ { s/.*mask=\([^ ]*\).*/\1/p; q }" "$FABRIC/sa_log"
 }
 
-# group ADDRESS/LENGTH MGID: b listens, a sends, b leaves.
+# group ADDRESS MGID: b listens, a sends, b leaves.
 group() {
-	local address=${1%/*} mgid=$2 mask
+	local address=$1 mgid=$2 mask socket received
 	# Q_Key, MTU and its selector, P_Key, SL and HopLimit
 	local inherited=0x50b4
 
-	on b ip address add "$1" dev ib0 autojoin
+	get socket on b join_group "$address"
 	eventually is sa_requests b Set MCMemberRecord "mgid=$mgid join_state=1 " -ge 1
 	get mask join_mask b "$mgid"
 	expect echo $((mask & inherited)) -eq $((inherited))
 
+	get received statistic b multicast
 	reach a "$address"
+	expect statistic b multicast -gt "$received"
 	expect sa_requests a Set MCMemberRecord "mgid=$mgid join_state=[48] " -ge 1
 	expect sa_requests a Set MCMemberRecord "mgid=$mgid join_state=1 " -eq 0
 
-	on b ip address del "$1" dev ib0
+	exec {socket}<&-
 	eventually is sa_requests b Delete MCMemberRecord "mgid=$mgid" -ge 1
 }
 
@@ -38,8 +40,8 @@ groups() {
 	local name
 
 	pair connected "$@"
-	group 239.1.2.3/32 ff12:401b:ffff:0000:0000:0000:0f01:0203
-	group ff05::1:3/128 ff12:601b:ffff:0000:0000:0000:0001:0003
+	group 239.1.2.3 ff12:401b:ffff:0000:0000:0000:0f01:0203
+	group ff05::1:3 ff12:601b:ffff:0000:0000:0000:0001:0003
 	for name in a b; do
 		eventually is counter "$name" mcast_attachments -eq "$(wanted_groups "$name")"
 	done
@@ -66,7 +68,6 @@ broadcast() {
 		eventually is snmp "$name" Icmp InEchos -eq $((before[$name] + 1))
 	done
 	[[ $1 != profile=plain ]] || expect statistic a rx_drop_echo -ge 1
-	expect statistic b multicast -ge 1
 }
 for profile in mlx4 mlx5 plain; do
 	scenario "multicast-broadcast-$profile" -- broadcast "profile=$profile"
@@ -83,7 +84,7 @@ join_lost() {
 	rule clear
 	await_link a
 }
-scenario multicast-join-lost -- join_lost
+scenario multicast-join-lost guest=icount -- join_lost
 
 # MC-3, MC-10, MC-11: the SA refuses a port whose MTU is below the group's. We
 # log the likely cause and keep trying.
@@ -95,4 +96,4 @@ join_refused() {
 	expect sysfs a carrier -eq 0
 	expect kernel_said 'ib0.*MTU.*1024' -ge 1
 }
-scenario multicast-join-refused -- join_refused
+scenario multicast-join-refused guest=icount -- join_refused
