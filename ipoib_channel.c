@@ -3,7 +3,7 @@
  * A completion queue polled from NAPI. ib_alloc_cq() would poll outside NAPI,
  * which rules out GRO and busy polling.
  */
-#include "channel.h"
+#include "iface.h"
 
 static void ipoib_channel_end_lap(struct ipoib_channel *channel)
 {
@@ -63,17 +63,30 @@ static void ipoib_channel_interrupt(struct ib_cq *cq, void *channel)
 
 /* The NAPI context is deleted with the net_device. */
 void ipoib_channel_init(struct ipoib_channel *channel, struct net_device *netdev,
-			void (*batch_done)(struct ipoib_channel *channel))
+			unsigned int queue, void (*batch_done)(struct ipoib_channel *channel))
 {
+	channel->queue = queue;
 	channel->batch_done = batch_done;
 	init_waitqueue_head(&channel->lap_wait);
 	netif_napi_add(netdev, &channel->napi, ipoib_channel_poll);
 }
 
-/* An overrun is fatal, so @entries must cover every request that can be posted. */
-int ipoib_channel_create_cq(struct ipoib_channel *channel, struct ib_device *ibdev,
-			    unsigned int entries, unsigned int vector)
+/* Succeeds on an adapter that cannot moderate, and on a channel without a CQ. */
+int ipoib_channel_moderate(struct ipoib_channel *channel, struct ipoib_moderation moderation)
 {
+	int err = 0;
+
+	if (channel->cq)
+		err = rdma_set_cq_moderation(channel->cq, moderation.frames, moderation.usecs);
+	return err == -EOPNOTSUPP ? 0 : err;
+}
+
+/* An overrun is fatal, so @entries must cover every request that can be posted. */
+int ipoib_channel_create_cq(struct ipoib_channel *channel, unsigned int entries)
+{
+	struct ipoib_iface *iface = ipoib_iface(channel->napi.dev);
+	unsigned int vector = (iface->port->num - 1) * (1 + iface->max_channels) + channel->queue;
+	struct ib_device *ibdev = iface->port->ibdev;
 	struct ib_cq_init_attr attr = {
 		.cqe		= entries,
 		.comp_vector	= vector % ibdev->num_comp_vectors,
@@ -84,6 +97,9 @@ int ipoib_channel_create_cq(struct ipoib_channel *channel, struct ib_device *ibd
 	if (IS_ERR(cq))
 		return PTR_ERR(cq);
 	channel->cq = cq;
+	/* The CQ works without, so a failure costs only interrupts. */
+	if (iface->moderation.frames || iface->moderation.usecs)
+		ipoib_channel_moderate(channel, iface->moderation);
 	return 0;
 }
 

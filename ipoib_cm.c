@@ -9,8 +9,8 @@
  *
  * Datagrams cover every gap: nothing here has to succeed for traffic to flow.
  */
-#include "conn.h"
 #include "iface.h"
+#include "senders.h"
 
 #define IPOIB_MAX_CONNS		8192
 #define IPOIB_MAX_PEER_CONNS	8
@@ -89,6 +89,7 @@ static bool ipoib_cm_make_room(struct ipoib_cm_peer *peer, enum ipoib_service se
 static void ipoib_cm_attach(struct ipoib_cm_peer *peer, struct ipoib_conn *conn)
 {
 	conn->peer = peer;
+	conn->rc.lane = ipoib_senders_pick_lane(peer, conn->extra);
 	list_add(&conn->peer_node, &peer->conns);
 	conn->iface->cm.admitted++;
 	conn->iface->cm.receivers += ipoib_cm_receives(conn);
@@ -101,23 +102,10 @@ static void ipoib_cm_detach(struct ipoib_conn *conn)
 	conn->iface->cm.receivers -= ipoib_cm_receives(conn);
 }
 
-/* The newest shared connection, or failing that the newest of our own. */
-static void ipoib_cm_choose_sender(struct ipoib_cm_peer *peer)
+static void ipoib_cm_update_senders(struct ipoib_cm_peer *peer)
 {
-	struct ipoib_conn *conn, *best = NULL;
-
-	list_for_each_entry(conn, &peer->conns, peer_node) {
-		if (conn->state != IPOIB_ST_ESTABLISHED ||
-		    !ipoib_fsm_may_send(conn->service, conn->opener))
-			continue;
-		if (!best || (conn->service == IPOIB_SERVICE_RFC &&
-			      best->service != IPOIB_SERVICE_RFC))
-			best = conn;
-	}
-	rcu_assign_pointer(peer->rc, best ? &best->rc : NULL);
-	if (!best)
+	if (!ipoib_senders_publish(peer))
 		return;
-
 	WRITE_ONCE(peer->wanted, false);
 	WRITE_ONCE(peer->impatient, false);
 	peer->waiting = false;
@@ -127,6 +115,7 @@ static void ipoib_cm_choose_sender(struct ipoib_cm_peer *peer)
 static void ipoib_cm_established(struct ipoib_cm_peer *peer, struct ipoib_conn *conn)
 {
 	ipoib_count(conn->iface, cm_established);
+	ipoib_senders_supersede(peer, conn);
 	/*
 	 * Learnt from our own attempts only. Going by the REQs we receive, two of
 	 * our nodes could keep each other on the legacy ID.
@@ -160,7 +149,7 @@ static void ipoib_cm_ended(struct ipoib_cm_peer *peer, struct ipoib_conn *conn,
 {
 	if (from == IPOIB_ST_ESTABLISHED)
 		ipoib_count(conn->iface, cm_closed);
-	if (cause == IPOIB_EV_CLOSE || cause == IPOIB_EV_ABORT ||
+	if (cause == IPOIB_EV_CLOSE || cause == IPOIB_EV_ABORT || conn->superseded ||
 	    !ipoib_fsm_may_send(conn->service, conn->opener))
 		return;
 
@@ -187,7 +176,7 @@ static void ipoib_cm_peer_changed(struct ipoib_cm_peer *peer, struct ipoib_conn 
 
 	if (conn->state == IPOIB_ST_ESTABLISHED)
 		ipoib_cm_established(peer, conn);
-	ipoib_cm_choose_sender(peer);
+	ipoib_cm_update_senders(peer);
 
 	if (conn->state >= IPOIB_ST_DREQ_SENT && from != IPOIB_ST_DREQ_SENT) {
 		ipoib_cm_ended(peer, conn, from, cause);
@@ -274,9 +263,15 @@ static enum ipoib_event ipoib_cm_admit(struct ipoib_conn *conn)
 	return IPOIB_EV_ACCEPT;
 }
 
+static void ipoib_cm_crowded(struct ipoib_conn *conn)
+{
+	ipoib_task_kick(&conn->peer->path->dest->task);
+}
+
 static const struct ipoib_conn_ops ipoib_cm_ops = {
 	.admit		= ipoib_cm_admit,
 	.changed	= ipoib_cm_changed,
+	.crowded	= ipoib_cm_crowded,
 };
 
 /* -ENOMEM makes the CM drop the REQ in silence, so that its sender repeats it. */
@@ -309,7 +304,7 @@ static enum ipoib_service ipoib_cm_pick_service(struct ipoib_cm_peer *peer)
 	return peer->try_legacy || peer->legacy_until ? IPOIB_SERVICE_LEGACY : IPOIB_SERVICE_RFC;
 }
 
-static void ipoib_cm_dial(struct ipoib_cm_peer *peer)
+static void ipoib_cm_dial(struct ipoib_cm_peer *peer, bool extra)
 {
 	enum ipoib_service service = ipoib_cm_pick_service(peer);
 	struct ipoib_dest *dest = peer->path->dest;
@@ -323,9 +318,11 @@ static void ipoib_cm_dial(struct ipoib_cm_peer *peer)
 		ipoib_backoff_fail(&peer->backoff, 0, IPOIB_CM_BACKOFF);
 		WRITE_ONCE(peer->wanted, false);
 		ipoib_dest_wake(dest);
+		ipoib_task_kick(&dest->task);
 		return;
 	}
 	peer->try_legacy = false;
+	conn->extra = extra && service == IPOIB_SERVICE_RFC;
 	ipoib_cm_attach(peer, conn);
 	spin_lock(&cm->lock);
 	list_add_tail(&conn->node, &cm->conns);
@@ -333,12 +330,14 @@ static void ipoib_cm_dial(struct ipoib_cm_peer *peer)
 	ipoib_conn_open(conn, &dest->addr, &peer->path->rec);
 }
 
-static bool ipoib_cm_is_served(struct ipoib_cm_peer *peer)
+/* Is a connection that will carry our packets on its way? */
+static bool ipoib_cm_is_connecting(struct ipoib_cm_peer *peer)
 {
 	struct ipoib_conn *conn;
 
 	list_for_each_entry(conn, &peer->conns, peer_node)
-		if (ipoib_fsm_serves_us(conn->state, conn->service, conn->opener))
+		if (conn->state != IPOIB_ST_ESTABLISHED &&
+		    ipoib_fsm_serves_us(conn->state, conn->service, conn->opener))
 			return true;
 	return false;
 }
@@ -372,22 +371,23 @@ void ipoib_cm_peer_run(struct ipoib_cm_peer *peer)
 {
 	struct ipoib_dest *dest = peer->path->dest;
 	struct ipoib_iface *iface = dest->iface;
+	enum ipoib_need need = ipoib_senders_need(peer);
 	bool wanted;
 
 	ipoib_assert_ctl(iface);
 
-	if (rcu_access_pointer(peer->rc) || READ_ONCE(iface->mode) != IPOIB_MODE_CONNECTED)
+	if (rcu_access_pointer(peer->rc[0]) || READ_ONCE(iface->mode) != IPOIB_MODE_CONNECTED)
 		WRITE_ONCE(peer->wanted, false);
 	wanted = READ_ONCE(peer->wanted) && rcu_access_pointer(dest->ah);
 	ipoib_cm_watch_patience(peer, wanted);
 
-	if (!wanted || !ipoib_cm_can_dial(peer) || ipoib_cm_is_served(peer) ||
-	    ipoib_backoff_wait(&peer->backoff, &dest->task))
+	if ((!wanted && need == IPOIB_NEED_NOTHING) || !ipoib_cm_can_dial(peer) ||
+	    ipoib_cm_is_connecting(peer) || ipoib_backoff_wait(&peer->backoff, &dest->task))
 		return;
 	if (iface->cm.handshakes >= IPOIB_MAX_HANDSHAKES)
 		ipoib_task_kick_soon(&dest->task);
 	else
-		ipoib_cm_dial(peer);
+		ipoib_cm_dial(peer, need == IPOIB_NEED_EXTRA);
 }
 
 void ipoib_cm_peer_init(struct ipoib_cm_peer *peer, struct ipoib_path *path)
@@ -437,6 +437,16 @@ void ipoib_cm_unlisten(struct ipoib_iface *iface)
 			ib_destroy_cm_id(iface->cm.listener[i]);
 		iface->cm.listener[i] = NULL;
 	}
+}
+
+/* Replaces, without loss, the connections that were made under other settings. */
+void ipoib_cm_renew_all(struct ipoib_iface *iface)
+{
+	struct ipoib_dest *dest = NULL;
+
+	iface->cm.generation++;
+	while ((dest = ipoib_dests_next(iface, &iface->dests.peers, dest)))
+		ipoib_task_kick(&dest->task);
 }
 
 void ipoib_cm_abort_all(struct ipoib_iface *iface)

@@ -8,6 +8,8 @@
  *
  * Deadlines: a handshake lasts at most 30 s and a disconnect 5 s, whatever
  * timeouts the peer's REQ names, and an unused connection closes after 180 s.
+ * It closes after 30 s if that may free receive memory, and after 2 s once it
+ * has been superseded.
  */
 #include <linux/random.h>
 
@@ -18,6 +20,8 @@
 #define IPOIB_DISCONNECT_TIMEOUT	(5 * HZ)
 /* Longer than Linux keeps its own side, so that we never close under it. */
 #define IPOIB_CONN_IDLE			(180 * HZ)
+#define IPOIB_WASTEFUL_IDLE		(30 * HZ)
+#define IPOIB_SUPERSEDED_IDLE		(2 * HZ)
 
 /* IB timeouts are 4.096 us times two to this power. */
 #define IPOIB_CM_RESPONSE_TIMEOUT	18	/* 1.07 s */
@@ -85,6 +89,36 @@ static struct ipoib_cm_data ipoib_conn_our_data(const struct ipoib_conn *conn)
 	return data;
 }
 
+/*
+ * For our REQ or REP. Bundles need all 64 KiB of a buffer, and a REP makes an
+ * offer only in answer to one.
+ */
+static struct ipoib_private_data ipoib_conn_make_offer(struct ipoib_conn *conn)
+{
+	struct ipoib_private_data data = { .rfc = ipoib_conn_our_data(conn) };
+	struct ipoib_iface *iface = conn->iface;
+
+	conn->generation = iface->cm.generation;
+	if (conn->service != IPOIB_SERVICE_RFC || !(conn->opener || conn->extended))
+		return data;
+	if (iface->port->receive_mtu == IPOIB_CM_RECEIVE_MTU)
+		conn->offered = iface->features;
+	data.offer = (struct ipoib_offer) {
+		.magic		= htonl(IPOIB_OFFER_MAGIC),
+		.version	= IPOIB_OFFER_VERSION,
+		.features	= conn->offered,
+		.flags		= conn->opener && conn->extra ? IPOIB_OFFER_EXTRA : 0,
+	};
+	return data;
+}
+
+static void ipoib_conn_read_theirs(struct ipoib_conn *conn)
+{
+	conn->rc.mtu = ipoib_cm_data_mtu(&conn->theirs.rfc, conn->iface->port->receive_mtu);
+	conn->extended = conn->service == IPOIB_SERVICE_RFC &&
+			 ipoib_offer_valid(&conn->theirs.offer);
+}
+
 static int ipoib_conn_create_qp(struct ipoib_conn *conn)
 {
 	return ipoib_rc_create(&conn->rc, ipoib_fsm_may_send(conn->service, conn->opener),
@@ -133,13 +167,15 @@ static int ipoib_conn_to_rts(struct ipoib_conn *conn)
 
 static int ipoib_conn_ready_qp(struct ipoib_conn *conn, const u32 *psn)
 {
+	if (conn->extended && conn->rc.mtu == IPOIB_BUNDLE_MAX_LEN)
+		conn->rc.features = conn->offered & conn->theirs.offer.features;
 	return ipoib_rc_post_receives(&conn->rc) ?: ipoib_conn_to_rtr(conn, psn) ?:
 	       ipoib_conn_to_rts(conn);
 }
 
 static int ipoib_conn_send_req(struct ipoib_conn *conn)
 {
-	struct ipoib_cm_data data = ipoib_conn_our_data(conn);
+	struct ipoib_private_data data = ipoib_conn_make_offer(conn);
 	struct ib_cm_req_param req = {
 		.primary_path		= conn->path,
 		.service_id		= ipoib_service_id(conn->service, &conn->remote),
@@ -176,7 +212,7 @@ static int ipoib_conn_send_req(struct ipoib_conn *conn)
 /* Data may overtake the RTU, so the QP is ready before the REP leaves. */
 static int ipoib_conn_send_rep(struct ipoib_conn *conn)
 {
-	struct ipoib_cm_data data = ipoib_conn_our_data(conn);
+	struct ipoib_private_data data = ipoib_conn_make_offer(conn);
 	struct ib_cm_rep_param rep = {
 		.starting_psn		= get_random_u32() & IPOIB_PSN_MASK,
 		.private_data		= &data,
@@ -277,7 +313,7 @@ static unsigned long ipoib_conn_take_events(struct ipoib_conn *conn)
 	unsigned long events = xchg(&conn->events, 0);
 
 	if (events & BIT(IPOIB_EV_REP)) {
-		conn->rc.mtu = ipoib_cm_data_mtu(&conn->theirs, conn->iface->port->receive_mtu);
+		ipoib_conn_read_theirs(conn);
 		if (!conn->rc.mtu) {
 			ipoib_count(conn->iface, cm_rep_invalid);
 			events |= BIT(IPOIB_EV_REFUSE);
@@ -292,11 +328,25 @@ static unsigned long ipoib_conn_take_events(struct ipoib_conn *conn)
 	return events;
 }
 
+static unsigned long ipoib_conn_idle_deadline(const struct ipoib_conn *conn)
+{
+	unsigned long used = READ_ONCE(conn->rc.used);
+
+	if (conn->superseded)
+		return used + IPOIB_SUPERSEDED_IDLE;
+	/* Linux loses packets for a while if we close a connection of its making. */
+	if (conn->service == IPOIB_SERVICE_RFC &&
+	    (time_before(jiffies, used + IPOIB_WASTEFUL_IDLE) ||
+	     ipoib_rc_is_wasteful(&conn->rc, IPOIB_WASTEFUL_IDLE)))
+		return used + IPOIB_WASTEFUL_IDLE;
+	return used + IPOIB_CONN_IDLE;
+}
+
 static unsigned long ipoib_conn_deadline(const struct ipoib_conn *conn)
 {
 	switch (conn->state) {
 	case IPOIB_ST_ESTABLISHED:
-		return READ_ONCE(conn->rc.used) + IPOIB_CONN_IDLE;
+		return ipoib_conn_idle_deadline(conn);
 	case IPOIB_ST_DREQ_SENT:
 		return conn->since + IPOIB_DISCONNECT_TIMEOUT;
 	default:
@@ -314,6 +364,8 @@ static void ipoib_conn_run(struct ipoib_task *task)
 		if (!ipoib_conn_event(conn, event))
 			return;
 
+	if (READ_ONCE(conn->rc.crowded))
+		conn->ops->crowded(conn);
 	if (conn->state == IPOIB_ST_REQ_RCVD)
 		ipoib_conn_event(conn, conn->ops->admit(conn));
 	else if (!ipoib_task_wait_until(task, ipoib_conn_deadline(conn)))
@@ -334,7 +386,7 @@ struct ipoib_conn *ipoib_conn_create(struct ipoib_iface *iface, const struct ipo
 	conn->service = service;
 	conn->opener = opener;
 	ipoib_task_init(&conn->task, &iface->ctl, ipoib_conn_run);
-	ipoib_rc_init(&conn->rc, &iface->lane, &conn->task);
+	ipoib_rc_init(&conn->rc, &conn->task);
 	return conn;
 }
 
@@ -364,9 +416,10 @@ void ipoib_conn_adopt(struct ipoib_conn *conn, struct ib_cm_id *id,
 
 	memcpy(&conn->theirs, req->private_data, sizeof(conn->theirs));
 	/* The REQ's own QPN is that of the RC QP. A peer is known by its UD QP. */
-	memcpy(conn->remote.qpn, conn->theirs.qpn, sizeof(conn->remote.qpn));
+	memcpy(conn->remote.qpn, conn->theirs.rfc.qpn, sizeof(conn->remote.qpn));
 	memcpy(conn->remote.gid, &path->dgid, sizeof(conn->remote.gid));
-	conn->rc.mtu = ipoib_cm_data_mtu(&conn->theirs, conn->iface->port->receive_mtu);
+	ipoib_conn_read_theirs(conn);
+	conn->extra = conn->extended && conn->theirs.offer.flags & IPOIB_OFFER_EXTRA;
 	conn->routed = ipoib_path_is_routed(path);
 	conn->request = (struct ipoib_request) {
 		.gid		= path->sgid,

@@ -3,7 +3,7 @@
  * Who sums and segments each packet: the adapter or the CPU. Decisions only.
  *
  * Verbs carry one flag and no offsets, so the adapter finds the headers itself.
- * It gets plain IPv4 TCP and UDP and nothing else; IPv6 is not promised.
+ * It gets plain TCP and UDP and nothing else. Verbs promise that for IPv4 only.
  */
 #include <linux/tcp.h>
 #include <linux/udp.h>
@@ -12,8 +12,6 @@
 
 #include "csum.h"
 #include "wire.h"
-
-#define IPOIB_L4_OFFSET (IPOIB_HLEN + sizeof(struct iphdr))
 
 unsigned int ipoib_csum_offloads(u32 driver_id, u64 device_caps, u64 kernel_caps)
 {
@@ -28,37 +26,51 @@ unsigned int ipoib_csum_offloads(u32 driver_id, u64 device_caps, u64 kernel_caps
 	return driver_id == RDMA_DRIVER_MLX5 ? 0 : IPOIB_OFFLOAD_CSUM;
 }
 
-/* The protocol if the adapter would put the sum where the stack wants it, else 0. */
-static u8 ipoib_csum_plain_protocol(const struct sk_buff *skb)
+/* The protocol, if the sum starts right after a plain IP header; else 0. */
+static u8 ipoib_csum_ip_protocol(const struct sk_buff *skb, unsigned int usable)
 {
 	const struct ipoib_header *header = (const void *)skb->data;
+	int ip_len = skb_checksum_start_offset(skb) - IPOIB_HLEN;
+	const struct ipv6hdr *ip6 = (const void *)(header + 1);
 	const struct iphdr *ip = (const void *)(header + 1);
+	unsigned int len = skb->len - IPOIB_HLEN;
 
-	if (skb->ip_summed != CHECKSUM_PARTIAL || skb_headlen(skb) < IPOIB_L4_OFFSET ||
-	    skb_checksum_start_offset(skb) != IPOIB_L4_OFFSET)
+	if (skb_headlen(skb) < IPOIB_HLEN + ip_len)
 		return 0;
-	if (header->encap.type != htons(ETH_P_IP) || ip->version != 4 || ip->ihl != 5 ||
-	    ip_is_fragment(ip) || ntohs(ip->tot_len) != skb->len - IPOIB_HLEN)
-		return 0;
-	if (ip->protocol == IPPROTO_TCP && skb->csum_offset == offsetof(struct tcphdr, check))
+	if (header->encap.type == htons(ETH_P_IP) && ip_len == sizeof(*ip) && ip->version == 4 &&
+	    ip->ihl == 5 && !ip_is_fragment(ip) && ntohs(ip->tot_len) == len)
+		return ip->protocol;
+	if (usable & IPOIB_OFFLOAD_IPV6 && header->encap.type == htons(ETH_P_IPV6) &&
+	    ip_len == sizeof(*ip6) && ip6->version == 6 && ip_len + ntohs(ip6->payload_len) == len)
+		return ip6->nexthdr;
+	return 0;
+}
+
+/* The protocol if the adapter would put the sum where the stack wants it, else 0. */
+static u8 ipoib_csum_plain_protocol(const struct sk_buff *skb, unsigned int usable)
+{
+	u8 protocol = skb->ip_summed == CHECKSUM_PARTIAL ? ipoib_csum_ip_protocol(skb, usable) : 0;
+
+	if (protocol == IPPROTO_TCP && skb->csum_offset == offsetof(struct tcphdr, check))
 		return IPPROTO_TCP;
-	if (ip->protocol == IPPROTO_UDP && skb->csum_offset == offsetof(struct udphdr, check))
+	if (protocol == IPPROTO_UDP && skb->csum_offset == offsetof(struct udphdr, check))
 		return IPPROTO_UDP;
 	return 0;
 }
 
 /*
- * LSO takes its header from the CPU in one piece. At most 84 bytes get here,
- * well within the 124 that mlx4 has room for.
+ * LSO takes its header from the CPU in one piece. At most 104 bytes get here,
+ * within the 124 that mlx4 has room for.
  */
-static bool ipoib_csum_suits_lso(const struct sk_buff *skb)
+static bool ipoib_csum_suits_lso(const struct sk_buff *skb, unsigned int usable)
 {
-	if ((skb_shinfo(skb)->gso_type & ~(SKB_GSO_DODGY | SKB_GSO_TCP_FIXEDID)) != SKB_GSO_TCPV4)
-		return false;
-	return ipoib_csum_plain_protocol(skb) == IPPROTO_TCP &&
+	unsigned int type = skb_shinfo(skb)->gso_type & ~(SKB_GSO_DODGY | SKB_GSO_TCP_FIXEDID);
+
+	return (type == SKB_GSO_TCPV4 || type == SKB_GSO_TCPV6) &&
+	       ipoib_csum_plain_protocol(skb, usable) == IPPROTO_TCP &&
 	       skb_network_offset(skb) == IPOIB_HLEN &&
-	       skb_transport_offset(skb) == IPOIB_L4_OFFSET &&
-	       skb_headlen(skb) >= IPOIB_L4_OFFSET + sizeof(struct tcphdr) &&
+	       skb_transport_offset(skb) == skb_checksum_start_offset(skb) &&
+	       skb_headlen(skb) >= skb_transport_offset(skb) + sizeof(struct tcphdr) &&
 	       tcp_hdrlen(skb) >= sizeof(struct tcphdr) &&
 	       skb_headlen(skb) >= skb_tcp_all_headers(skb) &&
 	       skb->len > skb_tcp_all_headers(skb);
@@ -74,11 +86,11 @@ static bool ipoib_csum_suits_lso(const struct sk_buff *skb)
 enum ipoib_tx_plan ipoib_csum_plan(const struct sk_buff *skb, unsigned int usable)
 {
 	if (skb_is_gso(skb))
-		return usable & IPOIB_OFFLOAD_LSO && ipoib_csum_suits_lso(skb) ?
+		return usable & IPOIB_OFFLOAD_LSO && ipoib_csum_suits_lso(skb, usable) ?
 		       IPOIB_TX_HW_LSO : IPOIB_TX_SW_SEGMENT;
 	if (skb->ip_summed != CHECKSUM_PARTIAL)
 		return IPOIB_TX_READY;
-	return usable & IPOIB_OFFLOAD_CSUM && ipoib_csum_plain_protocol(skb) ?
+	return usable & IPOIB_OFFLOAD_CSUM && ipoib_csum_plain_protocol(skb, usable) ?
 	       IPOIB_TX_HW_CSUM : IPOIB_TX_SW_CSUM;
 }
 

@@ -34,6 +34,7 @@ int ipoib_dests_create(struct ipoib_iface *iface, void (*release)(struct ipoib_t
 {
 	struct ipoib_dests *dests = &iface->dests;
 
+	spin_lock_init(&dests->hold_lock);
 	spin_lock_init(&dests->lock);
 	INIT_LIST_HEAD(&dests->peers.list);
 	INIT_LIST_HEAD(&dests->groups.list);
@@ -178,9 +179,9 @@ void ipoib_dest_wake(struct ipoib_dest *dest)
 	ipoib_ud_await_room(dest->iface, &dests->release);
 }
 
-static void ipoib_dest_assert_tx(struct ipoib_dest *dest)
+static void ipoib_dest_assert_hold(struct ipoib_dest *dest)
 {
-	lockdep_assert_held(&dest->iface->ud.txq->_xmit_lock);
+	lockdep_assert_held(&dest->iface->dests.hold_lock);
 }
 
 static void ipoib_dest_charge(struct ipoib_dest *dest, int bytes)
@@ -204,7 +205,7 @@ static bool ipoib_dest_has_room(const struct ipoib_dest *dest, const struct sk_b
  */
 void ipoib_dest_hold(struct ipoib_dest *dest, struct sk_buff *skb, bool urgent)
 {
-	ipoib_dest_assert_tx(dest);
+	ipoib_dest_assert_hold(dest);
 
 	if (!ipoib_dest_has_room(dest, skb)) {
 		ipoib_tx_drop(dest->iface, skb, unresolved);
@@ -227,7 +228,7 @@ void ipoib_dest_hold_first(struct ipoib_dest *dest, struct sk_buff_head *packets
 {
 	struct sk_buff *skb;
 
-	ipoib_dest_assert_tx(dest);
+	ipoib_dest_assert_hold(dest);
 
 	skb_queue_walk(packets, skb)
 		ipoib_dest_charge(dest, skb->truesize);
@@ -235,12 +236,12 @@ void ipoib_dest_hold_first(struct ipoib_dest *dest, struct sk_buff_head *packets
 	WRITE_ONCE(dest->holding, !skb_queue_empty(&dest->held));
 }
 
-/* The destination counts as holding until a call finds nothing, as the packet may return. */
+/* New packets keep queueing until a call finds nothing, so none overtakes the last. */
 struct sk_buff *ipoib_dest_unhold(struct ipoib_dest *dest)
 {
 	struct sk_buff *skb;
 
-	ipoib_dest_assert_tx(dest);
+	ipoib_dest_assert_hold(dest);
 
 	skb = __skb_dequeue(&dest->held);
 	if (skb)
@@ -253,9 +254,9 @@ struct sk_buff *ipoib_dest_unhold(struct ipoib_dest *dest)
 /* Finds another route for @packets that a connection could not send. */
 void ipoib_dest_take_back(struct ipoib_dest *dest, struct sk_buff_head *packets)
 {
-	__netif_tx_lock_bh(dest->iface->ud.txq);
+	spin_lock_bh(&dest->iface->dests.hold_lock);
 	ipoib_dest_hold_first(dest, packets);
-	__netif_tx_unlock_bh(dest->iface->ud.txq);
+	spin_unlock_bh(&dest->iface->dests.hold_lock);
 	ipoib_dest_wake(dest);
 }
 
@@ -263,8 +264,8 @@ void ipoib_dest_purge(struct ipoib_dest *dest)
 {
 	struct sk_buff *skb;
 
-	__netif_tx_lock_bh(dest->iface->ud.txq);
+	spin_lock_bh(&dest->iface->dests.hold_lock);
 	while ((skb = ipoib_dest_unhold(dest)))
 		ipoib_tx_drop(dest->iface, skb, unresolved);
-	__netif_tx_unlock_bh(dest->iface->ud.txq);
+	spin_unlock_bh(&dest->iface->dests.hold_lock);
 }

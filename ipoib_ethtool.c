@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* ethtool: the driver's identity and its counters. */
+/* ethtool: identity, counters, and the settings of the data path. */
 #include "ethtool.h"
 #include "iface.h"
 
@@ -9,11 +9,38 @@ static const char ipoib_counter_names[][ETH_GSTRING_LEN] = {
 	IPOIB_COUNTERS(IPOIB_COUNTER_NAME)
 };
 
-u64 ipoib_counter_read(const struct ipoib_iface *iface, enum ipoib_counter counter)
+/* The first two are the IPOIB_FEATURE_* bits. */
+static const char ipoib_flag_names[][ETH_GSTRING_LEN] = {
+	"rc-bundle", "rc-defer-csum", "ud-ipv6-offload",
+};
+
+#define IPOIB_FLAG_IPV6_OFFLOAD	BIT(2)
+#define IPOIB_MIN_SEND_DEPTH	4
+#define IPOIB_MIN_RECV_DEPTH	2
+#define IPOIB_MAX_RX_BUDGET	65536
+
+static u64 ipoib_queue_counter_read(const struct ipoib_iface *iface, unsigned int queue,
+				    enum ipoib_counter counter)
 {
 	u64 sum = 0;
 	int cpu;
 
+	for_each_possible_cpu(cpu)
+		sum += READ_ONCE(per_cpu_ptr(iface->stats, cpu)->queue[queue][counter]);
+	return sum;
+}
+
+u64 ipoib_counter_read(const struct ipoib_iface *iface, enum ipoib_counter counter)
+{
+	unsigned int queue;
+	u64 sum = 0;
+	int cpu;
+
+	if (counter < IPOIB_NR_QUEUE_COUNTERS) {
+		for (queue = 0; queue <= iface->max_channels; queue++)
+			sum += ipoib_queue_counter_read(iface, queue, counter);
+		return sum;
+	}
 	for_each_possible_cpu(cpu)
 		sum += READ_ONCE(per_cpu_ptr(iface->stats, cpu)->count[counter]);
 	return sum;
@@ -31,31 +58,200 @@ static void ipoib_get_drvinfo(struct net_device *netdev, struct ethtool_drvinfo 
 		strscpy(info->bus_info, dev_name(ibdev->dev.parent), sizeof(info->bus_info));
 }
 
+/* Queues that are turned off are listed too, so that the total is always their sum. */
 static int ipoib_get_sset_count(struct net_device *netdev, int set)
 {
-	return set == ETH_SS_STATS ? IPOIB_NR_COUNTERS : -EOPNOTSUPP;
+	if (set == ETH_SS_STATS)
+		return IPOIB_NR_COUNTERS + netdev->num_tx_queues * IPOIB_NR_QUEUE_COUNTERS;
+	return set == ETH_SS_PRIV_FLAGS ? ARRAY_SIZE(ipoib_flag_names) : -EOPNOTSUPP;
 }
 
 static void ipoib_get_strings(struct net_device *netdev, u32 set, u8 *data)
 {
-	if (set == ETH_SS_STATS)
-		memcpy(data, ipoib_counter_names, sizeof(ipoib_counter_names));
+	unsigned int queue, i;
+
+	if (set == ETH_SS_PRIV_FLAGS)
+		memcpy(data, ipoib_flag_names, sizeof(ipoib_flag_names));
+	if (set != ETH_SS_STATS)
+		return;
+	memcpy(data, ipoib_counter_names, sizeof(ipoib_counter_names));
+	data += sizeof(ipoib_counter_names);
+	for (queue = 0; queue < netdev->num_tx_queues; queue++)
+		for (i = 0; i < IPOIB_NR_QUEUE_COUNTERS; i++)
+			ethtool_sprintf(&data, "%.2s_queue_%u_%s", ipoib_counter_names[i], queue,
+					ipoib_counter_names[i] + strlen("rx_"));
 }
 
 static void ipoib_get_ethtool_stats(struct net_device *netdev, struct ethtool_stats *stats,
 				    u64 *data)
 {
-	int i;
+	const struct ipoib_iface *iface = ipoib_iface(netdev);
+	unsigned int queue, i;
 
 	for (i = 0; i < IPOIB_NR_COUNTERS; i++)
-		data[i] = ipoib_counter_read(ipoib_iface(netdev), i);
+		*data++ = ipoib_counter_read(iface, i);
+	for (queue = 0; queue < netdev->num_tx_queues; queue++)
+		for (i = 0; i < IPOIB_NR_QUEUE_COUNTERS; i++)
+			*data++ = ipoib_queue_counter_read(iface, queue, i);
+}
+
+static u32 ipoib_get_priv_flags(struct net_device *netdev)
+{
+	const struct ipoib_iface *iface = ipoib_iface(netdev);
+
+	return iface->features |
+	       (iface->offloads & IPOIB_OFFLOAD_IPV6 ? IPOIB_FLAG_IPV6_OFFLOAD : 0);
+}
+
+static int ipoib_set_priv_flags(struct net_device *netdev, u32 flags)
+{
+	struct ipoib_iface *iface = ipoib_iface(netdev);
+	bool ipv6 = flags & IPOIB_FLAG_IPV6_OFFLOAD;
+
+	if (flags >> ARRAY_SIZE(ipoib_flag_names))
+		return -EINVAL;
+	if (ipv6 && !iface->port->offloads) {
+		netdev_warn(netdev, "ud-ipv6-offload: %s has no checksum offload\n",
+			    dev_name(&iface->port->ibdev->dev));
+		return -EOPNOTSUPP;
+	}
+	WRITE_ONCE(iface->offloads, iface->port->offloads | (ipv6 ? IPOIB_OFFLOAD_IPV6 : 0));
+
+	ipoib_ctl_lock(&iface->ctl);
+	if (iface->features != (flags & IPOIB_FEATURES_KNOWN)) {
+		WRITE_ONCE(iface->features, flags & IPOIB_FEATURES_KNOWN);
+		ipoib_cm_renew_all(iface);
+	}
+	ipoib_ctl_unlock(&iface->ctl);
+	return 0;
+}
+
+/* The datagram queue is the "other" channel. */
+static void ipoib_get_channels(struct net_device *netdev, struct ethtool_channels *channels)
+{
+	channels->max_combined = ipoib_iface(netdev)->max_channels;
+	channels->combined_count = ipoib_iface(netdev)->channels;
+	channels->max_other = 1;
+	channels->other_count = 1;
+}
+
+static int ipoib_set_channels(struct net_device *netdev, struct ethtool_channels *channels)
+{
+	struct ipoib_iface *iface = ipoib_iface(netdev);
+	int err;
+
+	if (!channels->combined_count || channels->other_count != 1)
+		return -EINVAL;
+	err = netif_set_real_num_tx_queues(netdev, 1 + channels->combined_count);
+	if (err)
+		return err;
+
+	ipoib_ctl_lock(&iface->ctl);
+	iface->channels = channels->combined_count;
+	ipoib_cm_renew_all(iface);
+	ipoib_ctl_unlock(&iface->ctl);
+	return 0;
+}
+
+/* The UD QP cannot be made anew without a new address, so it bounds rx and tx. */
+static void ipoib_get_ringparam(struct net_device *netdev, struct ethtool_ringparam *ring,
+				struct kernel_ethtool_ringparam *more,
+				struct netlink_ext_ack *extack)
+{
+	const struct ipoib_iface *iface = ipoib_iface(netdev);
+
+	ring->rx_max_pending = iface->ud.cap.max_recv_wr;
+	ring->rx_pending = iface->ud.recv_depth;
+	ring->tx_max_pending = iface->ud.cap.max_send_wr;
+	ring->tx_pending = iface->ud.send_depth;
+	ring->rx_jumbo_max_pending = IPOIB_MAX_RX_BUDGET;
+	ring->rx_jumbo_pending = iface->rx_budget.limit;
+}
+
+static int ipoib_set_ringparam(struct net_device *netdev, struct ethtool_ringparam *ring,
+			       struct kernel_ethtool_ringparam *more,
+			       struct netlink_ext_ack *extack)
+{
+	struct ipoib_iface *iface = ipoib_iface(netdev);
+	unsigned int send_depth;
+
+	if (ring->tx_pending < IPOIB_MIN_SEND_DEPTH || ring->rx_pending < IPOIB_MIN_RECV_DEPTH) {
+		NL_SET_ERR_MSG(extack, "The rings need at least tx 4 and rx 2");
+		return -EINVAL;
+	}
+	send_depth = roundup_pow_of_two(ring->tx_pending);
+	WRITE_ONCE(iface->rx_budget.limit, ring->rx_jumbo_pending);
+
+	ipoib_ctl_lock(&iface->ctl);
+	if (iface->ud.send_depth != send_depth || iface->ud.recv_depth != ring->rx_pending) {
+		iface->ud.send_depth = send_depth;
+		iface->ud.recv_depth = ring->rx_pending;
+		ipoib_link_restart(iface);
+	}
+	ipoib_ctl_unlock(&iface->ctl);
+	return 0;
+}
+
+static int ipoib_get_coalesce(struct net_device *netdev, struct ethtool_coalesce *coalesce,
+			      struct kernel_ethtool_coalesce *more, struct netlink_ext_ack *extack)
+{
+	coalesce->rx_coalesce_usecs = ipoib_iface(netdev)->moderation.usecs;
+	coalesce->rx_max_coalesced_frames = ipoib_iface(netdev)->moderation.frames;
+	return 0;
+}
+
+static int ipoib_moderate_all(struct ipoib_iface *iface, struct ipoib_moderation moderation)
+{
+	int err = ipoib_channel_moderate(&iface->ud.channel, moderation);
+	struct ipoib_lane *lane;
+
+	ipoib_for_each_lane(lane, iface)
+		err = err ?: ipoib_channel_moderate(&lane->channel, moderation);
+	return err;
+}
+
+/* Sends complete on the same CQs, so these hold for them too. */
+static int ipoib_set_coalesce(struct net_device *netdev, struct ethtool_coalesce *coalesce,
+			      struct kernel_ethtool_coalesce *more, struct netlink_ext_ack *extack)
+{
+	struct ipoib_iface *iface = ipoib_iface(netdev);
+	struct ipoib_moderation moderation = {
+		.frames	= coalesce->rx_max_coalesced_frames,
+		.usecs	= coalesce->rx_coalesce_usecs,
+	};
+	int err;
+
+	if (coalesce->rx_max_coalesced_frames > U16_MAX || coalesce->rx_coalesce_usecs > U16_MAX) {
+		NL_SET_ERR_MSG(extack, "rx-usecs and rx-frames must be 65535 or less");
+		return -EINVAL;
+	}
+
+	ipoib_ctl_lock(&iface->ctl);
+	err = ipoib_moderate_all(iface, moderation);
+	if (err) {
+		NL_SET_ERR_MSG(extack, "The adapter refused these values");
+		ipoib_moderate_all(iface, iface->moderation);
+	} else {
+		iface->moderation = moderation;
+	}
+	ipoib_ctl_unlock(&iface->ctl);
+	return err;
 }
 
 const struct ethtool_ops ipoib_ethtool_ops = {
+	.supported_coalesce_params = ETHTOOL_COALESCE_RX_USECS | ETHTOOL_COALESCE_RX_MAX_FRAMES,
 	.get_drvinfo		= ipoib_get_drvinfo,
 	.get_link		= ethtool_op_get_link,
 	.get_ts_info		= ethtool_op_get_ts_info,
 	.get_sset_count		= ipoib_get_sset_count,
 	.get_strings		= ipoib_get_strings,
 	.get_ethtool_stats	= ipoib_get_ethtool_stats,
+	.get_priv_flags		= ipoib_get_priv_flags,
+	.set_priv_flags		= ipoib_set_priv_flags,
+	.get_channels		= ipoib_get_channels,
+	.set_channels		= ipoib_set_channels,
+	.get_ringparam		= ipoib_get_ringparam,
+	.set_ringparam		= ipoib_set_ringparam,
+	.get_coalesce		= ipoib_get_coalesce,
+	.set_coalesce		= ipoib_set_coalesce,
 };

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What connections share: a completion queue, room in it, and the SRQ. None of
- * it exists before the first connection or for long after the last.
+ * A lane is what the connections of one channel share: a completion queue, room
+ * in it, and an SRQ. None of it exists before the first connection or for long
+ * after the last. Lanes share nothing with each other.
  *
  * Any send may complete, flushed or not, so each needs a credit for one CQ
  * entry. A connection's first lot is granted while any is left, and in turn
@@ -12,7 +13,6 @@
 
 #define IPOIB_LANE_CREDITS	1536U
 #define IPOIB_LANE_LINGER	(10 * HZ)
-/* A burst from the kernel's own driver is 128 packets. */
 #define IPOIB_RQ_DEPTH		128
 /* Receive queues of evicted connections that may still be draining. */
 #define IPOIB_RQ_DYING		16
@@ -22,7 +22,7 @@ static const struct ib_device_attr *ipoib_lane_attrs(const struct ipoib_lane *la
 	return &lane->iface->port->ibdev->attrs;
 }
 
-unsigned int ipoib_lane_srq_depth(const struct ipoib_lane *lane)
+static unsigned int ipoib_lane_srq_depth(const struct ipoib_lane *lane)
 {
 	return min(ipoib_params.recv_queue_size, ipoib_lane_attrs(lane)->max_srq_wr);
 }
@@ -101,7 +101,8 @@ static void ipoib_lane_batch_done(struct ipoib_channel *channel)
 	struct ipoib_lane *lane = container_of(channel, struct ipoib_lane, channel);
 	struct ipoib_waiter *waiter;
 
-	ipoib_rx_repost(channel);
+	ipoib_rxq_repost(channel);
+	ipoib_rxq_top_up(&lane->rxq);
 	while (unlikely(!list_empty(&lane->waiters))) {
 		waiter = ipoib_lane_next_waiter(lane);
 		if (!waiter)
@@ -123,6 +124,8 @@ static int ipoib_lane_create_srq(struct ipoib_lane *lane)
 	if (IS_ERR(srq))
 		return PTR_ERR(srq);
 	lane->rxq.srq = srq;
+	lane->rxq.floor = 0;
+	lane->rxq.ceiling = ipoib_lane_srq_depth(lane);
 	return 0;
 }
 
@@ -145,9 +148,8 @@ static int ipoib_lane_grow(struct ipoib_lane *lane)
 	struct ipoib_port *port = lane->iface->port;
 	int err;
 
-	err = ipoib_channel_create_cq(&lane->channel, port->ibdev,
-				      IPOIB_LANE_CREDITS + ipoib_lane_size_receives(lane),
-				      2 * (port->num - 1) + 1);
+	err = ipoib_channel_create_cq(&lane->channel,
+				      IPOIB_LANE_CREDITS + ipoib_lane_size_receives(lane));
 	if (err)
 		return err;
 	err = port->has_srq ? ipoib_lane_create_srq(lane) : 0;
@@ -197,7 +199,7 @@ static void ipoib_lane_idle(struct ipoib_task *task)
 	ipoib_lane_shrink(container_of(task, struct ipoib_lane, idle));
 }
 
-void ipoib_lane_init(struct ipoib_lane *lane, struct ipoib_iface *iface)
+void ipoib_lane_init(struct ipoib_lane *lane, struct ipoib_iface *iface, unsigned int queue)
 {
 	lane->iface = iface;
 	lane->credits = IPOIB_LANE_CREDITS;
@@ -207,7 +209,7 @@ void ipoib_lane_init(struct ipoib_lane *lane, struct ipoib_iface *iface)
 	spin_lock_init(&lane->lock);
 	INIT_LIST_HEAD(&lane->waiters);
 	ipoib_task_init(&lane->idle, &iface->ctl, ipoib_lane_idle);
-	ipoib_channel_init(&lane->channel, iface->netdev, ipoib_lane_batch_done);
+	ipoib_channel_init(&lane->channel, iface->netdev, queue, ipoib_lane_batch_done);
 }
 
 void ipoib_lane_destroy(struct ipoib_lane *lane)

@@ -181,8 +181,19 @@ int ipoib_link_up(struct ipoib_iface *iface)
 	return err;
 }
 
+/* Drops the carrier for a moment, and starts again with the UD rings now asked for. */
+void ipoib_link_restart(struct ipoib_iface *iface)
+{
+	ipoib_assert_ctl(iface);
+
+	ipoib_link_stop(iface);
+	ipoib_task_kick(&iface->link.task);
+}
+
 void ipoib_link_down(struct ipoib_iface *iface)
 {
+	struct ipoib_lane *lane;
+
 	ipoib_ctl_lock(&iface->ctl);
 	iface->link.up = false;
 	ipoib_cm_unlisten(iface);
@@ -195,7 +206,8 @@ void ipoib_link_down(struct ipoib_iface *iface)
 	ipoib_reap_wait(&iface->ctl);
 
 	ipoib_ctl_lock(&iface->ctl);
-	ipoib_lane_shrink(&iface->lane);
+	ipoib_for_each_lane(lane, iface)
+		ipoib_lane_shrink(lane);
 	ipoib_ctl_unlock(&iface->ctl);
 }
 

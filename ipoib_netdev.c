@@ -81,13 +81,14 @@ static void ipoib_netdev_get_stats(struct net_device *netdev, struct rtnl_link_s
 /* Under the control mutex, so that no task runs on a half-made interface. */
 static int ipoib_iface_create(struct ipoib_iface *iface)
 {
-	int err;
+	int i, err;
 
 	ipoib_link_init(iface);
 	ipoib_mtu_init(iface);
 	ipoib_mcast_init(iface);
 	ipoib_cm_init(iface, ipoib_peer_for_request);
-	ipoib_lane_init(&iface->lane, iface);
+	for (i = 0; i < iface->max_channels; i++)
+		ipoib_lane_init(&iface->lanes[i], iface, 1 + i);
 
 	err = ipoib_dests_create(iface, ipoib_tx_release);
 	if (err)
@@ -109,9 +110,12 @@ destroy_dests:
 
 static void ipoib_iface_destroy(struct ipoib_iface *iface)
 {
+	struct ipoib_lane *lane;
+
 	ipoib_ud_destroy(iface);
 	ipoib_dests_destroy(iface);
-	ipoib_lane_destroy(&iface->lane);
+	ipoib_for_each_lane(lane, iface)
+		ipoib_lane_destroy(lane);
 	ipoib_mcast_destroy(iface);
 	ipoib_mtu_destroy(iface);
 	ipoib_link_destroy(iface);
@@ -171,6 +175,7 @@ static const struct net_device_ops ipoib_netdev_ops = {
 	.ndo_open		= ipoib_netdev_open,
 	.ndo_stop		= ipoib_netdev_stop,
 	.ndo_start_xmit		= ipoib_tx_xmit,
+	.ndo_select_queue	= ipoib_tx_select_queue,
 	.ndo_features_check	= ipoib_tx_features_check,
 	.ndo_change_mtu		= ipoib_netdev_change_mtu,
 	.ndo_set_rx_mode	= ipoib_netdev_set_rx_mode,
@@ -203,11 +208,13 @@ static void ipoib_netdev_setup(struct net_device *netdev)
 /* Registers the port's interface. Unregistering it frees it. */
 int ipoib_netdev_create(struct ipoib_port *port)
 {
+	unsigned int lanes = min_t(u32, port->ibdev->num_comp_vectors, IPOIB_MAX_CHANNELS);
 	struct ipoib_iface *iface;
 	struct net_device *netdev;
 	int err;
 
-	netdev = alloc_netdev(sizeof(*iface), IPOIB_IFNAME, NET_NAME_ENUM, ipoib_netdev_setup);
+	netdev = alloc_netdev_mqs(struct_size(iface, lanes, lanes), IPOIB_IFNAME, NET_NAME_ENUM,
+				  ipoib_netdev_setup, 1 + lanes, 1);
 	if (!netdev)
 		return -ENOMEM;
 	SET_NETDEV_DEV(netdev, port->ibdev->dev.parent);
@@ -223,8 +230,13 @@ int ipoib_netdev_create(struct ipoib_port *port)
 	iface->netdev = netdev;
 	iface->port = port;
 	iface->mode = port->receive_mtu ? ipoib_params.default_mode : IPOIB_MODE_DATAGRAM;
+	iface->features = IPOIB_FEATURE_BUNDLE;
+	iface->offloads = port->offloads;
+	iface->max_channels = lanes;
+	iface->channels = min(lanes, num_online_cpus());
+	iface->rx_budget.limit = 2 * ipoib_params.recv_queue_size;
 
-	err = register_netdev(netdev);
+	err = netif_set_real_num_tx_queues(netdev, 1 + iface->channels) ?: register_netdev(netdev);
 	if (err)
 		free_netdev(netdev);
 	return err;

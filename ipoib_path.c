@@ -152,8 +152,8 @@ static void ipoib_path_take_answer(struct ipoib_path *path)
 		ipoib_path_failed(path, err);
 }
 
-/* Part of the peer's task. */
-void ipoib_path_run(struct ipoib_path *path)
+/* Part of the peer's task. A path that is not yet known is asked for if @wanted. */
+void ipoib_path_run(struct ipoib_path *path, bool wanted)
 {
 	enum ipoib_path_state state = ipoib_path_state(path);
 	struct ipoib_dest *dest = path->dest;
@@ -166,7 +166,7 @@ void ipoib_path_run(struct ipoib_path *path)
 	if (state == IPOIB_PATH_ANSWERED)
 		ipoib_path_take_answer(path);
 
-	if (!(rcu_access_pointer(dest->ah) ? path->stale : ipoib_dest_holds(dest)) ||
+	if (!(rcu_access_pointer(dest->ah) ? path->stale : wanted) ||
 	    ipoib_backoff_wait(&path->backoff, &dest->task))
 		return;
 	if (atomic_read(&dest->iface->path_queries) >= IPOIB_MAX_PATH_QUERIES) {

@@ -5,6 +5,7 @@
  */
 #include "iface.h"
 #include "peer.h"
+#include "senders.h"
 
 #define IPOIB_PEER_IDLE (300 * HZ)
 
@@ -27,7 +28,8 @@ static void ipoib_peer_run(struct ipoib_task *task)
 		peer->path.stale = true;
 		peer->path.backoff.failures = 0;
 	}
-	ipoib_path_run(&peer->path);
+	ipoib_path_run(&peer->path,
+		       ipoib_dest_holds(dest) || ipoib_senders_need(&peer->cm) != IPOIB_NEED_NOTHING);
 	ipoib_cm_peer_run(&peer->cm);
 
 	/* The closing of its last connection kicks the task again. */

@@ -2,12 +2,19 @@
 /*
  * The data path of one connection (RFC 4755).
  *
- * Each has its own window and its own bounded backlog, and never stops the TX
+ * Each has its own window and its own bounded backlog, and never stops its TX
  * queue: a slow peer delays and loses only its own packets.
  */
 #include "iface.h"
+#include "rx.h"
 
 #define IPOIB_RC_BACKLOG_BYTES	SZ_4M
+/* Two buckets that each send this much, within a second of each other, want more connections. */
+#define IPOIB_HEAVY_BYTES	SZ_256K
+/* What the kernel's own driver may send at once. */
+#define IPOIB_LEGACY_BURST	128U
+/* mlx4 adds this many requests to a send queue before it rounds up to a power of two. */
+#define IPOIB_SQ_SPARE		5
 /* mlx5 loses the event if an atomic allocation fails. */
 #define IPOIB_LAST_WQE_TIMEOUT	HZ
 
@@ -53,6 +60,13 @@ static void ipoib_rc_received(struct ib_cq *cq, struct ib_wc *wc)
 	struct ipoib_rx_buf *buf = ipoib_rx_buf_of(wc);
 	struct ipoib_iface *iface = buf->rxq->iface;
 	struct ipoib_rc *rc = wc->qp->qp_context;
+	struct ipoib_arrival arrival = {
+		.len		= wc->byte_len,
+		/* Some peers ignore the smaller of the two offers, so hold them to ours. */
+		.mtu		= iface->port->receive_mtu - IPOIB_ENCAP_LEN,
+		.pkt_type	= PACKET_HOST,
+		.features	= rc->features,
+	};
 
 	if (unlikely(wc->status != IB_WC_SUCCESS)) {
 		if (wc->status == IB_WC_LOC_LEN_ERR)
@@ -68,10 +82,7 @@ static void ipoib_rc_received(struct ib_cq *cq, struct ib_wc *wc)
 
 	ipoib_rc_report(rc, &rc->heard);
 	ipoib_rc_touch(rc);
-	/* Some peers ignore the smaller of the two offers, so hold them to ours. */
-	if (ipoib_rx_deliver(buf, wc->byte_len, iface->port->receive_mtu - IPOIB_ENCAP_LEN,
-			     PACKET_HOST, false))
-		ipoib_count(iface, rx_rc_packets);
+	ipoib_count_add(iface, rx_rc_packets, ipoib_rx_deliver(buf, &arrival));
 	/* A halted connection's own queue may be in Reset by now. */
 	if (buf->rxq->srq || !READ_ONCE(rc->halted))
 		ipoib_rx_recycle(buf);
@@ -87,7 +98,7 @@ static bool ipoib_rc_window_open(struct ipoib_rc *rc) __must_hold(&rc->lock)
 {
 	unsigned int used = ipoib_ring_used(&rc->ring);
 
-	if (unlikely(READ_ONCE(rc->failed)) || used == rc->ring.size)
+	if (unlikely(READ_ONCE(rc->failed)) || used == rc->window)
 		return false;
 	if (likely(used < rc->credits))
 		return true;
@@ -97,16 +108,31 @@ static bool ipoib_rc_window_open(struct ipoib_rc *rc) __must_hold(&rc->lock)
 	return true;
 }
 
+static struct ipoib_wrap *ipoib_rc_wrap_of(struct sk_buff *skb)
+{
+	BUILD_BUG_ON(sizeof(struct ipoib_wrap) > sizeof(skb->cb));
+	return (struct ipoib_wrap *)skb->cb;
+}
+
 static void ipoib_rc_add(struct ipoib_rc *rc, struct sk_buff *skb) __must_hold(&rc->lock)
 {
+	unsigned int offset = IPOIB_ALEN, packets = 1, bytes = skb->len - IPOIB_HLEN;
+	const struct ipoib_wrap *wrap = ipoib_rc_wrap_of(skb);
 	struct ipoib_iface *iface = rc->ring.iface;
 
-	if (unlikely(!ipoib_ring_add(&rc->ring, skb, IPOIB_ALEN)))
+	/* The link address has served its purpose, and makes room for the longer header. */
+	if (wrap->bundle.encap.type) {
+		offset = IPOIB_HLEN - sizeof(wrap->bundle);
+		memcpy(skb->data + offset, &wrap->bundle, sizeof(wrap->bundle));
+		packets = wrap->layout.segments;
+		bytes += (packets - 1) * wrap->layout.headers;
+	}
+	if (unlikely(!ipoib_ring_add(&rc->ring, skb, offset, true)))
 		return;
 	ipoib_skb_park(skb);
-	ipoib_count(iface, tx_packets);
-	ipoib_count(iface, tx_rc_packets);
-	ipoib_count_add(iface, tx_bytes, skb->len - IPOIB_HLEN);
+	ipoib_count_queue(iface, rc->lane->channel.queue, tx, packets, bytes);
+	ipoib_count_add(iface, tx_rc_packets, packets);
+	ipoib_count_add(iface, tx_bundles, packets > 1);
 	if (ipoib_ring_batch_full(&rc->ring))
 		ipoib_rc_post(rc);
 }
@@ -161,18 +187,45 @@ static void ipoib_rc_serve(struct ipoib_waiter *waiter)
 	spin_unlock(&rc->lock);
 }
 
-/*
- * Consumes @skb, whose checksum is finished, unless the connection has halted.
- * ipoib_rc_flush() must follow before the RCU read section ends.
- */
-bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb)
+static void ipoib_rc_weigh(struct ipoib_rc *rc, unsigned int bucket, unsigned int len)
+	__must_hold(&rc->lock)
 {
+	rc->load[bucket] += len;
+	if (likely(rc->load[bucket] < IPOIB_HEAVY_BYTES))
+		return;
+	if (bucket != rc->heavy && time_in_range(jiffies, rc->heavy_at, rc->heavy_at + HZ))
+		ipoib_rc_report(rc, &rc->crowded);
+	rc->load[bucket] = 0;
+	rc->heavy = bucket;
+	rc->heavy_at = jiffies;
+}
+
+/**
+ * ipoib_rc_send - send a packet, or queue it behind the window
+ * @rc: the connection
+ * @skb: has a finished checksum, or else a @wrap and a header that is ours to write
+ * @wrap: or NULL
+ * @bucket: of its flow
+ *
+ * ipoib_rc_flush() must follow before the RCU read section ends.
+ *
+ * Return: false if the connection has halted; only then is @skb not consumed.
+ */
+bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb, const struct ipoib_wrap *wrap,
+		   unsigned int bucket)
+{
+	if (wrap)
+		*ipoib_rc_wrap_of(skb) = *wrap;
+	else
+		ipoib_rc_wrap_of(skb)->bundle.encap.type = 0;
+
 	spin_lock(&rc->lock);
 	if (unlikely(rc->halted)) {
 		spin_unlock(&rc->lock);
 		return false;
 	}
 
+	ipoib_rc_weigh(rc, bucket, skb->len);
 	if (likely(skb_queue_empty(&rc->backlog) && ipoib_rc_window_open(rc))) {
 		ipoib_rc_add(rc, skb);
 	} else if (rc->backlog_bytes < IPOIB_RC_BACKLOG_BYTES) {
@@ -208,26 +261,40 @@ void ipoib_rc_halt(struct ipoib_rc *rc, struct sk_buff_head *unsent)
 /* Must precede RTR. This is where connected mode takes its receive memory. */
 int ipoib_rc_post_receives(struct ipoib_rc *rc)
 {
+	/* Only a legacy connection that the peer opened has no window of ours. */
+	unsigned int floor = rc->window ? IPOIB_RXQ_START : IPOIB_LEGACY_BURST;
 	struct ipoib_lane *lane = rc->lane;
+	struct ipoib_rxq *rxq = &lane->rxq;
+	int err;
 
 	ipoib_assert_ctl(lane->iface);
 
 	if (!rc->receives)
 		return 0;
-	if (!lane->rxq.srq) {
-		rc->rxq = (struct ipoib_rxq) {
+	if (!rxq->srq) {
+		rxq = &rc->rxq;
+		*rxq = (struct ipoib_rxq) {
 			.iface = lane->iface, .channel = &lane->channel, .qp = rc->qp,
-			.pages = lane->rxq.pages, .done = ipoib_rc_received,
+			.pages = lane->rxq.pages, .ceiling = ipoib_lane_rq_depth(lane),
 		};
-		return ipoib_rxq_fill(&rc->rxq, ipoib_lane_rq_depth(lane));
 	}
-	lane->rxq.done = ipoib_rc_received;
-	return ipoib_rxq_fill(&lane->rxq, ipoib_lane_srq_depth(lane));
+	if (!rxq->filled)
+		rxq->done = ipoib_rc_received;
+	WRITE_ONCE(rxq->floor, clamp(floor, rxq->floor, rxq->ceiling));
+	err = ipoib_rxq_fill(rxq);
+	/* If the SRQ was filled before, NAPI adds what the floor now asks for. */
+	ipoib_channel_kick(&lane->channel);
+	return err;
 }
 
-void ipoib_rc_init(struct ipoib_rc *rc, struct ipoib_lane *lane, struct ipoib_task *task)
+/* Would closing it help to free buffers that have not been needed for @idle jiffies? */
+bool ipoib_rc_is_wasteful(const struct ipoib_rc *rc, unsigned long idle)
 {
-	rc->lane = lane;
+	return ipoib_rxq_is_wasteful(rc->qp->srq ? &rc->lane->rxq : &rc->rxq, idle);
+}
+
+void ipoib_rc_init(struct ipoib_rc *rc, struct ipoib_task *task)
+{
 	rc->task = task;
 	rc->used = jiffies;
 	rc->waiter.serve = ipoib_rc_serve;
@@ -283,7 +350,8 @@ static int ipoib_rc_create_qp(struct ipoib_rc *rc, struct ib_qp_cap *cap)
 int ipoib_rc_create(struct ipoib_rc *rc, bool sends, bool receives, u16 pkey_index)
 {
 	struct ipoib_iface *iface = rc->lane->iface;
-	unsigned int window = iface->ud.send_depth / 2;
+	/* A shared connection can carry bundles, so fewer sends fill the link. */
+	unsigned int slots = max(iface->ud.send_depth / (receives ? 4 : 2), IPOIB_CREDIT_LOT);
 	struct ib_qp_cap cap = { .max_send_wr = 1, .max_send_sge = 1 };
 	struct ib_qp_attr attr = {
 		.qp_state	= IB_QPS_INIT,
@@ -293,7 +361,8 @@ int ipoib_rc_create(struct ipoib_rc *rc, bool sends, bool receives, u16 pkey_ind
 	int err;
 
 	if (sends) {
-		cap.max_send_wr = window;
+		rc->window = slots < 32 ? slots : slots - IPOIB_SQ_SPARE;
+		cap.max_send_wr = rc->window;
 		cap.max_send_sge = min_t(int, iface->port->ibdev->attrs.max_send_sge,
 					 IPOIB_MAX_SEND_SGE);
 	}
@@ -311,8 +380,7 @@ int ipoib_rc_create(struct ipoib_rc *rc, bool sends, bool receives, u16 pkey_ind
 			   IB_QP_STATE | IB_QP_PKEY_INDEX | IB_QP_PORT | IB_QP_ACCESS_FLAGS);
 	if (err || !sends)
 		return err;
-	return ipoib_ring_create(&rc->ring, iface, rc->qp, window,
-				 min_t(u32, cap.max_send_sge, IPOIB_MAX_SEND_SGE), ipoib_rc_sent);
+	return ipoib_ring_create(&rc->ring, iface, rc->qp, slots, &cap, ipoib_rc_sent);
 }
 
 static int ipoib_rc_move(struct ipoib_rc *rc, enum ib_qp_state state)

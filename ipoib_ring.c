@@ -17,12 +17,15 @@ static void ipoib_slot_unmap(struct ib_device *ibdev, struct ipoib_slot *slot)
 {
 	int i;
 
+	if (slot->wr.wr.send_flags & IB_SEND_INLINE)
+		return;
 	for (i = 0; i < slot->wr.wr.num_sge; i++)
 		ib_dma_unmap_page(ibdev, slot->sge[i].addr, slot->sge[i].length, DMA_TO_DEVICE);
 }
 
+/* @cap is what the adapter granted. Those without inline sends report 0 for them. */
 int ipoib_ring_create(struct ipoib_ring *ring, struct ipoib_iface *iface, struct ib_qp *qp,
-		      unsigned int size, unsigned int max_sge,
+		      unsigned int size, const struct ib_qp_cap *cap,
 		      void (*done)(struct ib_cq *cq, struct ib_wc *wc))
 {
 	struct ipoib_slot *slots, *slot;
@@ -41,7 +44,9 @@ int ipoib_ring_create(struct ipoib_ring *ring, struct ipoib_iface *iface, struct
 			slot->sge[i].lkey = qp->pd->local_dma_lkey;
 	}
 	*ring = (struct ipoib_ring) {
-		.iface = iface, .qp = qp, .slots = slots, .size = size, .max_sge = max_sge,
+		.iface = iface, .qp = qp, .slots = slots, .size = size,
+		.max_sge = min_t(u32, cap->max_send_sge, IPOIB_MAX_SEND_SGE),
+		.max_inline = IS_ENABLED(CONFIG_HIGHMEM) ? 0 : cap->max_inline_data,
 	};
 	return 0;
 }
@@ -68,9 +73,13 @@ static __always_inline int ipoib_slot_map(struct ib_device *ibdev, struct ipoib_
 	/* mlx4 reads an empty entry as 2 GiB. */
 	if (!len)
 		return 0;
-	sge->addr = ib_dma_map_page(ibdev, page, offset, len, DMA_TO_DEVICE);
-	if (unlikely(ib_dma_mapping_error(ibdev, sge->addr)))
-		return -ENOMEM;
+	if (slot->wr.wr.send_flags & IB_SEND_INLINE) {
+		sge->addr = (uintptr_t)page_address(page) + offset;
+	} else {
+		sge->addr = ib_dma_map_page(ibdev, page, offset, len, DMA_TO_DEVICE);
+		if (unlikely(ib_dma_mapping_error(ibdev, sge->addr)))
+			return -ENOMEM;
+	}
 	sge->length = len;
 	slot->wr.wr.num_sge++;
 	return 0;
@@ -81,11 +90,12 @@ static __always_inline int ipoib_slot_map(struct ib_device *ibdev, struct ipoib_
  * @ring: has room
  * @skb: consumed; has fewer fragments than the ring's gather limit
  * @offset: bytes at its start that the gather list leaves out
+ * @may_inline: it will stay a plain send
  *
  * Return: a plain send for the caller to amend, or NULL if @skb was dropped.
  */
 struct ib_ud_wr *ipoib_ring_add(struct ipoib_ring *ring, struct sk_buff *skb,
-				unsigned int offset)
+				unsigned int offset, bool may_inline)
 {
 	struct ipoib_slot *slot = ipoib_ring_slot(ring, ring->head);
 	struct skb_shared_info *shared = skb_shinfo(skb);
@@ -94,6 +104,11 @@ struct ib_ud_wr *ipoib_ring_add(struct ipoib_ring *ring, struct sk_buff *skb,
 	skb_frag_t *frag;
 
 	slot->wr.wr.num_sge = 0;
+	slot->wr.wr.send_flags = 0;
+	if (may_inline && skb->len - offset <= ring->max_inline) {
+		slot->wr.wr.send_flags = IB_SEND_INLINE;
+		ipoib_count(ring->iface, tx_inline);
+	}
 	if (ipoib_slot_map(ibdev, slot, virt_to_page(data), offset_in_page(data),
 			   skb_headlen(skb) - offset))
 		goto unmap;
@@ -104,7 +119,6 @@ struct ib_ud_wr *ipoib_ring_add(struct ipoib_ring *ring, struct sk_buff *skb,
 
 	slot->skb = skb;
 	slot->wr.wr.opcode = IB_WR_SEND;
-	slot->wr.wr.send_flags = 0;
 	slot->wr.wr.next = &ipoib_ring_slot(ring, ring->head + 1)->wr.wr;
 	WRITE_ONCE(ring->head, ring->head + 1);
 	skb_tx_timestamp(skb);

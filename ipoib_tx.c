@@ -4,7 +4,10 @@
  *
  * The link address stays at the front of the packet until it is posted, so a
  * packet can wait anywhere and still be routed afresh. Everything here runs
- * under the TX queue lock and RCU, and never reports the queue busy.
+ * under RCU with BHs off, and never reports a queue busy.
+ *
+ * Queue 0 is for datagrams and the others for the lanes. That is only a hint,
+ * since tc can override it and routes change: any queue can send any packet.
  */
 #include <linux/icmpv6.h>
 #include <net/ipv6.h>
@@ -12,11 +15,12 @@
 
 #include "iface.h"
 #include "peer.h"
-#include "tx.h"
 
 /**
  * struct ipoib_route - how one packet leaves
+ * @burst: what it is part of
  * @dest: where to
+ * @bucket: of its flow
  * @rc: by this connection; or
  * @ah: by UD with this handle; or, with neither, not yet
  * @mtu: of that transport
@@ -25,7 +29,9 @@
  * @patient: a connection is on its way, and worth waiting for
  */
 struct ipoib_route {
+	struct ipoib_burst *burst;
 	struct ipoib_dest *dest;
+	unsigned int bucket;
 	struct ipoib_rc *rc;
 	struct ipoib_ah *ah;
 	unsigned int mtu;
@@ -73,18 +79,25 @@ static bool ipoib_tx_may_connect(const struct ipoib_iface *iface, const struct s
 static unsigned int ipoib_tx_offloads(const struct ipoib_iface *iface, const struct sk_buff *skb,
 				      bool over_rc)
 {
-	unsigned int offloads = iface->port->offloads;
+	unsigned int offloads = READ_ONCE(iface->offloads);
 
-	if (unlikely(skb_shinfo(skb)->nr_frags >= iface->ud.max_sge))
+	if (unlikely(skb_shinfo(skb)->nr_frags >= iface->ud.cap.max_send_sge))
 		offloads &= ~IPOIB_OFFLOAD_LSO;
 	return ipoib_csum_usable(offloads, READ_ONCE(iface->csum_mode), over_rc);
 }
 
-static void ipoib_tx_route_connected(struct ipoib_route *route)
+static unsigned int ipoib_tx_bucket(struct sk_buff *skb)
+{
+	return reciprocal_scale(skb_get_hash(skb), IPOIB_BUCKETS);
+}
+
+static void ipoib_tx_route_connected(struct ipoib_route *route, struct sk_buff *skb)
 {
 	struct ipoib_cm_peer *cm = &ipoib_peer_of(route->dest)->cm;
-	struct ipoib_rc *rc = rcu_dereference(cm->rc);
+	struct ipoib_rc *rc;
 
+	route->bucket = ipoib_tx_bucket(skb);
+	rc = rcu_dereference(cm->rc[route->bucket]);
 	if (likely(rc)) {
 		/* A connection that carries less than a datagram is no gain. */
 		if (likely(rc->mtu >= route->mtu))
@@ -98,19 +111,19 @@ static void ipoib_tx_route_connected(struct ipoib_route *route)
 	}
 }
 
-static void ipoib_tx_route(struct ipoib_iface *iface, struct ipoib_dest *dest,
-			   const struct sk_buff *skb, struct ipoib_route *route)
+/* Fills in @route, which names the burst and the destination. */
+static void ipoib_tx_route(struct ipoib_iface *iface, struct sk_buff *skb,
+			   struct ipoib_route *route)
 {
-	*route = (struct ipoib_route) { .dest = dest, .mtu = READ_ONCE(iface->ud.mtu) };
-
+	route->mtu = READ_ONCE(iface->ud.mtu);
 	if (ipoib_tx_may_connect(iface, skb))
-		ipoib_tx_route_connected(route);
+		ipoib_tx_route_connected(route, skb);
 	if (route->rc) {
 		route->mtu = route->rc->mtu;
 		route->max_sge = route->rc->ring.max_sge;
 	} else {
-		route->ah = rcu_dereference(dest->ah);
-		route->max_sge = iface->ud.max_sge;
+		route->ah = rcu_dereference(route->dest->ah);
+		route->max_sge = iface->ud.cap.max_send_sge;
 	}
 	route->offloads = ipoib_tx_offloads(iface, skb, route->rc);
 }
@@ -153,11 +166,11 @@ static struct sk_buff *ipoib_tx_copy(struct sk_buff *skb)
 static struct sk_buff *ipoib_tx_finish(struct ipoib_iface *iface, struct sk_buff *skb,
 				       enum ipoib_tx_plan plan, unsigned int max_sge)
 {
+	bool sums = plan == IPOIB_TX_SW_CSUM || plan == IPOIB_TX_BUNDLE;
 	struct sk_buff *copy;
 
 	/* Pages that their owner may still write to cannot be summed in place. */
-	if (unlikely(skb_shinfo(skb)->nr_frags >= max_sge ||
-		     (plan == IPOIB_TX_SW_CSUM && skb_has_shared_frag(skb)))) {
+	if (unlikely(skb_shinfo(skb)->nr_frags >= max_sge || (sums && skb_has_shared_frag(skb)))) {
 		if (DIV_ROUND_UP(skb->data_len, PAGE_SIZE) < max_sge)
 			copy = ipoib_tx_copy(skb);
 		else
@@ -169,8 +182,12 @@ static struct sk_buff *ipoib_tx_finish(struct ipoib_iface *iface, struct sk_buff
 	if (plan == IPOIB_TX_SW_CSUM) {
 		if (unlikely(skb_checksum_help(skb)))
 			goto drop;
-		ipoib_count(iface, tx_csum_sw);
+	} else if (plan == IPOIB_TX_BUNDLE || plan == IPOIB_TX_DEFER) {
+		if (unlikely(skb_cow_head(skb, 0)))
+			goto drop;
 	}
+	if (sums)
+		ipoib_count(iface, tx_csum_sw);
 	return skb;
 
 drop:
@@ -178,47 +195,70 @@ drop:
 	return NULL;
 }
 
-static void ipoib_tx_flush_rc(struct ipoib_iface *iface)
+static void ipoib_tx_flush_rc(struct ipoib_burst *burst)
 {
-	if (iface->unflushed)
-		ipoib_rc_flush(iface->unflushed);
-	iface->unflushed = NULL;
+	if (burst->rc)
+		ipoib_rc_flush(burst->rc);
+	burst->rc = NULL;
 }
 
-static void ipoib_tx_flush(struct ipoib_iface *iface)
+static void ipoib_tx_flush(struct ipoib_iface *iface, struct ipoib_burst *burst)
 {
-	ipoib_tx_flush_rc(iface);
-	ipoib_ud_flush(iface);
+	ipoib_tx_flush_rc(burst);
+	if (burst->ud)
+		ipoib_ud_flush(iface);
+	burst->ud = false;
+}
+
+static enum ipoib_tx_plan ipoib_tx_plan(struct ipoib_iface *iface, const struct ipoib_route *route,
+					const struct sk_buff *skb, struct ipoib_layout *layout)
+{
+	/* A feature that the operator has withdrawn ends here at once. */
+	if (route->rc && route->rc->features)
+		return ipoib_bundle_plan(skb, route->rc->features & READ_ONCE(iface->features),
+					 layout);
+	return ipoib_csum_plan(skb, route->offloads);
+}
+
+static bool ipoib_tx_post_rc(struct ipoib_iface *iface, const struct ipoib_route *route,
+			     struct sk_buff *skb, enum ipoib_tx_plan plan, struct ipoib_wrap *wrap)
+{
+	if (route->burst->rc != route->rc) {
+		ipoib_tx_flush_rc(route->burst);
+		route->burst->rc = route->rc;
+	}
+	if (plan != IPOIB_TX_BUNDLE && plan != IPOIB_TX_DEFER)
+		return ipoib_rc_send(route->rc, skb, NULL, route->bucket);
+	ipoib_bundle_build(&wrap->bundle, skb, plan == IPOIB_TX_DEFER);
+	ipoib_count_add(iface, tx_csum_deferred, plan == IPOIB_TX_DEFER);
+	return ipoib_rc_send(route->rc, skb, wrap, route->bucket);
 }
 
 /* Hands one packet to its transport. Returns it if it has to wait. */
 static struct sk_buff *ipoib_tx_post(struct ipoib_iface *iface, const struct ipoib_route *route,
-				     struct sk_buff *skb, enum ipoib_tx_plan plan)
+				     struct sk_buff *skb, enum ipoib_tx_plan plan,
+				     struct ipoib_wrap *wrap)
 {
-	if (!route->rc && unlikely(!ipoib_ring_room(&iface->ud.ring))) {
-		ipoib_dest_wake(route->dest);
-		return skb;
-	}
 	skb = ipoib_tx_finish(iface, skb, plan, route->max_sge);
 	if (unlikely(!skb))
 		return NULL;
 
-	if (!route->rc) {
-		ipoib_ud_send(iface, skb, route->ah, ipoib_addr_qpn(&route->dest->addr), plan);
-		return NULL;
-	}
-	if (iface->unflushed != route->rc) {
-		ipoib_tx_flush_rc(iface);
-		iface->unflushed = route->rc;
-	}
 	/* Whoever halts a connection wakes its peer afterwards. */
-	return ipoib_rc_send(route->rc, skb) ? NULL : skb;
+	if (route->rc)
+		return ipoib_tx_post_rc(iface, route, skb, plan, wrap) ? NULL : skb;
+
+	route->burst->ud = true;
+	if (likely(ipoib_ud_send(iface, skb, route->ah, ipoib_addr_qpn(&route->dest->addr), plan)))
+		return NULL;
+	ipoib_dest_wake(route->dest);
+	return skb;
 }
 
 static struct sk_buff *ipoib_tx_segment(struct ipoib_iface *iface,
 					const struct ipoib_route *route, struct sk_buff *skb)
 {
 	struct sk_buff *segments, *next;
+	struct ipoib_wrap wrap;
 
 	/* Sums stay open here; each segment gets its own plan. */
 	segments = skb_gso_segment(skb, NETIF_F_SG | NETIF_F_HW_CSUM);
@@ -237,7 +277,8 @@ static struct sk_buff *ipoib_tx_segment(struct ipoib_iface *iface,
 			ipoib_tx_drop(iface, skb, too_big);
 			continue;
 		}
-		skb = ipoib_tx_post(iface, route, skb, ipoib_csum_plan(skb, route->offloads));
+		skb = ipoib_tx_post(iface, route, skb,
+				    ipoib_tx_plan(iface, route, skb, &wrap.layout), &wrap);
 		if (unlikely(skb)) {
 			skb->next = next;
 			return skb;
@@ -247,13 +288,14 @@ static struct sk_buff *ipoib_tx_segment(struct ipoib_iface *iface,
 }
 
 /* Sends or drops @skb. Returns what has to wait: all of it, or a list of its segments. */
-static struct sk_buff *ipoib_tx_try(struct ipoib_iface *iface, struct ipoib_dest *dest,
-				    struct sk_buff *skb)
+static struct sk_buff *ipoib_tx_try(struct ipoib_iface *iface, struct ipoib_burst *burst,
+				    struct ipoib_dest *dest, struct sk_buff *skb)
 {
-	struct ipoib_route route;
+	struct ipoib_route route = { .burst = burst, .dest = dest };
 	enum ipoib_tx_plan plan;
+	struct ipoib_wrap wrap;
 
-	ipoib_tx_route(iface, dest, skb, &route);
+	ipoib_tx_route(iface, skb, &route);
 	if (unlikely(!route.rc && !route.ah))
 		return skb;
 
@@ -264,20 +306,21 @@ static struct sk_buff *ipoib_tx_try(struct ipoib_iface *iface, struct ipoib_dest
 		return NULL;
 	}
 
-	plan = ipoib_csum_plan(skb, route.offloads);
+	plan = ipoib_tx_plan(iface, &route, skb, &wrap.layout);
 	if (plan == IPOIB_TX_SW_SEGMENT)
 		return ipoib_tx_segment(iface, &route, skb);
-	return ipoib_tx_post(iface, &route, skb, plan);
+	return ipoib_tx_post(iface, &route, skb, plan, &wrap);
 }
 
 /* Sends held packets, in order, until one has to wait again. */
-static void ipoib_tx_drain(struct ipoib_iface *iface, struct ipoib_dest *dest)
+static void ipoib_tx_drain(struct ipoib_iface *iface, struct ipoib_burst *burst,
+			   struct ipoib_dest *dest) __must_hold(&iface->dests.hold_lock)
 {
 	struct sk_buff *skb, *next, *rest = NULL;
 	struct sk_buff_head waiting;
 
 	while (!rest && (skb = ipoib_dest_unhold(dest)))
-		rest = ipoib_tx_try(iface, dest, skb);
+		rest = ipoib_tx_try(iface, burst, dest, skb);
 	if (!rest)
 		return;
 
@@ -292,16 +335,17 @@ void ipoib_tx_release(struct ipoib_task *task)
 {
 	struct ipoib_iface *iface = ipoib_task_iface(task);
 	struct ipoib_dest *dest = ipoib_dests_pop_ready(iface);
+	struct ipoib_burst burst = {};
 
 	if (!dest)
 		return;
 
-	__netif_tx_lock_bh(iface->ud.txq);
+	spin_lock_bh(&iface->dests.hold_lock);
 	rcu_read_lock();
-	ipoib_tx_drain(iface, dest);
-	ipoib_tx_flush(iface);
+	ipoib_tx_drain(iface, &burst, dest);
+	ipoib_tx_flush(iface, &burst);
 	rcu_read_unlock();
-	__netif_tx_unlock_bh(iface->ud.txq);
+	spin_unlock_bh(&iface->dests.hold_lock);
 
 	/* What a connection gave back may be the first to need a path. */
 	if (ipoib_dest_holds(dest) && !rcu_access_pointer(dest->ah))
@@ -353,9 +397,22 @@ static struct ipoib_dest *ipoib_tx_dest(struct ipoib_iface *iface, const struct 
 	return dest;
 }
 
-static void ipoib_tx_packet(struct ipoib_iface *iface, struct sk_buff *skb)
+/* Tries once more under the lock, or a route that has just come up could be missed. */
+static void ipoib_tx_hold(struct ipoib_iface *iface, struct ipoib_burst *burst,
+			  struct ipoib_dest *dest, struct sk_buff *packets)
 {
-	struct sk_buff *rest, *next;
+	struct sk_buff *skb, *next;
+
+	spin_lock(&iface->dests.hold_lock);
+	skb_list_walk_safe(packets, skb, next)
+		ipoib_dest_hold(dest, skb, ipoib_tx_is_resolution(skb));
+	ipoib_tx_drain(iface, burst, dest);
+	spin_unlock(&iface->dests.hold_lock);
+}
+
+static void ipoib_tx_packet(struct ipoib_iface *iface, struct ipoib_burst *burst,
+			    struct sk_buff *skb)
+{
 	struct ipoib_dest *dest;
 
 	/* Pairs with the release in ipoib_link_finish(). */
@@ -378,31 +435,55 @@ static void ipoib_tx_packet(struct ipoib_iface *iface, struct sk_buff *skb)
 	}
 
 	/* Only address resolution overtakes what is held, which may depend on it. */
-	if (unlikely(ipoib_dest_holds(dest)) && !ipoib_tx_is_resolution(skb)) {
-		ipoib_dest_hold(dest, skb, false);
-		ipoib_tx_drain(iface, dest);
-		return;
-	}
-	rest = ipoib_tx_try(iface, dest, skb);
-	skb_list_walk_safe(rest, skb, next)
-		ipoib_dest_hold(dest, skb, ipoib_tx_is_resolution(skb));
+	if (likely(!ipoib_dest_holds(dest)) || ipoib_tx_is_resolution(skb))
+		skb = ipoib_tx_try(iface, burst, dest, skb);
+	if (unlikely(skb))
+		ipoib_tx_hold(iface, burst, dest, skb);
 }
 
+/*
+ * The core keeps BHs off for a whole burst, which makes the burst one RCU
+ * section and keeps its connection alive. It ends a burst without notice if the
+ * queue stops. Only queue 0 ever does, and whoever stops it posts the UD ring.
+ */
 netdev_tx_t ipoib_tx_xmit(struct sk_buff *skb, struct net_device *netdev)
 {
 	struct ipoib_iface *iface = ipoib_iface(netdev);
+	unsigned int queue = skb_get_queue_mapping(skb);
+	struct ipoib_burst *burst = &iface->bursts[queue];
 	bool more = netdev_xmit_more();
 
-	/*
-	 * The core keeps BHs off for a whole burst, which makes the burst one RCU
-	 * section and keeps iface->unflushed alive. It ends early if the queue stops.
-	 */
 	rcu_read_lock();
-	ipoib_tx_packet(iface, skb);
-	if (!more || netif_xmit_stopped(iface->ud.txq))
-		ipoib_tx_flush(iface);
+	ipoib_tx_packet(iface, burst, skb);
+	if (!more || (!queue && (burst->rc || netif_xmit_stopped(iface->ud.txq))))
+		ipoib_tx_flush(iface, burst);
 	rcu_read_unlock();
 	return NETDEV_TX_OK;
+}
+
+u16 ipoib_tx_select_queue(struct net_device *netdev, struct sk_buff *skb,
+			  struct net_device *upper)
+{
+	struct ipoib_iface *iface = ipoib_iface(netdev);
+	struct ipoib_addr key __aligned(4);
+	struct ipoib_rc *rc = NULL;
+	struct ipoib_dest *dest;
+	unsigned int queue;
+
+	if (skb_headlen(skb) < IPOIB_HLEN || !ipoib_tx_may_connect(iface, skb))
+		return 0;
+	key = ipoib_tx_header(skb)->dest;
+	key.flags = 0;
+
+	rcu_read_lock();
+	dest = ipoib_dest_find(iface, &key);
+	if (dest)
+		rc = rcu_dereference(ipoib_peer_of(dest)->cm.rc[ipoib_tx_bucket(skb)]);
+	queue = rc ? rc->lane->channel.queue : 0;
+	rcu_read_unlock();
+
+	/* A lane that was turned off keeps its connections until they are renewed. */
+	return min(queue, READ_ONCE(netdev->real_num_tx_queues) - 1);
 }
 
 /*

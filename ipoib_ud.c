@@ -4,13 +4,14 @@
  *
  * The QP's number is part of the link address, so it is reset, never recreated.
  * Its ring and buffers exist only while the link is started. This is the only
- * ring that stops the TX queue, and the only one that BQL counts: a datagram
+ * ring that stops a TX queue, and the only one that BQL counts: a datagram
  * leaves whatever the state of its receiver.
  */
 #include <linux/tcp.h>
 #include <net/netdev_queues.h>
 
 #include "iface.h"
+#include "rx.h"
 
 /* mlx5 sets no descriptor space aside for the LSO header; these entries pay for it. */
 #define IPOIB_MLX5_LSO_SGE	8
@@ -136,8 +137,7 @@ static void ipoib_ud_received(struct ib_cq *cq, struct ib_wc *wc)
 {
 	struct ipoib_rx_buf *buf = ipoib_rx_buf_of(wc);
 	struct ipoib_iface *iface = buf->rxq->iface;
-	bool csum_ok;
-	u8 type;
+	struct ipoib_arrival arrival;
 
 	if (unlikely(wc->status != IB_WC_SUCCESS)) {
 		ipoib_task_kick(&iface->ud.repair);
@@ -148,15 +148,18 @@ static void ipoib_ud_received(struct ib_cq *cq, struct ib_wc *wc)
 		goto recycle;
 	}
 
-	type = ipoib_ud_packet_type(iface, buf, wc);
-	if (unlikely(type == PACKET_LOOPBACK)) {
+	arrival = (struct ipoib_arrival) {
+		.len		= max(wc->byte_len, IPOIB_GRH_LEN) - IPOIB_GRH_LEN,
+		.mtu		= READ_ONCE(iface->ud.mtu),
+		.pkt_type	= ipoib_ud_packet_type(iface, buf, wc),
+		.csum_ok	= wc->wc_flags & IB_WC_IP_CSUM_OK && iface->port->offloads,
+	};
+	if (unlikely(arrival.pkt_type == PACKET_LOOPBACK)) {
 		/* Not a loss, so not part of rx_dropped. */
 		ipoib_count(iface, rx_drop_echo);
 		goto recycle;
 	}
-	csum_ok = wc->wc_flags & IB_WC_IP_CSUM_OK && iface->port->offloads;
-	if (ipoib_rx_deliver(buf, max(wc->byte_len, IPOIB_GRH_LEN) - IPOIB_GRH_LEN,
-			     READ_ONCE(iface->ud.mtu), type, csum_ok) && type == PACKET_MULTICAST)
+	if (ipoib_rx_deliver(buf, &arrival) && arrival.pkt_type == PACKET_MULTICAST)
 		ipoib_count(iface, multicast);
 recycle:
 	ipoib_rx_recycle(buf);
@@ -191,18 +194,23 @@ void ipoib_ud_await_room(struct ipoib_iface *iface, struct ipoib_task *waiter)
 		ipoib_task_kick(waiter);
 }
 
-/* Rings the doorbell for what ipoib_ud_send() has gathered. */
-void ipoib_ud_flush(struct ipoib_iface *iface)
+static void ipoib_ud_post(struct ipoib_ud *ud) __must_hold(&ud->lock)
 {
-	struct ipoib_ud *ud = &iface->ud;
-
 	if (!ud->batch_bytes)
 		return;
 	netdev_tx_sent_queue(ud->txq, ud->batch_bytes);
 	ud->batch_bytes = 0;
 	netif_txq_maybe_stop(ud->txq, ipoib_ring_room(&ud->ring), 1, ud->ring.size / 4);
 	if (unlikely(ipoib_ring_post(&ud->ring)))
-		ipoib_link_tell(&iface->link, IPOIB_LINK_RESTART);
+		ipoib_link_tell(&ipoib_ud_iface(ud)->link, IPOIB_LINK_RESTART);
+}
+
+/* Rings the doorbell for what ipoib_ud_send() has gathered. */
+void ipoib_ud_flush(struct ipoib_iface *iface)
+{
+	spin_lock(&iface->ud.lock);
+	ipoib_ud_post(&iface->ud);
+	spin_unlock(&iface->ud.lock);
 }
 
 static void ipoib_ud_ask_lso(struct ipoib_iface *iface, struct ib_ud_wr *wr,
@@ -211,44 +219,55 @@ static void ipoib_ud_ask_lso(struct ipoib_iface *iface, struct ib_ud_wr *wr,
 	unsigned int more = (skb->len - headers - 1) / skb_shinfo(skb)->gso_size;
 
 	wr->wr.opcode = IB_WR_LSO;
-	wr->wr.send_flags = IB_SEND_IP_CSUM;
+	wr->wr.send_flags |= IB_SEND_IP_CSUM;
 	wr->header = skb->data + IPOIB_ALEN;
 	wr->hlen = headers - IPOIB_ALEN;
 	wr->mss = skb_shinfo(skb)->gso_size;
 	ipoib_count(iface, tx_lso);
-	ipoib_count_add(iface, tx_packets, more);
-	ipoib_count_add(iface, tx_bytes, more * (headers - IPOIB_HLEN));
+	ipoib_count_queue(iface, 0, tx, more, more * (headers - IPOIB_HLEN));
 }
 
-/* Consumes @skb. The caller holds the TX queue lock and has seen room in the ring. */
-void ipoib_ud_send(struct ipoib_iface *iface, struct sk_buff *skb, struct ipoib_ah *ah,
-		   u32 qpn, enum ipoib_tx_plan plan)
+static void ipoib_ud_add(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_ah *ah, u32 qpn,
+			 enum ipoib_tx_plan plan) __must_hold(&ud->lock)
 {
-	unsigned int offset = plan == IPOIB_TX_HW_LSO ? skb_tcp_all_headers(skb) : IPOIB_ALEN;
-	struct ipoib_ud *ud = &iface->ud;
+	struct ipoib_iface *iface = ipoib_ud_iface(ud);
+	bool lso = plan == IPOIB_TX_HW_LSO;
+	unsigned int offset = lso ? skb_tcp_all_headers(skb) : IPOIB_ALEN;
 	struct ib_ud_wr *wr;
 
-	lockdep_assert_held(&ud->txq->_xmit_lock);
-
 	ah->last_send = ud->ring.head;
-	wr = ipoib_ring_add(&ud->ring, skb, offset);
+	wr = ipoib_ring_add(&ud->ring, skb, offset, !lso);
 	if (unlikely(!wr))
 		return;
 	wr->ah = ah->ibah;
 	wr->remote_qpn = qpn;
 	wr->remote_qkey = READ_ONCE(ud->qkey);
-	if (plan == IPOIB_TX_HW_LSO) {
+	if (lso) {
 		ipoib_ud_ask_lso(iface, wr, skb, offset);
 	} else if (plan == IPOIB_TX_HW_CSUM) {
-		wr->wr.send_flags = IB_SEND_IP_CSUM;
+		wr->wr.send_flags |= IB_SEND_IP_CSUM;
 		ipoib_count(iface, tx_csum_hw);
 	}
-	ipoib_count(iface, tx_packets);
-	ipoib_count_add(iface, tx_bytes, skb->len - IPOIB_HLEN);
+	ipoib_count_queue(iface, 0, tx, 1, skb->len - IPOIB_HLEN);
 
 	ud->batch_bytes += skb->len;
 	if (ipoib_ring_batch_full(&ud->ring) || !ipoib_ring_room(&ud->ring))
-		ipoib_ud_flush(iface);
+		ipoib_ud_post(ud);
+}
+
+/* Consumes @skb unless the ring is full. ipoib_ud_flush() must follow. */
+bool ipoib_ud_send(struct ipoib_iface *iface, struct sk_buff *skb, struct ipoib_ah *ah,
+		   u32 qpn, enum ipoib_tx_plan plan)
+{
+	struct ipoib_ud *ud = &iface->ud;
+	bool room;
+
+	spin_lock(&ud->lock);
+	room = ipoib_ring_room(&ud->ring);
+	if (likely(room))
+		ipoib_ud_add(ud, skb, ah, qpn, plan);
+	spin_unlock(&ud->lock);
+	return room;
 }
 
 /* Takes over what the broadcast group dictates. */
@@ -299,7 +318,7 @@ static int ipoib_ud_ready_qp(struct ipoib_iface *iface, u16 pkey_index)
 
 	return ib_modify_qp(ud->qp, &attr,
 			    IB_QP_STATE | IB_QP_PKEY_INDEX | IB_QP_PORT | IB_QP_QKEY) ?:
-	       ipoib_rxq_fill(&ud->rxq, ud->recv_depth) ?:
+	       ipoib_rxq_fill(&ud->rxq) ?:
 	       ipoib_ud_move(ud, IB_QPS_RTR, 0) ?:
 	       ipoib_ud_move(ud, IB_QPS_RTS, IB_QP_SQ_PSN);
 }
@@ -311,8 +330,10 @@ int ipoib_ud_start(struct ipoib_iface *iface, u16 pkey_index)
 
 	ipoib_assert_ctl(iface);
 
+	ud->rxq.floor = ud->recv_depth;
+	ud->rxq.ceiling = ud->recv_depth;
 	err = ipoib_ud_reset(ud) ?:
-	      ipoib_ring_create(&ud->ring, iface, ud->qp, ud->send_depth, ud->max_sge,
+	      ipoib_ring_create(&ud->ring, iface, ud->qp, ud->send_depth, &ud->cap,
 				ipoib_ud_sent) ?:
 	      ipoib_ud_ready_qp(iface, pkey_index);
 	if (err) {
@@ -368,7 +389,13 @@ static int ipoib_ud_create_qp(struct ipoib_iface *iface)
 	ud->qp = ib_create_qp(iface->port->pd, &attr);
 	if (IS_ERR(ud->qp))
 		return PTR_ERR(ud->qp);
-	ud->max_sge = min_t(int, attr.cap.max_send_sge - spare, IPOIB_MAX_SEND_SGE);
+	/* The adapter may have rounded the depths up, but the CQ has no room for that. */
+	ud->cap = (struct ib_qp_cap) {
+		.max_send_wr	= ud->send_depth,
+		.max_recv_wr	= ud->recv_depth,
+		.max_send_sge	= min_t(int, attr.cap.max_send_sge - spare, IPOIB_MAX_SEND_SGE),
+		.max_inline_data = attr.cap.max_inline_data,
+	};
 	return 0;
 }
 
@@ -383,13 +410,13 @@ int ipoib_ud_create(struct ipoib_iface *iface)
 	ud->mtu = port->max_ud_mtu;
 	ud->send_depth = min(ipoib_params.send_queue_size, most);
 	ud->recv_depth = min(ipoib_params.recv_queue_size, most);
+	spin_lock_init(&ud->lock);
 	INIT_LIST_HEAD(&ud->retired);
 	ipoib_task_init(&ud->sweep, &iface->ctl, ipoib_ud_sweep);
 	ipoib_task_init(&ud->repair, &iface->ctl, ipoib_ud_repair);
-	ipoib_channel_init(&ud->channel, iface->netdev, ipoib_rx_repost);
+	ipoib_channel_init(&ud->channel, iface->netdev, 0, ipoib_rxq_repost);
 
-	err = ipoib_channel_create_cq(&ud->channel, port->ibdev, ud->send_depth + ud->recv_depth,
-				      2 * (port->num - 1));
+	err = ipoib_channel_create_cq(&ud->channel, ud->send_depth + ud->recv_depth);
 	if (err)
 		return err;
 	err = ipoib_ud_create_qp(iface);

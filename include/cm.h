@@ -7,7 +7,7 @@
 
 /**
  * struct ipoib_cm_peer - our connections with one peer
- * @rc: the one to send on; read under RCU
+ * @rc: the one to send on, for each bucket of flows, or none at all; read under RCU
  * @wanted: a packet found @rc NULL; set by the data path
  * @impatient: packets too big for UD no longer wait; read by the data path
  * @path: the way to the peer, and through it the peer itself
@@ -22,7 +22,7 @@
  * All are written under the control mutex, except for setting @wanted.
  */
 struct ipoib_cm_peer {
-	struct ipoib_rc __rcu *rc;
+	struct ipoib_rc __rcu *rc[IPOIB_BUCKETS];
 	bool wanted;
 	bool impatient;
 	struct ipoib_path *path;
@@ -44,6 +44,7 @@ struct ipoib_cm_peer {
  * @unread: REQs that the control thread has not answered
  * @admitted: connections that have a peer; under the control mutex
  * @receivers: those of them that we receive on; under the control mutex
+ * @generation: of the settings that a handshake fixes; under the control mutex
  * @handshakes: our REQs that await an answer; under the control mutex
  */
 struct ipoib_cm {
@@ -55,6 +56,7 @@ struct ipoib_cm {
 	unsigned int unread;
 	unsigned int admitted;
 	unsigned int receivers;
+	unsigned int generation;
 	unsigned int handshakes;
 };
 
@@ -63,6 +65,7 @@ void ipoib_cm_init(struct ipoib_iface *iface,
 						      const struct ipoib_addr *key));
 int ipoib_cm_listen(struct ipoib_iface *iface);
 void ipoib_cm_unlisten(struct ipoib_iface *iface);
+void ipoib_cm_renew_all(struct ipoib_iface *iface);
 void ipoib_cm_abort_all(struct ipoib_iface *iface);
 
 void ipoib_cm_peer_init(struct ipoib_cm_peer *peer, struct ipoib_path *path);

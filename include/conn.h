@@ -9,12 +9,14 @@
 
 struct ipoib_conn;
 
-/* How a connection reports to its owner. Both run under the control mutex. */
+/* How a connection reports to its owner. All run under the control mutex. */
 struct ipoib_conn_ops {
 	/* Decides on a REQ: returns IPOIB_EV_ACCEPT or IPOIB_EV_REFUSE. */
 	enum ipoib_event (*admit)(struct ipoib_conn *conn);
 	/* The state has changed. A closed connection is gone after this call. */
 	void (*changed)(struct ipoib_conn *conn, enum ipoib_state from, enum ipoib_event cause);
+	/* Busy flows are sharing the connection. */
+	void (*crowded)(struct ipoib_conn *conn);
 };
 
 /**
@@ -42,6 +44,11 @@ struct ipoib_request {
  * @service: fixed by the REQ
  * @opener: we sent the REQ
  * @routed: the path leaves the subnet
+ * @extra: it adds to the peer's connections, and replaces none
+ * @extended: both ends made the offer of bundle.h
+ * @superseded: a newer connection has taken over our packets
+ * @offered: the IPOIB_FEATURE_* that we named in the handshake
+ * @generation: of our settings at that time
  * @state: changed by ipoib_conn_event() alone
  * @since: jiffies when @state was entered; updated after the owner is told
  * @events: bitmap of events that the CM reported and the task has not handled
@@ -67,10 +74,15 @@ struct ipoib_conn {
 	enum ipoib_service service;
 	bool opener;
 	bool routed;
+	bool extra;
+	bool extended;
+	bool superseded;
+	u8 offered;
+	unsigned int generation;
 	enum ipoib_state state;
 	unsigned long since;
 	unsigned long events;
-	struct ipoib_cm_data theirs;
+	struct ipoib_private_data theirs;
 	unsigned int rej_reason;
 	bool notified;
 	struct sa_path_rec *path;

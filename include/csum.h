@@ -14,6 +14,8 @@ enum ipoib_csum_mode {
 
 #define IPOIB_OFFLOAD_CSUM	BIT(0)
 #define IPOIB_OFFLOAD_LSO	BIT(1)
+/* The two above hold for IPv6 too. Only the operator can vouch for that. */
+#define IPOIB_OFFLOAD_IPV6	BIT(2)
 
 /* What a packet still needs before it can leave. */
 enum ipoib_tx_plan {
@@ -22,6 +24,8 @@ enum ipoib_tx_plan {
 	IPOIB_TX_HW_LSO,
 	IPOIB_TX_SW_CSUM,
 	IPOIB_TX_SW_SEGMENT,
+	IPOIB_TX_BUNDLE,	/* wrapped, with a checksum of the whole */
+	IPOIB_TX_DEFER,		/* wrapped, with none */
 };
 
 /* Why the stack need not verify a received packet. */

@@ -17,9 +17,9 @@ struct ipoib_iface;
  * @ah: how to reach it by UD; written under the control mutex
  * @used: jiffies of the latest packet sent to it
  * @epoch: the table's epoch when it was last looked at; under the control mutex
- * @holding: @held has packets, or its last is on its way; written under the TX queue lock
- * @held: packets that wait for a route; under the TX queue lock
- * @held_bytes: their true size; under the TX queue lock
+ * @holding: @held has packets, or its last is on its way; written under the hold lock
+ * @held: packets that wait for a route; under the hold lock
+ * @held_bytes: their true size; under the hold lock
  * @iface: owner
  * @task: the peer's or group's own work
  * @node: in the set of its kind; under the table's lock
@@ -55,7 +55,8 @@ struct ipoib_dest_set {
  * struct ipoib_dests - an interface's destinations
  * @table: by link address; read under RCU
  * @epoch: grows when the SA may have changed its mind; under the control mutex
- * @held_bytes: true size of all held packets; under the TX queue lock
+ * @hold_lock: guards all held packets; never taken while a route is in place
+ * @held_bytes: their true size
  * @lock: guards the lists
  * @peers: unicast destinations
  * @groups: multicast destinations
@@ -65,6 +66,7 @@ struct ipoib_dest_set {
 struct ipoib_dests {
 	struct rhashtable table;
 	unsigned int epoch;
+	spinlock_t hold_lock;	/* see above */
 	unsigned int held_bytes;
 	spinlock_t lock;	/* see above */
 	struct ipoib_dest_set peers;

@@ -14,6 +14,7 @@
 #include "params.h"
 #include "port.h"
 #include "stats.h"
+#include "tx.h"
 #include "ud.h"
 
 /**
@@ -23,17 +24,23 @@
  * @stats: counters
  * @mode: IPOIB_MODE_*; written under rtnl, read once per packet
  * @csum_mode: read once per packet
- * @unflushed: connection with sends not yet posted; under the TX queue lock
+ * @features: IPOIB_FEATURE_* that the operator allows; written under the control mutex
+ * @offloads: the port's, and any that the operator has added; written under rtnl
+ * @channels: lanes that take new connections; written under the control mutex
+ * @max_channels: length of @lanes
+ * @moderation: for every CQ; under the control mutex
  * @link: address and carrier
  * @dests: peers and groups
  * @ud: datagrams
- * @lane: resources of the connections
+ * @rx_budget: for the receive buffers of all connections
  * @cm: listeners and connections
  * @mcast: group membership
  * @path_queries: outstanding at the SA
  * @too_big: ICMP errors to send
  * @ctl: runs the tasks of all the above
  * @node: in the port's list
+ * @bursts: one for each TX queue, under that queue's lock
+ * @lanes: resources of the connections; lane n sends on TX queue n + 1
  */
 struct ipoib_iface {
 	struct net_device *netdev;
@@ -41,18 +48,27 @@ struct ipoib_iface {
 	struct ipoib_stats __percpu *stats;
 	int mode;
 	enum ipoib_csum_mode csum_mode;
-	struct ipoib_rc *unflushed;
+	unsigned int features;
+	unsigned int offloads;
+	unsigned int channels;
+	unsigned int max_channels;
+	struct ipoib_moderation moderation;
 	struct ipoib_link link;
 	struct ipoib_dests dests;
 	struct ipoib_ud ud;
-	struct ipoib_lane lane;
+	struct ipoib_rx_budget rx_budget;
 	struct ipoib_cm cm;
 	struct ipoib_mcast mcast;
 	atomic_t path_queries;
 	struct ipoib_too_big too_big;
 	struct ipoib_ctl ctl;
 	struct list_head node;
+	struct ipoib_burst bursts[1 + IPOIB_MAX_CHANNELS];
+	struct ipoib_lane lanes[];
 };
+
+#define ipoib_for_each_lane(lane, iface) \
+	for (lane = (iface)->lanes; lane < (iface)->lanes + (iface)->max_channels; lane++)
 
 static inline struct ipoib_iface *ipoib_iface(const struct net_device *netdev)
 {

@@ -4,7 +4,7 @@
 
 #include "channel.h"
 #include "ctl.h"
-#include "rx.h"
+#include "rxq.h"
 
 /* Send credits change hands in lots, so that few packets touch the lane's lock. */
 #define IPOIB_CREDIT_LOT 8U
@@ -39,12 +39,11 @@ struct ipoib_waiter {
 	void (*serve)(struct ipoib_waiter *waiter);
 };
 
-void ipoib_lane_init(struct ipoib_lane *lane, struct ipoib_iface *iface);
+void ipoib_lane_init(struct ipoib_lane *lane, struct ipoib_iface *iface, unsigned int queue);
 void ipoib_lane_destroy(struct ipoib_lane *lane);
 int ipoib_lane_get(struct ipoib_lane *lane);
 void ipoib_lane_put(struct ipoib_lane *lane);
 void ipoib_lane_shrink(struct ipoib_lane *lane);
-unsigned int ipoib_lane_srq_depth(const struct ipoib_lane *lane);
 unsigned int ipoib_lane_rq_depth(const struct ipoib_lane *lane);
 
 bool ipoib_lane_borrow(struct ipoib_lane *lane, struct ipoib_waiter *starving);

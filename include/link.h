@@ -62,6 +62,7 @@ void ipoib_link_init(struct ipoib_iface *iface);
 void ipoib_link_destroy(struct ipoib_iface *iface);
 int ipoib_link_set_address(struct ipoib_iface *iface);
 int ipoib_link_up(struct ipoib_iface *iface);
+void ipoib_link_restart(struct ipoib_iface *iface);
 void ipoib_link_down(struct ipoib_iface *iface);
 void ipoib_link_publish(struct ipoib_iface *iface);
 int ipoib_link_change_mtu(struct ipoib_iface *iface, unsigned int mtu);

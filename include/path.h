@@ -48,6 +48,6 @@ struct ipoib_path {
 
 void ipoib_path_init(struct ipoib_path *path, struct ipoib_dest *dest);
 void ipoib_path_destroy(struct ipoib_path *path);
-void ipoib_path_run(struct ipoib_path *path);
+void ipoib_path_run(struct ipoib_path *path, bool wanted);
 
 #endif

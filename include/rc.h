@@ -2,25 +2,41 @@
 #ifndef IPOIB_RC_H
 #define IPOIB_RC_H
 
+#include "bundle.h"
 #include "lane.h"
 #include "ring.h"
 
+/* Flows are hashed into this many. It divides evenly among 1 to 4 connections. */
+#define IPOIB_BUCKETS 12
+
+/* How a packet is to be wrapped as it is posted. Until then it can still be rerouted. */
+struct ipoib_wrap {
+	struct ipoib_bundle bundle;
+	struct ipoib_layout layout;
+};
+
 /**
  * struct ipoib_rc - the RC QP of one connection
- * @lane: fixed at creation
+ * @lane: chosen by the owner before the QP is created
  * @qp: NULL until created
  * @mtu: IP MTU; set before packets may be sent
+ * @features: IPOIB_FEATURE_* agreed; set before packets may be sent or received
  * @used: jiffies of the latest packet in either direction
  * @lock: guards the producer's side of @ring and the fields down to @halted
  * @ring: the send window; no slots if this end never sends
+ * @window: slots of @ring that the QP has room for
  * @credits: slots of @ring that the lane's CQ has room for
  * @backlog: packets waiting for the window
  * @backlog_bytes: their true size
+ * @load: bytes of each bucket since it last counted as heavy
+ * @heavy: the bucket that last did
+ * @heavy_at: jiffies then
  * @halted: takes no more packets
+ * @crowded: more than one bucket is heavy; cleared by the owner
  * @failed: the QP is broken; never cleared
  * @heard: a packet has arrived; never cleared
  * @receives: the peer may send to us
- * @task: kicked when @failed or @heard is set
+ * @task: kicked when @crowded, @failed or @heard is set
  * @waiter: in the lane's line for credits
  * @rxq: its own buffers, if the adapter has no SRQ
  * @last_wqe: the QP will take no more buffers from the SRQ
@@ -29,13 +45,19 @@ struct ipoib_rc {
 	struct ipoib_lane *lane;
 	struct ib_qp *qp;
 	unsigned int mtu;
+	u8 features;
 	unsigned long used;
 	spinlock_t lock;	/* see above */
 	struct ipoib_ring ring;
+	unsigned int window;
 	unsigned int credits;
 	struct sk_buff_head backlog;
 	unsigned int backlog_bytes;
+	unsigned int load[IPOIB_BUCKETS];
+	unsigned int heavy;
+	unsigned long heavy_at;
 	bool halted;
+	bool crowded;
 	bool failed;
 	bool heard;
 	bool receives;
@@ -45,12 +67,14 @@ struct ipoib_rc {
 	struct completion last_wqe;
 };
 
-void ipoib_rc_init(struct ipoib_rc *rc, struct ipoib_lane *lane, struct ipoib_task *task);
+void ipoib_rc_init(struct ipoib_rc *rc, struct ipoib_task *task);
 int ipoib_rc_create(struct ipoib_rc *rc, bool sends, bool receives, u16 pkey_index);
 void ipoib_rc_destroy(struct ipoib_rc *rc);
 int ipoib_rc_post_receives(struct ipoib_rc *rc);
+bool ipoib_rc_is_wasteful(const struct ipoib_rc *rc, unsigned long idle);
 void ipoib_rc_halt(struct ipoib_rc *rc, struct sk_buff_head *unsent);
-bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb);
+bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb, const struct ipoib_wrap *wrap,
+		   unsigned int bucket);
 void ipoib_rc_flush(struct ipoib_rc *rc);
 
 #endif

@@ -25,6 +25,7 @@ struct ipoib_slot {
  * @slots: @size of them
  * @size: a power of two
  * @max_sge: gather entries that one send may use
+ * @max_inline: bytes that the adapter takes from the CPU as a send is posted
  * @head: next slot to fill; under the producer's lock
  * @posted: next slot to post; under the producer's lock
  * @tail: next slot to free; written by NAPI alone
@@ -35,6 +36,7 @@ struct ipoib_ring {
 	struct ipoib_slot *slots;
 	unsigned int size;
 	unsigned int max_sge;
+	unsigned int max_inline;
 	unsigned int head;
 	unsigned int posted;
 	unsigned int tail;
@@ -63,11 +65,11 @@ static inline struct ipoib_ring *ipoib_ring_of(const struct ib_wc *wc)
 }
 
 int ipoib_ring_create(struct ipoib_ring *ring, struct ipoib_iface *iface, struct ib_qp *qp,
-		      unsigned int size, unsigned int max_sge,
+		      unsigned int size, const struct ib_qp_cap *cap,
 		      void (*done)(struct ib_cq *cq, struct ib_wc *wc));
 void ipoib_ring_destroy(struct ipoib_ring *ring);
 struct ib_ud_wr *ipoib_ring_add(struct ipoib_ring *ring, struct sk_buff *skb,
-				unsigned int offset);
+				unsigned int offset, bool may_inline);
 int ipoib_ring_post(struct ipoib_ring *ring);
 unsigned int ipoib_ring_complete(struct ipoib_ring *ring, const struct ib_wc *wc,
 				 unsigned int *bytes);

@@ -3,12 +3,21 @@
 #ifndef IPOIB_STATS_H
 #define IPOIB_STATS_H
 
-/* In the order of "ethtool -S"; Documentation/configuration.rst explains each. */
-#define IPOIB_COUNTERS(X)	\
+/* Connected-mode queues at most. Queue 0, for datagrams, comes on top. */
+#define IPOIB_MAX_CHANNELS 8U
+
+/* Kept for each queue, and shown for each as well as in total. */
+#define IPOIB_QUEUE_COUNTERS(X)	\
 	X(rx_packets)		\
 	X(tx_packets)		\
 	X(rx_bytes)		\
-	X(tx_bytes)		\
+	X(tx_bytes)
+
+#define IPOIB_NR_QUEUE_COUNTERS 4
+
+/* In the order of "ethtool -S"; Documentation/configuration.rst explains each. */
+#define IPOIB_COUNTERS(X)	\
+	IPOIB_QUEUE_COUNTERS(X)	\
 	X(tx_errors)		\
 	X(rx_dropped)		\
 	X(tx_dropped)		\
@@ -46,7 +55,14 @@
 	X(cm_crossed_lost)	\
 	X(cm_established)	\
 	X(cm_failures)		\
-	X(cm_closed)
+	X(cm_closed)		\
+	X(rx_bundles)		\
+	X(tx_bundles)		\
+	X(rx_csum_deferred)	\
+	X(tx_csum_deferred)	\
+	X(rx_drop_bundle)	\
+	X(rx_drop_csum)		\
+	X(tx_inline)
 
 #define IPOIB_COUNTER_ID(name) IPOIB_STAT_##name,
 
@@ -57,10 +73,20 @@ enum ipoib_counter {
 
 struct ipoib_stats {
 	unsigned long count[IPOIB_NR_COUNTERS];
+	unsigned long queue[1 + IPOIB_MAX_CHANNELS][IPOIB_NR_QUEUE_COUNTERS];
 };
 
 #define ipoib_count_add(iface, name, n) \
-	this_cpu_add((iface)->stats->count[IPOIB_STAT_##name], n)
+	this_cpu_add((iface)->stats->count[IPOIB_STAT_##name], (unsigned long)(n))
 #define ipoib_count(iface, name) ipoib_count_add(iface, name, 1)
+
+/* @dir is rx or tx. */
+#define ipoib_count_queue(iface, index, dir, packets, bytes)				\
+	do {										\
+		unsigned long __percpu *__count = (iface)->stats->queue[index];		\
+											\
+		this_cpu_add(__count[IPOIB_STAT_##dir##_packets], packets);		\
+		this_cpu_add(__count[IPOIB_STAT_##dir##_bytes], bytes);			\
+	} while (0)
 
 #endif

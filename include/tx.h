@@ -6,9 +6,17 @@
 
 struct ipoib_task;
 
+/* What has been sent but not yet posted: on this connection, and perhaps by UD. */
+struct ipoib_burst {
+	struct ipoib_rc *rc;
+	bool ud;
+} ____cacheline_aligned_in_smp;
+
 netdev_tx_t ipoib_tx_xmit(struct sk_buff *skb, struct net_device *netdev);
 netdev_features_t ipoib_tx_features_check(struct sk_buff *skb, struct net_device *netdev,
 					  netdev_features_t features);
+u16 ipoib_tx_select_queue(struct net_device *netdev, struct sk_buff *skb,
+			  struct net_device *upper);
 void ipoib_tx_release(struct ipoib_task *task);
 
 #endif

@@ -6,12 +6,12 @@
 #include "csum.h"
 #include "ctl.h"
 #include "ring.h"
-#include "rx.h"
+#include "rxq.h"
 
 /**
  * struct ipoib_ah - an address handle that sends use without a reference
  * @ibah: the handle
- * @last_send: ring position of its latest send; under the TX queue lock
+ * @last_send: ring position of its latest send; under the UD lock
  * @grace: RCU cookie taken when it was retired
  * @node: in the retired list
  */
@@ -25,16 +25,17 @@ struct ipoib_ah {
 /**
  * struct ipoib_ud - the interface's one UD QP
  * @qp: lives as long as the interface, since its number is in the address
- * @txq: the queue that the ring stops and wakes, and whose lock guards it
+ * @txq: the queue that the ring stops and wakes
+ * @lock: guards the producer's side of @ring; other queues may need UD too
  * @ring: sends
- * @batch_bytes: added to the ring and not yet posted; under the TX queue lock
+ * @batch_bytes: added to the ring and not yet posted; under @lock
  * @qkey: the broadcast group's; written under the control mutex
  * @mtu: IP MTU of a datagram; written under the control mutex
  * @waiter: task to kick when the ring has room again
  * @rxq: receives
- * @send_depth: size of the ring
- * @recv_depth: buffers in @rxq
- * @max_sge: gather entries that one send may use
+ * @send_depth: size of the next ring; under the control mutex
+ * @recv_depth: buffers in @rxq from the next start; under the control mutex
+ * @cap: the most that the QP can take
  * @running: between start and stop; under the control mutex
  * @retired: address handles that sends may still use; under the control mutex
  * @sweep: destroys them
@@ -44,6 +45,7 @@ struct ipoib_ah {
 struct ipoib_ud {
 	struct ib_qp *qp;
 	struct netdev_queue *txq;
+	spinlock_t lock;	/* see above */
 	struct ipoib_ring ring;
 	unsigned int batch_bytes;
 	u32 qkey;
@@ -52,7 +54,7 @@ struct ipoib_ud {
 	struct ipoib_rxq rxq;
 	unsigned int send_depth;
 	unsigned int recv_depth;
-	unsigned int max_sge;
+	struct ib_qp_cap cap;
 	bool running;
 	struct list_head retired;
 	struct ipoib_task sweep;
@@ -69,7 +71,7 @@ int ipoib_ud_set_link(struct ipoib_iface *iface, u32 qkey, unsigned int mtu);
 struct ipoib_ah *ipoib_ah_create(struct ipoib_iface *iface, struct rdma_ah_attr *attr);
 void ipoib_ah_retire(struct ipoib_iface *iface, struct ipoib_ah *ah);
 
-void ipoib_ud_send(struct ipoib_iface *iface, struct sk_buff *skb, struct ipoib_ah *ah,
+bool ipoib_ud_send(struct ipoib_iface *iface, struct sk_buff *skb, struct ipoib_ah *ah,
 		   u32 qpn, enum ipoib_tx_plan plan);
 void ipoib_ud_flush(struct ipoib_iface *iface);
 void ipoib_ud_await_room(struct ipoib_iface *iface, struct ipoib_task *waiter);

@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIB_RXQ_H
+#define IPOIB_RXQ_H
+
+#include <rdma/ib_verbs.h>
+
+struct ipoib_channel;
+struct ipoib_iface;
+
+/* Buffers that a connected-mode queue starts with. */
+#define IPOIB_RXQ_START 32U
+
+/**
+ * struct ipoib_rxq - the buffers of one receive queue
+ * @iface: owner of the counters
+ * @channel: where the buffers complete
+ * @qp: the queue, unless it is @srq
+ * @srq: the queue, if it is shared
+ * @pages: pages in each buffer
+ * @datagram: each buffer starts with room for a GRH
+ * @done: completion handler
+ * @floor: buffers to keep when idle; may be raised at any time
+ * @ceiling: the most that it can hold
+ * @pool: where pages come from; NULL until the queue is filled
+ * @bufs: every buffer, posted or not
+ * @count: their number
+ * @target: what @count should be
+ * @filled: the first buffers have been posted
+ * @unposted: chain of buffers to post
+ * @lap: the channel's lap when a buffer last came back
+ * @burst: buffers that came back in that lap
+ * @busy: jiffies when the buffers above @floor were last needed
+ *
+ * The owner sets the fields down to @ceiling. The rest belong to NAPI from the
+ * moment the queue is filled until the owner has shown that nothing can complete.
+ */
+struct ipoib_rxq {
+	struct ipoib_iface *iface;
+	struct ipoib_channel *channel;
+	struct ib_qp *qp;
+	struct ib_srq *srq;
+	unsigned int pages;
+	bool datagram;
+	void (*done)(struct ib_cq *cq, struct ib_wc *wc);
+	unsigned int floor;
+	unsigned int ceiling;
+	struct page_pool *pool;
+	struct list_head bufs;
+	unsigned int count;
+	unsigned int target;
+	bool filled;
+	struct ib_recv_wr *unposted;
+	unsigned int lap;
+	unsigned int burst;
+	unsigned long busy;
+};
+
+/* An interface's connected-mode buffers. Queues grow only while @used is below @limit. */
+struct ipoib_rx_budget {
+	atomic_t used;
+	unsigned int limit;
+};
+
+/* A receive request that is built once and reposted with fresh pages. */
+struct ipoib_rx_buf {
+	struct ib_cqe cqe;
+	struct ipoib_rxq *rxq;
+	struct list_head node;
+	struct ib_recv_wr wr;
+	struct ib_grh *grh;
+	struct page **page;
+	struct ib_sge sge[];
+};
+
+static inline struct ipoib_rx_buf *ipoib_rx_buf_of(const struct ib_wc *wc)
+{
+	return container_of(wc->wr_cqe, struct ipoib_rx_buf, cqe);
+}
+
+/* The scatter entries of the pages, past that of the GRH. */
+static inline struct ib_sge *ipoib_rx_page_sge(struct ipoib_rx_buf *buf)
+{
+	return buf->sge + buf->rxq->datagram;
+}
+
+int ipoib_rxq_fill(struct ipoib_rxq *rxq);
+void ipoib_rxq_release(struct ipoib_rxq *rxq);
+bool ipoib_rxq_is_wasteful(const struct ipoib_rxq *rxq, unsigned long idle);
+void ipoib_rxq_top_up(struct ipoib_rxq *rxq);
+void ipoib_rxq_repost(struct ipoib_channel *channel);
+void ipoib_rx_recycle(struct ipoib_rx_buf *buf);
+bool ipoib_rx_take_pages(struct ipoib_rx_buf *buf, struct sk_buff *skb, unsigned int skip,
+			 unsigned int len);
+void ipoib_rx_read_grh(struct ipoib_rx_buf *buf, struct ib_grh *grh);
+
+#endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIB_SENDERS_H
+#define IPOIB_SENDERS_H
+
+#include "cm.h"
+#include "conn.h"
+
+/* What more a peer that we are connected to needs. */
+enum ipoib_need {
+	IPOIB_NEED_NOTHING,
+	IPOIB_NEED_RENEWAL,	/* our settings have changed since the handshake */
+	IPOIB_NEED_EXTRA,	/* busy flows share a connection */
+};
+
+void ipoib_senders_supersede(struct ipoib_cm_peer *peer, struct ipoib_conn *by);
+bool ipoib_senders_publish(struct ipoib_cm_peer *peer);
+enum ipoib_need ipoib_senders_need(struct ipoib_cm_peer *peer);
+struct ipoib_lane *ipoib_senders_pick_lane(struct ipoib_cm_peer *peer, bool extra);
+
+#endif
