@@ -67,6 +67,7 @@ static void ipoib_rc_received(struct ib_cq *cq, struct ib_wc *wc)
 		.pkt_type	= PACKET_HOST,
 		.features	= rc->features,
 	};
+	unsigned int packets;
 
 	if (unlikely(wc->status != IB_WC_SUCCESS)) {
 		if (wc->status == IB_WC_LOC_LEN_ERR)
@@ -82,7 +83,8 @@ static void ipoib_rc_received(struct ib_cq *cq, struct ib_wc *wc)
 
 	ipoib_rc_report(rc, &rc->heard);
 	ipoib_rc_touch(rc);
-	ipoib_count_add(iface, rx_rc_packets, ipoib_rx_deliver(buf, &arrival));
+	packets = ipoib_rx_deliver(buf, &arrival);
+	ipoib_count_add(iface, rx_rc_packets, packets);
 	/* A halted connection's own queue may be in Reset by now. */
 	if (buf->rxq->srq || !READ_ONCE(rc->halted))
 		ipoib_rx_recycle(buf);
@@ -132,7 +134,8 @@ static void ipoib_rc_add(struct ipoib_rc *rc, struct sk_buff *skb) __must_hold(&
 	ipoib_skb_park(skb);
 	ipoib_count_queue(iface, rc->lane->channel.queue, tx, packets, bytes);
 	ipoib_count_add(iface, tx_rc_packets, packets);
-	ipoib_count_add(iface, tx_bundles, packets > 1);
+	if (packets > 1)
+		ipoib_count(iface, tx_bundles);
 	if (ipoib_ring_batch_full(&rc->ring))
 		ipoib_rc_post(rc);
 }

@@ -114,7 +114,8 @@ static struct sk_buff *ipoib_rx_bundle(struct ipoib_rx_buf *buf, const struct ip
 	} else if (unlikely(!ipoib_bundle_restore(&bundle, layout, skb))) {
 		ipoib_rx_drop(iface, nomem);
 	} else {
-		ipoib_count_add(iface, rx_bundles, layout->segments > 1);
+		if (layout->segments > 1)
+			ipoib_count(iface, rx_bundles);
 		return skb;
 	}
 	kfree_skb(skb);

@@ -230,7 +230,8 @@ static bool ipoib_tx_post_rc(struct ipoib_iface *iface, const struct ipoib_route
 	if (plan != IPOIB_TX_BUNDLE && plan != IPOIB_TX_DEFER)
 		return ipoib_rc_send(route->rc, skb, NULL, route->bucket);
 	ipoib_bundle_build(&wrap->bundle, skb, plan == IPOIB_TX_DEFER);
-	ipoib_count_add(iface, tx_csum_deferred, plan == IPOIB_TX_DEFER);
+	if (plan == IPOIB_TX_DEFER)
+		ipoib_count(iface, tx_csum_deferred);
 	return ipoib_rc_send(route->rc, skb, wrap, route->bucket);
 }
 

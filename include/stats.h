@@ -77,7 +77,7 @@ struct ipoib_stats {
 };
 
 #define ipoib_count_add(iface, name, n) \
-	this_cpu_add((iface)->stats->count[IPOIB_STAT_##name], (unsigned long)(n))
+	this_cpu_add((iface)->stats->count[IPOIB_STAT_##name], n)
 #define ipoib_count(iface, name) ipoib_count_add(iface, name, 1)
 
 /* @dir is rx or tx. */
