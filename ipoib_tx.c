@@ -178,6 +178,7 @@ static struct sk_buff *ipoib_tx_finish(struct ipoib_iface *iface, struct sk_buff
 		if (!copy)
 			goto drop;
 		skb = copy;
+		ipoib_count(iface, tx_copied);
 	}
 	if (plan == IPOIB_TX_SW_CSUM) {
 		if (unlikely(skb_checksum_help(skb)))

@@ -62,7 +62,8 @@
 	X(tx_csum_deferred)	\
 	X(rx_drop_bundle)	\
 	X(rx_drop_csum)		\
-	X(tx_inline)
+	X(tx_inline)		\
+	X(tx_copied)
 
 #define IPOIB_COUNTER_ID(name) IPOIB_STAT_##name,
 

@@ -180,7 +180,7 @@ void simfab_fault_damage(struct simfab_adapter *adapter, struct simfab_packet *p
 	struct simfab_frame frame;
 
 	simfab_assert_locked();
-	if (!adapter->damage || !simfab_frame_parse(&frame, pkt->data, pkt->len) ||
+	if (!adapter->damage || !simfab_frame_unwrap(&frame, pkt->data, pkt->len) ||
 	    !simfab_frame_has_payload(&frame))
 		return;
 	frame.l4[frame.l4_len - 1] ^= 0xff;

@@ -10,6 +10,13 @@
 #include "counters.h"
 #include "frame.h"
 
+/* Documentation/extensions.rst */
+#define BUNDLE_TYPE		0x88b5
+#define BUNDLE_INNER_TYPE	4
+#define BUNDLE_FLAGS		6
+#define BUNDLE_DEFERRED		0x01
+#define BUNDLE_HEADER		12
+
 bool simfab_wire_check;
 EXPORT_SYMBOL_GPL(simfab_wire_check);
 
@@ -68,6 +75,26 @@ bool simfab_frame_parse(struct simfab_frame *frame, void *data, u32 len)
 	if (header->type == htons(ETH_P_IPV6))
 		return parse_ipv6(frame, (struct ipv6hdr *)(header + 1), len - sizeof(*header));
 	return false;
+}
+
+static bool is_bundle(const void *data, u32 len)
+{
+	const struct simfab_ipoib_header *header = data;
+
+	return len >= BUNDLE_HEADER && header->type == htons(BUNDLE_TYPE);
+}
+
+/* As simfab_frame_parse(), but it also sees inside a bundle, which no adapter does. */
+bool simfab_frame_unwrap(struct simfab_frame *frame, void *data, u32 len)
+{
+	u8 *bytes = data;
+
+	if (!is_bundle(data, len))
+		return simfab_frame_parse(frame, data, len);
+	*frame = (struct simfab_frame) {};
+	if (((__be16 *)data)[BUNDLE_INNER_TYPE / 2] == htons(ETH_P_IP))
+		return parse_ipv4(frame, (void *)(bytes + BUNDLE_HEADER), len - BUNDLE_HEADER);
+	return parse_ipv6(frame, (void *)(bytes + BUNDLE_HEADER), len - BUNDLE_HEADER);
 }
 
 /* The checksum field of unfragmented TCP or UDP, or NULL. */
@@ -146,5 +173,8 @@ void simfab_frame_inspect(const struct simfab_packet *pkt, u64 *count)
 	if (header->reserved)
 		count[SIMFAB_WIRE_BAD_RESERVED]++;
 	if (is_ip && !simfab_frame_sums_ok(&frame))
+		count[SIMFAB_WIRE_BAD_CSUM]++;
+	if (is_bundle(pkt->data, pkt->len) && !(((u8 *)pkt->data)[BUNDLE_FLAGS] & BUNDLE_DEFERRED) &&
+	    csum_fold(csum_partial(pkt->data, pkt->len, 0)))
 		count[SIMFAB_WIRE_BAD_CSUM]++;
 }

@@ -36,6 +36,7 @@ struct simfab_frame {
 extern bool simfab_wire_check;
 
 bool simfab_frame_parse(struct simfab_frame *frame, void *data, u32 len);
+bool simfab_frame_unwrap(struct simfab_frame *frame, void *data, u32 len);
 __sum16 *simfab_frame_l4_field(const struct simfab_frame *frame);
 __sum16 simfab_frame_l4_sum(const struct simfab_frame *frame);
 bool simfab_frame_sums_ok(const struct simfab_frame *frame);

@@ -15,6 +15,7 @@
 #include <netdb.h>
 #include <netinet/icmp6.h>
 #include <netinet/ip_icmp.h>
+#include <netinet/udp.h>
 #include <poll.h>
 #include <sched.h>
 #include <stdbool.h>
@@ -271,6 +272,34 @@ static int do_copy_over_tcp(char **argv)
 	return in < 0 ? -1 : pump(out, in, atol(argv[3]) * 1024);
 }
 
+static int do_copy_over_udp(char **argv)
+{
+	int in, out, i, count = atoi(argv[3]), size = atoi(argv[4]);
+	struct timeval stall = { STALL_MS / 1000 };
+	struct address to;
+
+	if (enter(argv[1]))
+		return -1;
+	in = socket_for(argv[2], SOCK_DGRAM, 0, &to);
+	if (in < 0 || bind(in, to.any, to.len) ||
+	    set_option(in, SOL_SOCKET, SO_RCVBUFFORCE, 16 * BLOCK) ||
+	    setsockopt(in, SOL_SOCKET, SO_RCVTIMEO, &stall, sizeof(stall)) || enter(argv[0]))
+		return -1;
+	out = socket_for(argv[2], SOCK_DGRAM, 0, &to);
+	/* The last datagram is one byte short. */
+	if (out < 0 || set_option(out, SOL_UDP, UDP_SEGMENT, size) ||
+	    sendto(out, pattern, count * size - 1, 0, to.any, to.len) < 0)
+		return -1;
+
+	for (i = 0; i < count; i++) {
+		errno = EBADMSG;
+		if (recv(in, buffer, BLOCK, 0) != size - (i == count - 1) ||
+		    memcmp(buffer, pattern + i * size, size - (i == count - 1)))
+			return -1;
+	}
+	return 0;
+}
+
 static int run(WORD_LIST *words, int wanted, int (*action)(char **argv))
 {
 	int argc, result = EX_USAGE;
@@ -321,3 +350,5 @@ BUILTIN(join_group, 1, "ADDRESS");
 BUILTIN(send_echoes, 5, "ADDRESS COUNT BYTES whole|fragments WAIT_MS");
 /* Move data over TCP and compare it. This leaves the shell in the sender's namespace. */
 BUILTIN(copy_over_tcp, 4, "SENDER_NAMESPACE RECEIVER_NAMESPACE ADDRESS KIB");
+/* The same with one UDP GSO packet, which must arrive as COUNT datagrams. */
+BUILTIN(copy_over_udp, 5, "SENDER_NAMESPACE RECEIVER_NAMESPACE ADDRESS COUNT BYTES");

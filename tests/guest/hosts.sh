@@ -127,6 +127,7 @@ pair() {
 
 sysfs() { echo "$(<"/hosts/$1/class/net/ib0/$2")"; }
 set_sysfs() { echo "$3" >"/hosts/$1/class/net/ib0/$2"; }
+set_flag() { on "$1" ethtool --set-priv-flags ib0 "${@:2}"; }
 has_interface() { [[ -e /hosts/$1/class/net/ib0 ]]; }
 
 # A host's UD queue pair number, as six hex digits.

@@ -62,6 +62,12 @@ copy() {
 # transfer FROM TO 4|6 KIB: send that much over TCP, and compare every byte.
 transfer() { copy "$@" || fail "$4 KiB from $1 to $2 over IPv$3 did not arrive intact"; }
 
+# segments FROM TO 4|6 COUNT BYTES: one UDP GSO packet arrives as its datagrams.
+segments() {
+	on "$1" copy_over_udp "/proc/${NAMESPACE[$1]}/ns/net" "/proc/${NAMESPACE[$2]}/ns/net" \
+		"$(address_of "$2" "$3")" "$4" "$5" || fail "UDP segments from $1 to $2 over IPv$3 went wrong"
+}
+
 # exchange HOST HOST MTU KIB: full-size pings and TCP, both ways, on IPv4 and IPv6.
 exchange() {
 	reach "$1" "${IP4[$2]}"

@@ -61,7 +61,10 @@ static struct sk_buff *build(struct kunit *test, const struct packet *packet)
 	skb_set_network_header(skb, IPOIB_HLEN);
 	if (packet->ipv6) {
 		ip_len = sizeof(struct ipv6hdr);
-		*ipv6_hdr(skb) = (struct ipv6hdr) { .version = 6, .nexthdr = packet->protocol };
+		*ipv6_hdr(skb) = (struct ipv6hdr) {
+			.version = 6, .payload_len = htons(len - ip_len),
+			.nexthdr = packet->protocol,
+		};
 	} else {
 		ip_len = sizeof(struct iphdr) + 4 * packet->option_words;
 		*ip_hdr(skb) = (struct iphdr) {
@@ -108,6 +111,25 @@ static void send_table(struct kunit *test)
 		skb = build(test, &packets[i]);
 		for (mode = 0; mode < IPOIB_NR_CSUM_MODES; mode++)
 			expect_plans(test, &packets[i], skb, mode);
+		kfree_skb(skb);
+	}
+}
+
+/* With the operator's word for it, IPv6 is offloaded exactly as IPv4 is. */
+static void ipv6_on_request(struct kunit *test)
+{
+	const unsigned int usable = BOTH | IPOIB_OFFLOAD_IPV6;
+	enum ipoib_tx_plan want;
+	struct sk_buff *skb;
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(packets); i++) {
+		want = packets[i].plan[2];
+		if (packets[i].ipv6)
+			want = packets[i].gso_type ? IPOIB_TX_HW_LSO : IPOIB_TX_HW_CSUM;
+		skb = build(test, &packets[i]);
+		KUNIT_EXPECT_EQ_MSG(test, ipoib_csum_plan(skb, usable), want, "%s",
+				    packets[i].name);
 		kfree_skb(skb);
 	}
 }
@@ -180,6 +202,7 @@ static void receive_table(struct kunit *test)
 
 static struct kunit_case csum_cases[] = {
 	KUNIT_CASE(send_table),
+	KUNIT_CASE(ipv6_on_request),
 	KUNIT_CASE(adapter_table),
 	KUNIT_CASE(receive_table),
 	{}

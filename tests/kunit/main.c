@@ -2,6 +2,7 @@
 /* The driver's files that need no adapter, compiled into the test module as they are. */
 #include <linux/module.h>
 
+#include "../../ipoib_bundle.c"
 #include "../../ipoib_csum.c"
 #include "../../ipoib_ctl.c"
 #include "../../ipoib_fsm.c"

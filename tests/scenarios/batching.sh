@@ -14,6 +14,7 @@ batching() {
 
 	load_driver trial "default_mode=$2"
 	pair default "${@:3}"
+	set_flag a rc-bundle off
 	[[ $qp == ud ]] || connect_hosts a b
 	reach a "${IP4[b]}"
 	check_our_frames

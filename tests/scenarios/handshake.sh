@@ -25,13 +25,13 @@ expect_one_working_connection() {
 # CM-2, CM-3, CM-10: the bytes of REQ, REP and RTU. The connection then serves
 # the acceptor as well.
 messages() {
-	local zeros=0000000000000000
+	local zeros=0000000000000000 offer=6970627801010000
 
 	pair connected
 	nudge a b
 	eventually is cm_messages a b RTU -eq 1
-	expect cm_messages a b REQ "sid=0x0100000000$(qpn b) *private=00$(qpn a)0000fff4$zeros" -eq 1
-	expect cm_messages b a REP "private=00$(qpn b)0000fff4$zeros" -eq 1
+	expect cm_messages a b REQ "sid=0x0100000000$(qpn b) *private=00$(qpn a)0000fff4$offer" -eq 1
+	expect cm_messages b a REP "private=00$(qpn b)0000fff4$offer" -eq 1
 	expect cm_messages a b RTU "private=00$(qpn a)0000fff4$zeros" -eq 1
 	# An RNR count of 7 means for ever.
 	expect cm_messages '*' '*' 'RE[QP]' 'rnr=7 ' -eq 0
