@@ -44,7 +44,7 @@ bundles() {
 scenario bundle-mlx4 main -- bundles off profile=mlx4
 scenario bundle-mlx5-nosrq -- bundles off profile=mlx5 srq=0
 scenario bundle-plain -- bundles off profile=plain
-scenario bundle-bounce-buffers guest=bounce -- bundles off profile=mlx5
+scenario bundle-bounce-buffers -- bundles off profile=mlx5 bounce=1
 scenario bundle-deferred-mlx4 -- bundles on profile=mlx4
 scenario bundle-deferred-mlx5 main -- bundles on profile=mlx5
 scenario bundle-deferred-plain -- bundles on profile=plain
