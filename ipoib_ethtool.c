@@ -3,10 +3,10 @@
 #include "ethtool.h"
 #include "iface.h"
 
-#define IPOIB_COUNTER_NAME(name) #name,
-
 static const char ipoib_counter_names[][ETH_GSTRING_LEN] = {
-	IPOIB_COUNTERS(IPOIB_COUNTER_NAME)
+#define IPOIB_COUNTER(name) [IPOIB_STAT_##name] = #name,
+#include "counters.h"
+#undef IPOIB_COUNTER
 };
 
 u64 ipoib_counter_read(const struct ipoib_iface *iface, enum ipoib_counter counter)

@@ -3,55 +3,10 @@
 #ifndef IPOIB_STATS_H
 #define IPOIB_STATS_H
 
-/* In the order of "ethtool -S"; Documentation/configuration.rst explains each. */
-#define IPOIB_COUNTERS(X)	\
-	X(rx_packets)		\
-	X(tx_packets)		\
-	X(rx_bytes)		\
-	X(tx_bytes)		\
-	X(tx_errors)		\
-	X(rx_dropped)		\
-	X(tx_dropped)		\
-	X(multicast)		\
-	X(rx_drop_short)	\
-	X(rx_drop_oversize)	\
-	X(rx_drop_type)		\
-	X(rx_drop_echo)		\
-	X(rx_drop_nomem)	\
-	X(rx_wc_errors)		\
-	X(rx_csum_hw)		\
-	X(rx_csum_bypass)	\
-	X(rx_copybreak)		\
-	X(rx_rc_packets)	\
-	X(tx_rc_packets)	\
-	X(tx_csum_hw)		\
-	X(tx_csum_sw)		\
-	X(tx_lso)		\
-	X(tx_drop_header)	\
-	X(tx_drop_type)		\
-	X(tx_drop_too_big)	\
-	X(tx_drop_unresolved)	\
-	X(tx_drop_backlog)	\
-	X(tx_drop_nomem)	\
-	X(tx_drop_down)		\
-	X(tx_wc_errors)		\
-	X(path_queries)		\
-	X(path_failures)	\
-	X(join_failures)	\
-	X(cm_req_sent)		\
-	X(cm_req_received)	\
-	X(cm_req_invalid)	\
-	X(cm_rep_invalid)	\
-	X(cm_crossed_won)	\
-	X(cm_crossed_lost)	\
-	X(cm_established)	\
-	X(cm_failures)		\
-	X(cm_closed)
-
-#define IPOIB_COUNTER_ID(name) IPOIB_STAT_##name,
-
 enum ipoib_counter {
-	IPOIB_COUNTERS(IPOIB_COUNTER_ID)
+#define IPOIB_COUNTER(name) IPOIB_STAT_##name,
+#include "counters.h"
+#undef IPOIB_COUNTER
 	IPOIB_NR_COUNTERS
 };
 

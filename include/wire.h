@@ -69,8 +69,8 @@ static inline u32 ipoib_addr_qpn(const struct ipoib_addr *addr)
 static inline void ipoib_addr_set_qpn(struct ipoib_addr *addr, u32 qpn)
 {
 	addr->qpn[0] = qpn >> 16;
-	addr->qpn[1] = qpn >> 8;
-	addr->qpn[2] = qpn;
+	addr->qpn[1] = qpn >> 8 & 0xff;
+	addr->qpn[2] = qpn & 0xff;
 }
 
 static inline bool ipoib_addr_is_multicast(const struct ipoib_addr *addr)
@@ -103,7 +103,7 @@ static inline void ipoib_addr_set_link(struct ipoib_addr *group, u16 pkey)
 	ipoib_addr_set_qpn(group, IPOIB_QPN_MULTICAST);
 	group->gid[1] = (group->gid[1] & 0xf0) | IPOIB_SCOPE_LINK;
 	group->gid[4] = pkey >> 8;
-	group->gid[5] = pkey;
+	group->gid[5] = pkey & 0xff;
 }
 
 static inline void ipoib_addr_broadcast(struct ipoib_addr *addr, u16 pkey)
