@@ -3,10 +3,10 @@
 #include "ethtool.h"
 #include "iface.h"
 
-#define IPOIB_COUNTER_NAME(name) #name,
-
 static const char ipoib_counter_names[][ETH_GSTRING_LEN] = {
-	IPOIB_COUNTERS(IPOIB_COUNTER_NAME)
+#define IPOIB_COUNTER(name) [IPOIB_STAT_##name] = #name,
+#include "counters.h"
+#undef IPOIB_COUNTER
 };
 
 /* The first two are the IPOIB_FEATURE_* bits. */
