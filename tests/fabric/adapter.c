@@ -72,6 +72,10 @@ static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 		attr->max_srq_wr = config->srq_depth;
 		attr->max_srq_sge = config->srq_sge;
 	}
+	if (config->cq_period) {
+		attr->cq_caps.max_cq_moderation_count = U16_MAX;
+		attr->cq_caps.max_cq_moderation_period = config->cq_period;
+	}
 	if (simfab_shows_csum(config))
 		attr->device_cap_flags |= IB_DEVICE_UD_IP_CSUM;
 	if (simfab_shows_lso(config))

@@ -5,8 +5,10 @@
 #include <linux/uaccess.h>
 
 #include "control.h"
+#include "engine.h"
 #include "fault.h"
 #include "frame.h"
+#include "memory.h"
 #include "message.h"
 
 #define LINE_SIZE	256
@@ -184,6 +186,22 @@ static void sim_ns_show(struct simfab_adapter *unused, struct seq_file *m)
 	seq_printf(m, "%llu\n", simfab_timing_ns());
 }
 
+static int pace_store(struct simfab_adapter *unused, char *line)
+{
+	u32 latency_ns = 0, mbit = 0;
+
+	if (strcmp(line, "off") &&
+	    (sscanf(line, "%u %u", &latency_ns, &mbit) != 2 || latency_ns < NSEC_PER_USEC || !mbit))
+		return -EINVAL;
+	simfab_engine_pace(latency_ns, mbit);
+	return 0;
+}
+
+static void memory_show(struct simfab_adapter *unused, struct seq_file *m)
+{
+	simfab_memory_show(m);
+}
+
 static const struct control_file top_files[] = {
 	{ "add", NULL, add_store, .sleeps = true },
 	{ "remove", NULL, remove_store, .sleeps = true },
@@ -193,6 +211,8 @@ static const struct control_file top_files[] = {
 	{ "rules", rules_show, rules_store },
 	{ "timing", timing_show, timing_store, .sleeps = true },
 	{ "sim_ns", sim_ns_show },
+	{ "pace", NULL, pace_store },
+	{ "memory", memory_show },
 	{}
 };
 

@@ -32,6 +32,7 @@ static const char * const counter_names[SIMFAB_NUM_COUNTERS] = {
 	[SIMFAB_RX_BYTES] = "rx_bytes",
 	[SIMFAB_TX_CSUM_OFFLOAD] = "tx_csum_offload",
 	[SIMFAB_TX_LSO] = "tx_lso",
+	[SIMFAB_TX_INLINE] = "tx_inline",
 	[SIMFAB_RX_CSUM_OK] = "rx_csum_ok",
 	[SIMFAB_TX_UCAST_GRH] = "tx_ucast_grh",
 	[SIMFAB_TX_UCAST_NO_GRH] = "tx_ucast_no_grh",

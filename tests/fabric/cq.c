@@ -18,11 +18,42 @@ static u32 backlog(const struct simfab_cq *cq)
 	return cq->head - cq->tail;
 }
 
-static void interrupt(struct simfab_cq *cq, const struct simfab_cqe *cause)
+static void interrupt(struct simfab_cq *cq)
 {
 	cq->armed = 0;
-	to_qp(cause->wc.qp)->count[SIMFAB_INTERRUPTS]++;
+	cq->delayed = 0;
+	cq->cause[SIMFAB_INTERRUPTS]++;
 	simfab_source_raise(&cq->source, SIMFAB_COMPLETION_EVENT);
+}
+
+/* @count completions, from @first on, call for an interrupt. Moderation may delay it. */
+static void notify(struct simfab_cq *cq, const struct simfab_cqe *first, u32 count)
+{
+	bool waiting = cq->delayed;
+
+	if (!waiting)
+		cq->cause = to_qp(first->wc.qp)->count;
+	cq->delayed += count;
+	if (!cq->period || (cq->max_count && cq->delayed >= cq->max_count)) {
+		if (waiting)
+			hrtimer_try_to_cancel(&cq->timer);
+		interrupt(cq);
+	} else if (!waiting) {
+		hrtimer_start(&cq->timer, ns_to_ktime(cq->period * NSEC_PER_USEC),
+			      HRTIMER_MODE_REL);
+	}
+}
+
+static enum hrtimer_restart period_over(struct hrtimer *timer)
+{
+	struct simfab_cq *cq = container_of(timer, struct simfab_cq, timer);
+	unsigned long flags = simfab_lock();
+
+	if (cq->delayed)
+		interrupt(cq);
+	simfab_unlock(flags);
+	simfab_irq_fire_from_timer();
+	return HRTIMER_NORESTART;
 }
 
 /* Only wr_id, status, vendor_err and qp are defined; make the rest look usable. */
@@ -63,8 +94,10 @@ void simfab_cq_complete(struct simfab_qp *qp, struct simfab_cqe *cqe)
 	qp->count[cqe->is_send ? SIMFAB_SEND_COMPLETIONS : SIMFAB_RECV_COMPLETIONS]++;
 
 	if ((cq->armed & IB_CQ_NEXT_COMP) || (cq->armed && (failed || cqe->solicited)))
-		interrupt(cq, cqe);
-	if (!cqe->is_send && !failed && backlog(cq) >= BACKLOG_HIGH && !cq->awaited) {
+		notify(cq, cqe, 1);
+	/* A consumer whose interrupt is being delayed has not fallen behind. */
+	if (!cqe->is_send && !failed && backlog(cq) >= BACKLOG_HIGH && !cq->awaited &&
+	    !cq->delayed) {
 		cq->awaited = true;
 		simfab_engine_pause();
 	}
@@ -136,12 +169,30 @@ static int req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags how)
 	cq->armed |= how & IB_CQ_SOLICITED_MASK;
 	if (!simfab_is_mellanox(&to_adapter(ibcq->device)->config)) {
 		missed = backlog(cq) && (how & IB_CQ_REPORT_MISSED_EVENTS);
-	} else if (backlog(cq)) {
-		interrupt(cq, entry_at(cq, cq->tail));
+	} else if (backlog(cq) && !cq->delayed) {
+		notify(cq, entry_at(cq, cq->tail), backlog(cq));
 		simfab_engine_kick();
 	}
 	simfab_unlock(flags);
 	return missed;
+}
+
+static int modify_cq(struct ib_cq *ibcq, u16 count, u16 period)
+{
+	u32 limit = to_adapter(ibcq->device)->config.cq_period;
+	struct simfab_cq *cq = to_cq(ibcq);
+	unsigned long flags;
+
+	might_sleep();
+	if (!limit)
+		return -EOPNOTSUPP;
+	if (period > limit)
+		return -EINVAL;
+	flags = simfab_lock();
+	cq->max_count = count;
+	cq->period = period;
+	simfab_unlock(flags);
+	return 0;
 }
 
 static void deliver(struct simfab_source *source, unsigned int type)
@@ -170,10 +221,13 @@ static int create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 		return -EINVAL;
 
 	cq->mask = roundup_pow_of_two(attr->cqe + mellanox) - 1;
-	cq->ring = kvcalloc(cq->mask + 1, sizeof(*cq->ring), GFP_KERNEL);
+	cq->ring = simfab_ring_alloc(&cq->charge, (cq->mask + 1) * sizeof(*cq->ring),
+				     simfab_profile_cq_memory(&adapter->config, cq->mask + 1));
 	if (!cq->ring)
 		return -ENOMEM;
 	ibcq->cqe = mellanox ? cq->mask : attr->cqe;
+	hrtimer_init(&cq->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
+	cq->timer.function = period_over;
 	simfab_source_open(&cq->source,
 			   mellanox ? (int)attr->comp_vector : SIMFAB_VECTOR_WORKQUEUE, deliver);
 
@@ -196,7 +250,8 @@ static int destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 	unsigned long flags;
 
 	simfab_source_close(&cq->source);
-	kvfree(cq->ring);
+	hrtimer_cancel(&cq->timer);
+	simfab_ring_free(&cq->charge, cq->ring);
 
 	flags = simfab_lock();
 	to_adapter(ibcq->device)->counters.live[SIMFAB_CQS]--;
@@ -208,6 +263,7 @@ const struct ib_device_ops simfab_cq_ops = {
 	.create_cq = __builtin_choose_expr(__same_type(*simfab_cq_ops.create_cq, create_cq),
 					   create_cq, create_cq_udata),
 	.destroy_cq = destroy_cq,
+	.modify_cq = modify_cq,
 	.poll_cq = poll_cq,
 	.req_notify_cq = req_notify_cq,
 	INIT_RDMA_OBJ_SIZE(ib_cq, simfab_cq, ibcq),

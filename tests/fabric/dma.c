@@ -17,6 +17,7 @@
 #include <linux/swiotlb.h>
 
 #include "dma.h"
+#include "memory.h"
 
 #define ADDR_OFFSET	GENMASK_ULL(17, 0)
 #define ADDR_SLOT	GENMASK_ULL(35, 18)
@@ -25,6 +26,7 @@
 
 #define MAX_SLOTS	(FIELD_MAX(ADDR_SLOT) + 1)
 #define CHUNK_SLOTS	128
+#define CHUNK_BYTES	((long)(CHUNK_SLOTS * sizeof(struct mapping)))
 
 struct mapping {
 	void *cpu;		/* the consumer's buffer; NULL in a free slot */
@@ -74,10 +76,12 @@ static bool add_slot(struct simfab_dma *dma)
 	if (dma->slots == MAX_SLOTS)
 		return false;
 	chunk = &dma->chunks[dma->slots / CHUNK_SLOTS];
-	if (!*chunk)
-		*chunk = kcalloc(CHUNK_SLOTS, sizeof(**chunk), GFP_ATOMIC);
-	if (!*chunk)
-		return false;
+	if (!*chunk) {
+		*chunk = kzalloc(CHUNK_BYTES, GFP_ATOMIC);
+		if (!*chunk)
+			return false;
+		simfab_overhead_add(CHUNK_BYTES);
+	}
 	slot_at(dma, dma->slots)->next_free = dma->slots + 1;
 	dma->slots++;
 	return true;
@@ -260,8 +264,10 @@ void simfab_dma_destroy(struct simfab_adapter *adapter)
 	adapter->dma = NULL;
 	simfab_unlock(flags);
 
-	for (slot = 0; slot < dma->slots; slot += CHUNK_SLOTS)
+	for (slot = 0; slot < dma->slots; slot += CHUNK_SLOTS) {
 		kfree(dma->chunks[slot / CHUNK_SLOTS]);
+		simfab_overhead_add(-CHUNK_BYTES);
+	}
 	kvfree(dma);
 }
 

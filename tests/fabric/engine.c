@@ -9,6 +9,9 @@
  * Unlike silicon it competes with its hosts for the CPUs, and could flood a
  * receiver that merely has not been scheduled. So when a CQ builds up a
  * backlog, the engine waits for the consumer: once, and not for long.
+ *
+ * When it is paced, passes run from a timer instead, so that the size of a batch
+ * follows from a latency and a link rate, not from the scheduler's choices.
  */
 #include <linux/wait.h>
 
@@ -20,19 +23,43 @@
 #define PASS_BUDGET	32
 #define PATIENCE_MS	100
 
-/* @ready and @paused are under the fabric lock. */
+/* From @ready on, under the fabric lock. The engine is paced if @mbit is not 0. */
 static struct {
 	struct workqueue_struct *wq;
 	struct work_struct work;
 	wait_queue_head_t resumed;
+	struct hrtimer timer;
+	void *scratch;
 	struct list_head ready;
 	bool paused;
-	void *scratch;
+	bool timer_due;
+	u32 latency_ns;
+	u32 mbit;
+	ktime_t paused_at;
+	ktime_t link_free_at;
 } engine;
+
+static void start_timer(u64 ns)
+{
+	engine.timer_due = true;
+	hrtimer_start(&engine.timer, ns_to_ktime(ns), HRTIMER_MODE_REL);
+}
 
 void simfab_engine_kick(void)
 {
-	queue_work(engine.wq, &engine.work);
+	simfab_assert_locked();
+	if (!engine.mbit)
+		queue_work(engine.wq, &engine.work);
+	else if (!engine.timer_due)
+		start_timer(max_t(s64, engine.latency_ns, engine.link_free_at - ktime_get()));
+}
+
+void simfab_engine_pace(u32 latency_ns, u32 mbit)
+{
+	simfab_assert_locked();
+	engine.latency_ns = latency_ns;
+	engine.mbit = mbit;
+	simfab_engine_kick();
 }
 
 void simfab_engine_schedule(struct simfab_qp *qp)
@@ -48,6 +75,7 @@ void simfab_engine_pause(void)
 {
 	simfab_assert_locked();
 	WRITE_ONCE(engine.paused, true);
+	engine.paused_at = ktime_get();
 }
 
 void simfab_engine_resume(void)
@@ -57,29 +85,54 @@ void simfab_engine_resume(void)
 	wake_up(&engine.resumed);
 }
 
-static void run_pass(void)
+/* Return the number of bytes carried. */
+static u64 run_pass(void)
 {
-	unsigned long flags = simfab_lock();
 	int budget = PASS_BUDGET;
+	u64 bytes = 0;
 
 	WRITE_ONCE(engine.paused, false);
 	while (budget > 0 && !list_empty(&engine.ready)) {
 		struct simfab_qp *qp = list_first_entry(&engine.ready, struct simfab_qp, ready);
+		u64 before = qp->count[SIMFAB_TX_BYTES];
 
 		/* It stays on the list meanwhile, so that its own errors do not requeue it. */
 		if (simfab_transmit(qp, engine.scratch, &budget))
 			list_move_tail(&qp->ready, &engine.ready);
 		else
 			list_del_init(&qp->ready);
+		bytes += qp->count[SIMFAB_TX_BYTES] - before;
 	}
+	return bytes;
+}
+
+static enum hrtimer_restart engine_tick(struct hrtimer *timer)
+{
+	unsigned long flags = simfab_lock();
+
+	if (engine.mbit &&
+	    (!engine.paused || ktime_ms_delta(ktime_get(), engine.paused_at) >= PATIENCE_MS)) {
+		u64 ns = div_u64(run_pass() * BITS_PER_BYTE * NSEC_PER_USEC, engine.mbit);
+
+		/* From now, since the hosts stood still during the pass. */
+		engine.link_free_at = ktime_add_ns(ktime_get(), ns);
+	}
+	engine.timer_due = false;
 	if (!list_empty(&engine.ready))
 		simfab_engine_kick();
 	simfab_unlock(flags);
+	simfab_irq_fire_from_timer();
+	return HRTIMER_NORESTART;
 }
 
 static void engine_work(struct work_struct *work)
 {
+	unsigned long flags = simfab_lock();
+
 	run_pass();
+	if (!list_empty(&engine.ready))
+		simfab_engine_kick();
+	simfab_unlock(flags);
 	simfab_irq_fire();
 	wait_event_timeout(engine.resumed, !READ_ONCE(engine.paused),
 			   msecs_to_jiffies(PATIENCE_MS));
@@ -88,6 +141,8 @@ static void engine_work(struct work_struct *work)
 int simfab_engine_init(void)
 {
 	INIT_WORK(&engine.work, engine_work);
+	hrtimer_init(&engine.timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
+	engine.timer.function = engine_tick;
 	init_waitqueue_head(&engine.resumed);
 	INIT_LIST_HEAD(&engine.ready);
 	engine.scratch = kvmalloc(SIMFAB_SCRATCH_SIZE, GFP_KERNEL);
@@ -103,6 +158,7 @@ int simfab_engine_init(void)
 
 void simfab_engine_exit(void)
 {
+	hrtimer_cancel(&engine.timer);
 	destroy_workqueue(engine.wq);
 	kvfree(engine.scratch);
 }

@@ -65,7 +65,7 @@ static void line_work(struct work_struct *work)
 
 static DECLARE_WORK(work_line_work, line_work);
 
-/* Only the engine calls this, so the IPIs have one sender. */
+/* The lock gives the IPIs one sender at a time. */
 void simfab_irq_fire(void)
 {
 	unsigned long flags = simfab_lock();
@@ -80,6 +80,13 @@ void simfab_irq_fire(void)
 	if (!list_empty(&work_line.sources))
 		queue_work(work_line_wq, &work_line_work);
 	simfab_unlock(flags);
+}
+
+/* The timer's interrupt stands for this CPU's, so that its entry is not paid for twice. */
+void simfab_irq_fire_from_timer(void)
+{
+	line_run(this_cpu_ptr(&cpu_lines));
+	simfab_irq_fire();
 }
 
 void simfab_source_open(struct simfab_source *source, int vector,

@@ -40,6 +40,7 @@ void simfab_source_raise(struct simfab_source *source, unsigned int event);
 void simfab_source_cancel(struct simfab_source *source);
 
 void simfab_irq_fire(void);
+void simfab_irq_fire_from_timer(void);
 
 int simfab_irq_init(void);
 void simfab_irq_exit(void);

@@ -5,11 +5,13 @@
  * One lock guards all simulated hardware, so a packet crosses the fabric in
  * one step. It disables interrupts and no consumer code runs under it, so the
  * time for which it is held is the simulator's own and nobody else's.
+ * Markers show the same stretch to the benchmark's instruction counter.
  */
 #include <linux/minmax.h>
 #include <linux/sched/clock.h>
 
 #include "lock.h"
+#include "marker.h"
 
 #define CALIBRATION_ROUNDS	8
 #define CALIBRATION_LOOPS	64
@@ -28,7 +30,10 @@ unsigned long simfab_lock(void)
 {
 	unsigned long flags;
 
-	spin_lock_irqsave(&simfab_spinlock, flags);
+	local_irq_save(flags);
+	preempt_disable();
+	emit_marker(MARKER_ENTER);
+	spin_lock(&simfab_spinlock);
 	timing.locked_at = timing.on ? sched_clock() : 0;
 	return flags;
 }
@@ -38,7 +43,10 @@ void simfab_unlock(unsigned long flags)
 {
 	if (timing.locked_at)
 		timing.total += sched_clock() - timing.locked_at + timing.unseen;
-	spin_unlock_irqrestore(&simfab_spinlock, flags);
+	spin_unlock(&simfab_spinlock);
+	emit_marker(MARKER_LEAVE);
+	local_irq_restore(flags);
+	preempt_enable();
 }
 
 static u64 measure_unseen(void)

@@ -10,10 +10,14 @@
 #include "offload.h"
 #include "qp.h"
 
+static bool understands(const struct simfab_frame *frame, bool ipv6)
+{
+	return simfab_frame_l4_field(frame) && (frame->ip4 || (ipv6 && !frame->options));
+}
+
 static bool can_sum(const struct simfab_config *config, const struct simfab_frame *frame)
 {
-	return simfab_frame_l4_field(frame) &&
-	       (frame->ip4 || (config->csum_ipv6 && !frame->options));
+	return understands(frame, config->csum_ipv6 || config->tx_ipv6);
 }
 
 static void write_sums(const struct simfab_frame *frame, struct simfab_packet *pkt)
@@ -53,7 +57,7 @@ bool simfab_offload_vouches(const struct simfab_qp *qp, const struct simfab_pack
 		return false;
 	if (frame.fragment)
 		return config->csum_misleads;
-	if (!can_sum(config, &frame) || (frame.options && !config->csum_options))
+	if (!understands(&frame, config->csum_ipv6) || (frame.options && !config->csum_options))
 		return false;
 	if (frame.protocol == IPPROTO_UDP && !*simfab_frame_l4_field(&frame))
 		return false;

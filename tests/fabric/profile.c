@@ -1,24 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The adapter models, their options, and how each one sizes a send queue. */
+/* The adapter models, their options, and how each one sizes its queues. */
 #include <linux/ctype.h>
 #include <linux/log2.h>
 
 #include "profile.h"
 
 #define SGE_BYTES		16
+#define WR_ID_BYTES		8
+#define CQE_BYTES		64
+#define SRQ_LINK_BYTES		16
 #define MLX4_PREFETCH_BYTES	2048
 #define MLX5_BLOCK_BYTES	64
+#define MLX5_BLOCK_NOTES	20
 #define MLX5_INLINE_HEADER	4
 
 static const struct simfab_config profiles[] = {
 	{
 		.profile = "mlx4", .model = SIMFAB_MLX4, .driver_id = RDMA_DRIVER_MLX4,
 		.send_sge = 32, .recv_sge = 32, .srq_sge = 31, .srq_depth = 16383,
-		.lso_header = 124,
+		.lso_header = 124, .cq_period = 65535,
 	}, {
 		.profile = "mlx5", .model = SIMFAB_MLX5, .driver_id = RDMA_DRIVER_MLX5,
 		.send_sge = 30, .recv_sge = 32, .srq_sge = 31, .srq_depth = 32767,
-		.lso_header = SIMFAB_LSO_ROOM,
+		.lso_header = SIMFAB_LSO_ROOM, .cq_period = 4095,
 	}, {
 		.profile = "plain", .model = SIMFAB_PLAIN, .driver_id = RDMA_DRIVER_QIB,
 		.send_sge = 96, .recv_sge = 96, .srq_sge = 128, .srq_depth = 131071,
@@ -44,6 +48,7 @@ static const struct option {
 	OPTION(grh_required, 0),
 	OPTION(csum_misleads, 0),
 	OPTION(csum_ipv6, 0),
+	OPTION(tx_ipv6, 0),
 	OPTION(csum_options, 0),
 	OPTION(bounce, 0),
 	OPTION(cable, 0),
@@ -145,6 +150,8 @@ static void size_mlx4(const struct ib_qp_init_attr *attr, struct simfab_sq_size 
 	u32 spare = MLX4_PREFETCH_BYTES / descriptor + 1;
 
 	size->depth = roundup_pow_of_two(size->depth + spare) - spare;
+	size->memory = PAGE_ALIGN((size->depth + spare) * descriptor) +
+		       (size->depth + spare) * WR_ID_BYTES;
 	size->max_sge = (descriptor - overhead) / SGE_BYTES;
 }
 
@@ -160,6 +167,8 @@ static void size_mlx5(const struct ib_qp_init_attr *attr, struct simfab_sq_size 
 	if (size->depth)
 		size->ring_bytes = roundup_pow_of_two(size->depth * descriptor);
 	size->depth = size->ring_bytes / descriptor;
+	size->memory = PAGE_ALIGN(size->ring_bytes) +
+		       size->ring_bytes / MLX5_BLOCK_BYTES * MLX5_BLOCK_NOTES;
 	size->max_sge = (descriptor - overhead) / SGE_BYTES;
 	size->max_inline = descriptor - overhead - MLX5_INLINE_HEADER;
 }
@@ -180,4 +189,21 @@ int simfab_profile_size_sq(const struct simfab_config *config,
 		size_mlx5(attr, size);
 	size->max_sge = min(size->max_sge, config->send_sge);
 	return 0;
+}
+
+/* What the real driver allocates for a receive queue with these granted limits. */
+size_t simfab_profile_rq_memory(const struct simfab_config *config, u32 depth, u32 max_sge,
+				bool shared)
+{
+	size_t descriptor = max(max_sge, 1U) * SGE_BYTES + (shared ? SRQ_LINK_BYTES : 0);
+	size_t entries = depth + shared;
+
+	if (!simfab_is_mellanox(config))
+		return 0;
+	return PAGE_ALIGN(entries * roundup_pow_of_two(descriptor)) + entries * WR_ID_BYTES;
+}
+
+size_t simfab_profile_cq_memory(const struct simfab_config *config, u32 entries)
+{
+	return simfab_is_mellanox(config) ? PAGE_ALIGN((size_t)entries * CQE_BYTES) : 0;
 }

@@ -28,6 +28,7 @@ struct simfab_config {
 	u32 srq_sge;
 	u32 srq_depth;
 	u32 lso_header;
+	u32 cq_period;
 	u32 vectors;
 	bool srq;
 	bool enhanced_only;
@@ -35,6 +36,7 @@ struct simfab_config {
 	bool grh_required;
 	bool csum_misleads;
 	bool csum_ipv6;
+	bool tx_ipv6;
 	bool csum_options;
 	bool bounce;
 	bool cable;
@@ -46,12 +48,14 @@ struct simfab_config {
  * @max_sge: gather entries in each
  * @max_inline: inline bytes in each
  * @ring_bytes: size of a ring whose descriptors vary in length, otherwise 0
+ * @memory: bytes that the real driver allocates for it
  */
 struct simfab_sq_size {
 	u32 depth;
 	u32 max_sge;
 	u32 max_inline;
 	u32 ring_bytes;
+	u32 memory;
 };
 
 static inline bool simfab_is_mellanox(const struct simfab_config *config)
@@ -74,5 +78,8 @@ int simfab_profile_check_flags(const struct simfab_config *config,
 			       const struct ib_qp_init_attr *attr);
 int simfab_profile_size_sq(const struct simfab_config *config,
 			   const struct ib_qp_init_attr *attr, struct simfab_sq_size *size);
+size_t simfab_profile_rq_memory(const struct simfab_config *config, u32 depth, u32 max_sge,
+				bool shared);
+size_t simfab_profile_cq_memory(const struct simfab_config *config, u32 entries);
 
 #endif

@@ -240,7 +240,7 @@ static int create_rq(struct simfab_qp *qp, const struct ib_qp_init_attr *attr)
 		max_sge = min_t(u32, roundup_pow_of_two(max(max_sge, 1U)), config->recv_sge);
 	}
 	qp->rq = attr->srq ? &to_srq(attr->srq)->rq : &qp->own_rq;
-	return simfab_rq_create(&qp->own_rq, qp->ibqp.pd, qp->kind, depth, max_sge);
+	return simfab_rq_create(&qp->own_rq, qp->ibqp.pd, qp->kind, depth, max_sge, false);
 }
 
 static int init_qp(struct simfab_qp *qp, const struct ib_qp_init_attr *attr)

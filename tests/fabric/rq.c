@@ -6,8 +6,10 @@
 #include "verbs.h"
 
 int simfab_rq_create(struct simfab_rq *rq, struct ib_pd *pd, enum simfab_kind kind,
-		     u32 depth, u32 max_sge)
+		     u32 depth, u32 max_sge, bool shared)
 {
+	size_t real;
+
 	rq->adapter = to_adapter(pd->device);
 	rq->count = rq->adapter->counters.kind[kind];
 	rq->stride = sizeof(struct simfab_recv) + max_sge * sizeof(struct ib_sge);
@@ -15,13 +17,14 @@ int simfab_rq_create(struct simfab_rq *rq, struct ib_pd *pd, enum simfab_kind ki
 	rq->depth = depth;
 	rq->max_sge = max_sge;
 	rq->lkey = simfab_pd_lkey(pd);
-	rq->ring = kvcalloc(rq->mask + 1, rq->stride, GFP_KERNEL);
+	real = simfab_profile_rq_memory(&rq->adapter->config, depth, max_sge, shared);
+	rq->ring = simfab_ring_alloc(&rq->charge, (rq->mask + 1) * rq->stride, real);
 	return rq->ring ? 0 : -ENOMEM;
 }
 
 void simfab_rq_destroy(struct simfab_rq *rq)
 {
-	kvfree(rq->ring);
+	simfab_ring_free(&rq->charge, rq->ring);
 }
 
 /* Forget the posted buffers, with no completions. */
@@ -159,7 +162,7 @@ static int create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struc
 
 	if (simfab_is_mellanox(config))
 		attr->max_wr = roundup_pow_of_two(attr->max_wr + 1) - 1;
-	err = simfab_rq_create(&srq->rq, ibsrq->pd, SIMFAB_RC, attr->max_wr, attr->max_sge);
+	err = simfab_rq_create(&srq->rq, ibsrq->pd, SIMFAB_RC, attr->max_wr, attr->max_sge, true);
 	if (err)
 		return err;
 	simfab_source_open(&srq->source, simfab_event_vector(adapter), deliver);

@@ -4,6 +4,7 @@
 
 #include "adapter.h"
 #include "irq.h"
+#include "memory.h"
 
 struct simfab_recv {
 	u64 wr_id;
@@ -16,6 +17,7 @@ struct simfab_recv {
  * @adapter: owner
  * @count: the counters of its kind
  * @ring: work requests; a power of two of them
+ * @charge: the memory of @ring
  * @stride: size of each
  * @mask: turns an index into a position in @ring
  * @depth: granted work requests
@@ -29,6 +31,7 @@ struct simfab_rq {
 	struct simfab_adapter *adapter;
 	u64 *count;
 	void *ring;
+	struct simfab_charge charge;
 	u32 stride;
 	u32 mask;
 	u32 depth;
@@ -61,7 +64,7 @@ static inline int simfab_event_vector(const struct simfab_adapter *adapter)
 extern const struct ib_device_ops simfab_srq_ops;
 
 int simfab_rq_create(struct simfab_rq *rq, struct ib_pd *pd, enum simfab_kind kind,
-		     u32 depth, u32 max_sge);
+		     u32 depth, u32 max_sge, bool shared);
 void simfab_rq_destroy(struct simfab_rq *rq);
 void simfab_rq_reset(struct simfab_rq *rq);
 const struct simfab_recv *simfab_rq_take(struct simfab_qp *qp);

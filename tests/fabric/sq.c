@@ -22,13 +22,13 @@ int simfab_sq_create(struct simfab_sq *sq, const struct simfab_config *config,
 		room += config->lso_header;
 	sq->stride = ALIGN(sizeof(struct simfab_send) + max(room, sq->size.max_inline), 8);
 	sq->mask = roundup_pow_of_two(max(sq->size.depth, 1U)) - 1;
-	sq->ring = kvcalloc(sq->mask + 1, sq->stride, GFP_KERNEL);
+	sq->ring = simfab_ring_alloc(&sq->charge, (sq->mask + 1) * sq->stride, sq->size.memory);
 	return sq->ring ? 0 : -ENOMEM;
 }
 
 void simfab_sq_destroy(struct simfab_sq *sq)
 {
-	kvfree(sq->ring);
+	simfab_ring_free(&sq->charge, sq->ring);
 }
 
 void simfab_sq_retire(struct simfab_sq *sq, u32 until)
@@ -207,6 +207,8 @@ static int post_one(struct simfab_qp *qp, const struct ib_send_wr *wr)
 		send->ah->sends++;
 	sq->head++;
 	qp->count[SIMFAB_SEND_WRS]++;
+	if (wr->send_flags & IB_SEND_INLINE)
+		qp->count[SIMFAB_TX_INLINE]++;
 	return 0;
 }
 

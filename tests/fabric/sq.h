@@ -3,6 +3,7 @@
 #define SIMFAB_SQ_H
 
 #include "adapter.h"
+#include "memory.h"
 
 struct simfab_ah;
 
@@ -44,6 +45,7 @@ struct simfab_send {
  * struct simfab_sq - a send queue, under the fabric lock
  * @size: granted limits
  * @ring: work requests; a power of two of them
+ * @charge: the memory of @ring
  * @stride: size of each
  * @mask: turns an index into a position in @ring
  * @head: index of the next request to post
@@ -54,6 +56,7 @@ struct simfab_send {
 struct simfab_sq {
 	struct simfab_sq_size size;
 	void *ring;
+	struct simfab_charge charge;
 	u32 stride;
 	u32 mask;
 	u32 head;
