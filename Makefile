@@ -2,10 +2,10 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
-.PHONY: modules clean demo test lint
+.PHONY: modules clean demo test lint bench profile
 
 modules clean:
 	$(MAKE) -C "$(KDIR)" M="$(CURDIR)" $@
 
-demo test lint:
+demo test lint bench profile:
 	@$(MAKE) --no-print-directory -C tests $@

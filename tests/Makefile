@@ -2,7 +2,7 @@
 #
 # See Documentation/testing.rst.
 
-.PHONY: test demo lint
+.PHONY: test demo lint bench profile
 
 test:
 	@harness/packages test
@@ -15,3 +15,7 @@ demo:
 lint:
 	@harness/packages lint
 	@harness/lint
+
+bench profile:
+	@harness/packages $@
+	@bench/$@

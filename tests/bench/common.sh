@@ -1,0 +1,102 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+#
+# Building and booting the guests of "make bench" and "make profile". They and
+# the QEMU plugin append their findings to the file RECORD.
+
+# shellcheck source=tests/harness/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../harness/common.sh"
+
+BENCH=$TESTS/bench
+ALL_DRIVERS=(stock ours veth ours-to-stock stock-to-ours stock-tuned ours-tuned stock-again)
+# Guest nanoseconds from a doorbell to the wire, and the link's Mbit/s.
+LATENCY=${LATENCY:-20000} RATE=${RATE:-8000}
+MEMORY_CPUS=4
+
+[[ $LATENCY =~ ^[1-9][0-9]{3,7}$ ]] || die "LATENCY must be 1000 to 99999999 nanoseconds"
+[[ $RATE =~ ^[1-9][0-9]{1,6}$ ]] || die "RATE must be 10 to 9999999 Mbit/s"
+
+load_names() { awk '!/^#/ { print $1 }' "$BENCH/loads"; }
+
+# one_of WHAT WORD CHOICE...
+one_of() {
+	local choice
+
+	for choice in "${@:3}"; do
+		[[ $choice != "$2" ]] || return 0
+	done
+	die "$1 \"$2\" is not one of: ${*:3}"
+}
+
+unpack_veth() {
+	download "$1"
+	dpkg-deb --fsys-tarfile "$1"_*.deb | tar -xO --wildcards '*/veth.ko.xz' | unxz >veth.ko
+	rm "$1"_*.deb
+}
+
+# Start a run called $1.
+begin_bench() {
+	KERNEL=$(kernel_dir 6.12)
+	begin_work "$1"
+	ROOT=$WORK/root RECORD=$WORK/record
+	trap 'stop_jobs; rm -rf "$ROOT" "$WORK/initramfs"' EXIT
+	mkdir -p "$ROOT"/{bin,built,modules,plans,scenarios}
+	cp "$BENCH"/guest/*.sh "$ROOT/scenarios/"
+	: >"$RECORD"
+}
+
+# plan GUEST FILE NAME COMMAND...: add a scenario to a file of guest/.
+plan() {
+	echo "scenario $3 -- ${*:4}" >>"$ROOT/scenarios/$2"
+	echo "$3 300 /scenarios/$2" | tee -a "$WORK/$1.plan" >>"$ROOT/plans/$1.plan"
+}
+
+# plan_traffic LOAD DRIVERS
+plan_traffic() {
+	plan icount traffic.sh "$1.$2" measure_traffic "$2" "$LATENCY" "$RATE" \
+		"$(awk -v load="$1" '$1 == load { print $1, $2, $3, $4, $5, $6, $7 }' "$BENCH/loads")"
+}
+
+plan_memory() { plan normal memory.sh "memory.$1" measure_memory "$1"; }
+
+build_guest() {
+	local program veth cc=(gcc -O2 -Wall -Werror)
+
+	say "Building the driver, the simulated fabric and the guest"
+	"$HARNESS/build" "$KERNEL" fabric "$ROOT/built"
+	"$HARNESS/build" "$KERNEL" trial "$ROOT/built"
+	veth=$(cached "veth-${KERNEL##*/}" unpack_veth "$(package_behind linux-image-6.12-amd64)")
+	cp "$veth/veth.ko" "$ROOT/modules/"
+	for program in load record; do
+		"${cc[@]}" -o "$ROOT/bin/$program" "$BENCH/guest/$program.c"
+	done
+	"${cc[@]}" -shared -fPIC -o "$WORK/plugin.so" "$BENCH/plugin.c"
+	"$HARNESS/initramfs" "$KERNEL" "$ROOT" "$WORK/initramfs"
+}
+
+# boot_guest GUEST QEMU_OPTION...
+boot_guest() {
+	[[ -e $WORK/$1.plan ]] || return 0
+	"$HARNESS/boot" "$KERNEL" "$WORK/initramfs" 6.12 "$RESULTS" "$WORK/$1.plan" \
+		-chardev "file,id=record,append=on,path=$RECORD" -device isa-debugcon,chardev=record \
+		"${@:2}" >&2 &
+	wait $!
+}
+
+run_plans() {
+	build_guest
+	say "Measuring; logs: $WORK"
+	boot_guest icount -plugin "$WORK/plugin.so,record=$RECORD"
+	boot_guest normal -smp "$MEMORY_CPUS"
+}
+
+all_passed() { ! grep -q '^FAIL' "$RESULTS"; }
+
+# Print "LOAD DRIVERS MODULE FUNCTION CALLS INSTRUCTIONS SIMULATOR" for each
+# function of each run.
+functions() {
+	awk '$1 == "run" { run = $2 " " $3 }
+		$1 == "block" { print $2, "block", run, $3, $4, $5 }
+		$1 ~ /^ffff/ { print $1, "at", $3, $4 }' "$RECORD" |
+		sort | awk -f "$BENCH/functions.awk"
+}

@@ -1,0 +1,127 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# In the guest: the memory that interfaces and connections take, from the
+# kernel's free pages. Each figure is an average over many hosts.
+
+HOSTS=16
+HALF=$((HOSTS / 2))
+MORE_PEERS=3
+
+# Bytes in use, but for programs, files and the simulator's overhead. Pages on
+# per-CPU lists are free, and so are empty slabs.
+kernel_bytes() {
+	local cache overhead
+
+	pause 1
+	for cache in /sys/kernel/slab/*; do
+		[[ -L $cache ]] || echo 1 >"$cache/shrink"
+	done
+	echo 1 >/proc/sys/vm/stat_refresh
+	get overhead field "$FABRIC/memory" overhead
+	awk -v overhead="$overhead" '
+		$1 == "managed" { pages += $2 }
+		$1 ~ /^(nr_free_pages|count:|nr_anon_pages|nr_file_pages)$/ { pages -= $2 }
+		END { printf "%.0f\n", pages * 4096 - overhead }' /proc/zoneinfo
+}
+
+# growth VARIABLE COMMAND...: the bytes that COMMAND adds to LEVEL.
+growth() {
+	local before=$LEVEL
+
+	"${@:2}"
+	get LEVEL kernel_bytes
+	printf -v "$1" %d $((LEVEL - before))
+}
+
+# each COMMAND...: run it with each host's name as one more argument.
+each() {
+	local i
+
+	for ((i = 0; i < HOSTS; i++)); do
+		"$@" "h$i"
+	done
+}
+
+# each_pair OFFSET COMMAND...: the same, pairing the two halves of the hosts.
+each_pair() {
+	local i
+
+	for ((i = 0; i < HALF; i++)); do
+		"${@:2}" "h$i" "h$((HALF + (i + $1) % HALF))"
+	done
+}
+
+# shellcheck disable=SC2034 # the guest's libraries read these arrays
+add_namespace() {
+	mkdir -p "/hosts/$1"
+	unshare -n sh -ec "
+		ip link set lo up
+		echo 0 >/proc/sys/net/ipv6/conf/default/accept_dad
+		echo 0 >/proc/sys/net/ipv6/conf/default/router_solicitations
+		echo 0 0 >/proc/sys/net/ipv4/ping_group_range
+		mount -t sysfs sys /hosts/$1
+		exec sleep 1000d" &
+	NAMESPACE[$1]=$!
+	IP4[$1]=10.0.0.$((${1#h} + 1))
+	IP6[$1]=fd00::$((${1#h} + 1))
+	eventually grep -q '^sleep' "/proc/$!/cmdline"
+}
+
+# shellcheck disable=SC2034
+bring_up() {
+	DRIVER[$2]=$1
+	configure_host "$2" default
+}
+
+bring_all_up() {
+	each bring_up "$1"
+	subnet_up
+}
+
+connect_pair() {
+	set_sysfs "$1" mode connected
+	set_sysfs "$2" mode connected
+	connect_hosts "$1" "$2"
+	connect_hosts "$2" "$1"
+}
+
+connect_more_pairs() {
+	local offset
+
+	for ((offset = 1; offset <= MORE_PEERS; offset++)); do
+		each_pair "$offset" connect_pair
+	done
+}
+
+load_pair() { transfer "$1" "$2" 4 4096; }
+
+# measure_memory ours|stock
+measure_memory() {
+	local driver=$1 adapters down up first more busy pair LEVEL
+
+	echo 0 >"$FABRIC/wire_check"
+	each add_namespace
+	# The first adapters also grow tables that the next ones find ready.
+	each add_adapter
+	each remove_adapter
+	get LEVEL kernel_bytes
+	growth adapters each add_adapter
+	each remove_adapter
+	if [[ $driver == ours ]]; then load_driver trial; else load_driver stock; fi
+
+	get LEVEL kernel_bytes
+	growth down each add_adapter
+	growth up bring_all_up "$driver"
+	growth first each_pair 0 connect_pair
+	growth more connect_more_pairs
+	growth busy each_pair 0 load_pair
+
+	down=$((down - adapters))
+	pair=$(((down + up + first) / HALF))
+	record memory down "$driver" $((down / HOSTS))
+	record memory up "$driver" $(((down + up) / HOSTS))
+	record memory pair "$driver" $((more / (HALF * MORE_PEERS)))
+	record memory first "$driver" "$pair"
+	record memory busy "$driver" $((pair + busy / HALF))
+}

@@ -1,0 +1,90 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# In the guest: run one load from host a to host b, and record what it took.
+
+TUNED_RINGS=(send_queue_size=512 recv_queue_size=1024)
+TUNED_MODERATION=(rx-usecs 128 rx-frames 64)
+
+# Load driver $1 with the remaining parameters, and no others.
+load_once() {
+	case $1 in
+	ours) [[ $OURS ]] || load_driver trial "${@:2}" ;;
+	stock) [[ -d /sys/module/ib_ipoib ]] || load_driver stock "${@:2}" ;;
+	esac
+}
+
+# join_by_ipoib DRIVERS MODE MTU FLAG
+join_by_ipoib() {
+	local mode=$2 mtu=$3 flag=$4 name rings=() options=(profile=mlx4)
+	local -A drivers=([a]=${1%%-*} [b]=${1%%-*})
+
+	case $1 in
+	*-to-*) drivers[b]=${1##*-} ;;
+	*-tuned) rings=("${TUNED_RINGS[@]}") ;;
+	esac
+	[[ $flag != ud-ipv6-offload=on ]] || options+=(tx_ipv6=1)
+	for name in a b; do
+		load_once "${drivers[$name]}" "${rings[@]}"
+		host "$name" "${drivers[$name]}" "$mode" "${options[@]}"
+		[[ $flag == - || ${drivers[$name]} != ours ]] || set_flag "$name" "${flag%=*}" "${flag#*=}"
+	done
+	subnet_up
+	for name in a b; do
+		set_sysfs "$name" mtu "$mtu"
+		[[ $1 != *-tuned ]] || on "$name" ethtool -C ib0 "${TUNED_MODERATION[@]}"
+	done
+	if [[ $mode == connected ]]; then
+		connect_hosts a b
+		connect_hosts b a
+	fi
+}
+
+# join_by_veth MTU
+join_by_veth() {
+	local name
+
+	insmod /modules/veth.ko
+	trap 'rmmod veth' EXIT
+	ip link add ib0 mtu "$1" netns "${NAMESPACE[a]}" type veth \
+		peer ib0 mtu "$1" netns "${NAMESPACE[b]}"
+	for name in a b; do
+		on "$name" ip -batch - <<-END
+			address add ${IP4[$name]}/24 dev ib0
+			address add ${IP6[$name]}/64 dev ib0
+			link set ib0 up
+		END
+	done
+}
+
+# Print the doorbells, completions and interrupts in the counter files given.
+adapter_totals() {
+	awk '$1 ~ /^(ud|rc)_/ { sub(/.*_/, "", $1); n[$1] += $2 }
+		END { print n["doorbells"] + 0, n["completions"] + 0, n["interrupts"] + 0 }' /dev/null "$@"
+}
+
+# measure_traffic DRIVERS LATENCY RATE, then a line of the file "loads"
+measure_traffic() {
+	local drivers=$1 pace="$2 $3" load=$4 mode=$5 mtu=$6 ip=$7 kind=$8 count=$9 flag=${10}
+	local address bytes totals counters=()
+
+	echo 0 >"$FABRIC/wire_check"
+	echo "$pace" >"$FABRIC/pace"
+	if [[ $drivers == veth ]]; then
+		join_by_veth "$mtu"
+	else
+		join_by_ipoib "$drivers" "$mode" "$mtu" "$flag"
+		counters=("$FABRIC"/adapters/{a,b}/counters)
+	fi
+	get address address_of b "$ip"
+	reach a "$address"
+
+	record run "$load" "$drivers"
+	get bytes load "$kind" "$count" "/proc/${NAMESPACE[a]}/ns/net" "/proc/${NAMESPACE[b]}/ns/net" \
+		"$address" "${counters[@]}"
+	get totals adapter_totals "${counters[@]}"
+	record traffic "$load" "$drivers" "$bytes" "$totals"
+	# Drivers move with each load, so only the first run can be profiled.
+	[[ -e /tmp/symbols-recorded ]] || record --symbols
+	: >/tmp/symbols-recorded
+}

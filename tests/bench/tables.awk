@@ -1,0 +1,134 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# After figures.awk: print the results as reStructuredText tables.
+
+# Add a row, with "|" between its cells.
+function row(text,    i, parts) {
+	columns = split(text, parts, "|")
+	rows++
+	for (i = 1; i <= columns; i++) {
+		cell[rows, i] = parts[i]
+		if (length(parts[i]) > width[i])
+			width[i] = length(parts[i])
+	}
+}
+
+function print_rule(    i, rule, line) {
+	for (i = 1; i <= columns; i++) {
+		rule = sprintf("%" width[i] "s", "")
+		gsub(/ /, "=", rule)
+		line = line " " rule
+	}
+	print "  " line
+}
+
+function print_row(r, text_columns,    i, line) {
+	for (i = 1; i <= columns; i++)
+		line = line sprintf(" %" (i <= text_columns ? "-" : "") width[i] "s", cell[r, i])
+	sub(/ +$/, "", line)
+	print "  " line
+}
+
+# Print the rows added so far, unless there is only a heading.
+function table(caption, text_columns,    r) {
+	if (rows > 1) {
+		printf "\n.. table:: %s\n\n", caption
+		print_rule()
+		for (r = 1; r <= rows; r++) {
+			print_row(r, text_columns)
+			if (r == 1 || r == rows)
+				print_rule()
+		}
+	}
+	rows = 0
+	split("", width)
+}
+
+function instructions(load, drivers) {
+	return has(load, drivers) ? sprintf("%.0f", cost[load, drivers]) : "n/a"
+}
+
+function ratio(load, over, under) {
+	if (!has(load, over) || !has(load, under))
+		return "n/a"
+	return sprintf("%.2f", cost[load, over] / cost[load, under])
+}
+
+function met(over, under, least) {
+	return over >= under * least ? "yes" : "NO"
+}
+
+function cost_table(    i, load) {
+	row("Load|Per|Stock|Ours|veth|Stock/ours|Goal|Met")
+	for (i = 1; i <= load_count; i++) {
+		load = loads[i]
+		if (has(load, "stock") && has(load, "ours"))
+			row(title[load] "|" UNIT[kind[load]] "|" instructions(load, "stock") "|" \
+			    instructions(load, "ours") "|" instructions(load, "veth") "|" \
+			    ratio(load, "stock", "ours") "|" goal[load] "|" \
+			    met(cost[load, "stock"], cost[load, "ours"], goal[load]))
+	}
+	table("Instructions of both hosts, for what was received", 2)
+}
+
+function pair_table(    i, load, text) {
+	row("Load|Ours to stock|Stock to ours|Stock again|Tuned stock|Tuned stock/ours|Both tuned")
+	for (i = 1; i <= load_count; i++) {
+		load = loads[i]
+		text = ratio(load, "stock", "ours-to-stock") "|" ratio(load, "stock", "stock-to-ours") "|" \
+			ratio(load, "stock", "stock-again") "|" ratio(load, "stock", "stock-tuned") "|" \
+			ratio(load, "stock-tuned", "ours") "|" ratio(load, "stock-tuned", "ours-tuned")
+		if (text ~ /[0-9]/)
+			row(title[load] "|" text)
+	}
+	table("Stock's instructions over those of other pairs; in the last two columns, tuned stock's", 1)
+}
+
+function memory_row(name, text, least,    stock, ours) {
+	if (!((name, "stock") in memory && (name, "ours") in memory))
+		return
+	stock = memory[name, "stock"]
+	ours = memory[name, "ours"]
+	row(sprintf("%s|%.0f|%.0f|%s|%s|%s", text, stock, ours,
+		    ours > 0 ? sprintf("%.1f", stock / ours) : "n/a", least,
+		    least ? met(stock, ours, least) : ""))
+}
+
+function memory_table() {
+	row("Memory|Stock|Ours|Stock/ours|Goal|Met")
+	memory_row("down", "Interface, down", 50)
+	memory_row("up", "Interface, up and idle", 10)
+	memory_row("pair", "Each further pair of connected hosts", 3)
+	memory_row("first", "First pair, with both interfaces", 3)
+	memory_row("busy", "First pair, a second after bulk TCP", "")
+	table("KiB of kernel memory, with " cpus " CPUs", 1)
+}
+
+function event_table(    i, j, load, key, names, count) {
+	count = split(drivers, names, " ")
+	row("Load|Drivers|Instructions|Doorbells|Completions|Interrupts|Allocations|Lost")
+	for (i = 1; i <= load_count; i++) {
+		for (j = 1; j <= count; j++) {
+			load = loads[i]
+			key = load SUBSEP names[j]
+			if (has(load, names[j]))
+				row(sprintf("%s|%s|%.0f|%.3f|%.3f|%.3f|%.3f|%.1f%%", load, names[j],
+					    cost[key], doorbells[key], completions[key],
+					    interrupts[key], allocations[key], loss[key]))
+		}
+	}
+	table("Every run, per KiB, packet or round trip received", 2)
+}
+
+END {
+	print ".. SPDX-License-Identifier: GPL-2.0"
+	print ".. Written by \"make bench\"."
+	if (part == "runs") {
+		event_table()
+		exit
+	}
+	printf "\n%s\n", conditions
+	cost_table()
+	pair_table()
+	memory_table()
+}
