@@ -98,5 +98,5 @@ functions() {
 	awk '$1 == "run" { run = $2 " " $3 }
 		$1 == "block" { print $2, "block", run, $3, $4, $5 }
 		$1 ~ /^ffff/ { print $1, "at", $3, $4 }' "$RECORD" |
-		sort | awk -f "$BENCH/functions.awk"
+		sort | awk -v runs="$(grep -c '^run ' "$RECORD")" -f "$BENCH/functions.awk"
 }

@@ -4,6 +4,8 @@
 #
 #	ADDRESS at FUNCTION [[MODULE]]
 #	ADDRESS block LOAD DRIVERS ENTRIES INSTRUCTIONS SIMULATOR_INSTRUCTIONS
+#
+# Drivers move between runs, so with several runs their functions are not named.
 
 BEGIN {
 	module = "user"
@@ -14,6 +16,10 @@ $2 == "at" {
 	start = $1 ""
 	name = $3
 	module = NF > 3 ? substr($4, 2, length($4) - 2) : "kernel"
+	if (runs > 1 && module ~ /^(ib_ipoib|veth)/) {
+		module = "drivers"
+		name = "(all)"
+	}
 }
 
 $2 == "block" {

@@ -90,7 +90,7 @@ function memory_row(name, text, least,    stock, ours) {
 	stock = memory[name, "stock"]
 	ours = memory[name, "ours"]
 	row(sprintf("%s|%.0f|%.0f|%s|%s|%s", text, stock, ours,
-		    ours > 0 ? sprintf("%.1f", stock / ours) : "n/a", least,
+		    ours > 0 ? sprintf("%.2f", stock / ours) : "n/a", least,
 		    least ? met(stock, ours, least) : ""))
 }
 
@@ -98,9 +98,11 @@ function memory_table() {
 	row("Memory|Stock|Ours|Stock/ours|Goal|Met")
 	memory_row("down", "Interface, down", 50)
 	memory_row("up", "Interface, up and idle", 10)
-	memory_row("pair", "Each further pair of connected hosts", 3)
-	memory_row("first", "First pair, with both interfaces", 3)
-	memory_row("busy", "First pair, a second after bulk TCP", "")
+	memory_row("first", "First pair of connected hosts, in all", 3)
+	memory_row("early", "One more pair, as 2nd to 4th peers", "")
+	memory_row("late", "One more pair, as 5th to 8th peers", 3)
+	memory_row("all", "Interface with 8 peers, in all", "")
+	memory_row("busy", "The same, a second after bulk TCP", "")
 	table("KiB of kernel memory, with " cpus " CPUs", 1)
 }
 

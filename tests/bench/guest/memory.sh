@@ -6,7 +6,8 @@
 
 HOSTS=16
 HALF=$((HOSTS / 2))
-MORE_PEERS=3
+# A host's first peers may each bring a receive queue into use, one for each CPU.
+EARLY_PEERS=4
 
 # Bytes in use, but for programs, files and the simulator's overhead. Pages on
 # per-CPU lists are free, and so are empty slabs.
@@ -86,10 +87,11 @@ connect_pair() {
 	connect_hosts "$2" "$1"
 }
 
-connect_more_pairs() {
+# connect_peers FIRST LAST: give each host its peers with those numbers, from 1.
+connect_peers() {
 	local offset
 
-	for ((offset = 1; offset <= MORE_PEERS; offset++)); do
+	for ((offset = $1 - 1; offset < $2; offset++)); do
 		each_pair "$offset" connect_pair
 	done
 }
@@ -98,9 +100,11 @@ load_pair() { transfer "$1" "$2" 4 4096; }
 
 # measure_memory ours|stock
 measure_memory() {
-	local driver=$1 adapters down up first more busy pair LEVEL
+	local driver=$1 adapters down up first early late busy LEVEL
 
 	echo 0 >"$FABRIC/wire_check"
+	# Neighbours, and so connections, must outlast the measurement.
+	echo 3600 >/proc/sys/net/ipv4/neigh/default/gc_interval
 	each add_namespace
 	# The first adapters also grow tables that the next ones find ready.
 	each add_adapter
@@ -113,15 +117,19 @@ measure_memory() {
 	get LEVEL kernel_bytes
 	growth down each add_adapter
 	growth up bring_all_up "$driver"
-	growth first each_pair 0 connect_pair
-	growth more connect_more_pairs
+	growth first connect_peers 1 1
+	growth early connect_peers 2 "$EARLY_PEERS"
+	growth late connect_peers $((EARLY_PEERS + 1)) "$HALF"
 	growth busy each_pair 0 load_pair
+	expect count_lines "$FABRIC/cm_log" '* DREQ *' -eq 0
 
 	down=$((down - adapters))
-	pair=$(((down + up + first) / HALF))
+	first=$((down + up + first))
 	record memory down "$driver" $((down / HOSTS))
 	record memory up "$driver" $(((down + up) / HOSTS))
-	record memory pair "$driver" $((more / (HALF * MORE_PEERS)))
-	record memory first "$driver" "$pair"
-	record memory busy "$driver" $((pair + busy / HALF))
+	record memory first "$driver" $((first / HALF))
+	record memory early "$driver" $((early / (HALF * (EARLY_PEERS - 1))))
+	record memory late "$driver" $((late / (HALF * (HALF - EARLY_PEERS))))
+	record memory all "$driver" $(((first + early + late) / HOSTS))
+	record memory busy "$driver" $(((first + early + late + busy) / HOSTS))
 }

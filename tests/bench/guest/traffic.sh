@@ -63,6 +63,21 @@ adapter_totals() {
 		END { print n["doorbells"] + 0, n["completions"] + 0, n["interrupts"] + 0 }' /dev/null "$@"
 }
 
+# Reading all symbols is slow, and only the drivers move between runs. After the
+# first run, just tell their code from their neighbours'.
+record_symbols() {
+	local name address
+
+	if [[ ! -e /tmp/symbols-recorded ]]; then
+		record --symbols
+		: >/tmp/symbols-recorded
+		return
+	fi
+	while read -r name _ _ _ _ address _; do
+		[[ $name != ib_ipoib* && $name != veth ]] || record "${address#0x}" t - "[$name]"
+	done </proc/modules
+}
+
 # measure_traffic DRIVERS LATENCY RATE, then a line of the file "loads"
 measure_traffic() {
 	local drivers=$1 pace="$2 $3" load=$4 mode=$5 mtu=$6 ip=$7 kind=$8 count=$9 flag=${10}
@@ -84,7 +99,5 @@ measure_traffic() {
 		"$address" "${counters[@]}"
 	get totals adapter_totals "${counters[@]}"
 	record traffic "$load" "$drivers" "$bytes" "$totals"
-	# Drivers move with each load, so only the first run can be profiled.
-	[[ -e /tmp/symbols-recorded ]] || record --symbols
-	: >/tmp/symbols-recorded
+	record_symbols
 }
