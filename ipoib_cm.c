@@ -72,7 +72,7 @@ static struct ipoib_conn *ipoib_cm_victim(struct ipoib_cm_peer *peer, bool recei
 }
 
 static bool ipoib_cm_make_room(struct ipoib_cm_peer *peer, enum ipoib_service service,
-			       bool opener)
+			       bool opener, bool extra)
 {
 	struct ipoib_conn *victim = ipoib_cm_victim(peer, ipoib_fsm_may_receive(service, opener));
 	/* A legacy requester never falls back to datagrams. */
@@ -80,26 +80,34 @@ static bool ipoib_cm_make_room(struct ipoib_cm_peer *peer, enum ipoib_service se
 
 	if (!victim)
 		return true;
-	if (!must && time_before(jiffies, READ_ONCE(victim->rc.used) + IPOIB_EVICT_IDLE))
+	if (extra || (!must && time_before(jiffies, READ_ONCE(victim->rc.used) + IPOIB_EVICT_IDLE)))
 		return false;
 	ipoib_conn_event(victim, IPOIB_EV_ABORT);
 	return true;
 }
 
+static void ipoib_cm_count(struct ipoib_conn *conn, int change)
+{
+	bool sends = ipoib_fsm_may_send(conn->service, conn->opener);
+	bool receives = ipoib_cm_receives(conn);
+
+	conn->iface->cm.admitted += change;
+	conn->iface->cm.receivers += receives ? change : 0;
+	ipoib_lane_count(conn->rc.lane, sends, receives, change);
+}
+
 static void ipoib_cm_attach(struct ipoib_cm_peer *peer, struct ipoib_conn *conn)
 {
 	conn->peer = peer;
-	conn->rc.lane = ipoib_senders_pick_lane(peer, conn->extra);
+	conn->rc.lane = ipoib_senders_pick_lane(peer, conn);
 	list_add(&conn->peer_node, &peer->conns);
-	conn->iface->cm.admitted++;
-	conn->iface->cm.receivers += ipoib_cm_receives(conn);
+	ipoib_cm_count(conn, 1);
 }
 
 static void ipoib_cm_detach(struct ipoib_conn *conn)
 {
 	list_del(&conn->peer_node);
-	conn->iface->cm.admitted--;
-	conn->iface->cm.receivers -= ipoib_cm_receives(conn);
+	ipoib_cm_count(conn, -1);
 }
 
 static void ipoib_cm_update_senders(struct ipoib_cm_peer *peer)
@@ -131,6 +139,9 @@ static void ipoib_cm_attempt_failed(struct ipoib_cm_peer *peer, struct ipoib_con
 {
 	enum ipoib_retry retry = ipoib_fsm_retry(conn->service, cause, conn->rej_reason);
 
+	/* A legacy connection could not replace a shared one, on which the peer sends too. */
+	if (retry == IPOIB_RETRY_LEGACY && ipoib_senders_are_shared(peer))
+		retry = IPOIB_RETRY_BACKOFF;
 	peer->legacy_until = 0;
 	peer->try_legacy = retry == IPOIB_RETRY_LEGACY;
 	peer->knows_no_rfc = peer->try_legacy && cause == IPOIB_EV_REJ;
@@ -257,7 +268,7 @@ static enum ipoib_event ipoib_cm_admit(struct ipoib_conn *conn)
 		ipoib_conn_event(ours, IPOIB_EV_YIELD);
 	}
 
-	if (!ipoib_cm_make_room(peer, conn->service, false))
+	if (!ipoib_cm_make_room(peer, conn->service, false, conn->extra))
 		return IPOIB_EV_REFUSE;
 	ipoib_cm_attach(peer, conn);
 	return IPOIB_EV_ACCEPT;
@@ -311,7 +322,7 @@ static void ipoib_cm_dial(struct ipoib_cm_peer *peer, bool extra)
 	struct ipoib_cm *cm = &dest->iface->cm;
 	struct ipoib_conn *conn = NULL;
 
-	if (ipoib_cm_make_room(peer, service, true))
+	if (ipoib_cm_make_room(peer, service, true, extra))
 		conn = ipoib_conn_create(dest->iface, &ipoib_cm_ops, service, true);
 	if (!conn) {
 		ipoib_count(dest->iface, cm_failures);
@@ -443,8 +454,14 @@ void ipoib_cm_unlisten(struct ipoib_iface *iface)
 void ipoib_cm_renew_all(struct ipoib_iface *iface)
 {
 	struct ipoib_dest *dest = NULL;
+	struct ipoib_conn *conn;
 
 	iface->cm.generation++;
+	iface->cm.renewed = jiffies;
+	spin_lock(&iface->cm.lock);
+	list_for_each_entry(conn, &iface->cm.conns, node)
+		ipoib_task_kick(&conn->task);
+	spin_unlock(&iface->cm.lock);
 	while ((dest = ipoib_dests_next(iface, &iface->dests.peers, dest)))
 		ipoib_task_kick(&dest->task);
 }

@@ -21,6 +21,7 @@
 /* Longer than Linux keeps its own side, so that we never close under it. */
 #define IPOIB_CONN_IDLE			(180 * HZ)
 #define IPOIB_WASTEFUL_IDLE		(30 * HZ)
+#define IPOIB_RENEWAL_TIMEOUT		(10 * HZ)
 #define IPOIB_SUPERSEDED_IDLE		(2 * HZ)
 
 /* IB timeouts are 4.096 us times two to this power. */
@@ -328,6 +329,11 @@ static unsigned long ipoib_conn_take_events(struct ipoib_conn *conn)
 	return events;
 }
 
+static unsigned long ipoib_earlier(unsigned long a, unsigned long b)
+{
+	return time_before(a, b) ? a : b;
+}
+
 static unsigned long ipoib_conn_idle_deadline(const struct ipoib_conn *conn)
 {
 	unsigned long used = READ_ONCE(conn->rc.used);
@@ -335,18 +341,29 @@ static unsigned long ipoib_conn_idle_deadline(const struct ipoib_conn *conn)
 	if (conn->superseded)
 		return used + IPOIB_SUPERSEDED_IDLE;
 	/* Linux loses packets for a while if we close a connection of its making. */
-	if (conn->service == IPOIB_SERVICE_RFC &&
-	    (time_before(jiffies, used + IPOIB_WASTEFUL_IDLE) ||
-	     ipoib_rc_is_wasteful(&conn->rc, IPOIB_WASTEFUL_IDLE)))
+	if (conn->service != IPOIB_SERVICE_RFC)
+		return used + IPOIB_CONN_IDLE;
+	if (ipoib_rc_is_wasteful(&conn->rc, IPOIB_WASTEFUL_IDLE))
 		return used + IPOIB_WASTEFUL_IDLE;
-	return used + IPOIB_CONN_IDLE;
+	/* Too soon to close, but not to look again. */
+	return ipoib_earlier(used + IPOIB_CONN_IDLE, jiffies + IPOIB_WASTEFUL_IDLE / 2);
+}
+
+/* However busy, a connection does not long keep a feature that was withdrawn. */
+static unsigned long ipoib_conn_close_time(const struct ipoib_conn *conn)
+{
+	unsigned long idle = ipoib_conn_idle_deadline(conn);
+
+	if (conn->rc.features & ~conn->iface->features)
+		return ipoib_earlier(idle, conn->iface->cm.renewed + IPOIB_RENEWAL_TIMEOUT);
+	return idle;
 }
 
 static unsigned long ipoib_conn_deadline(const struct ipoib_conn *conn)
 {
 	switch (conn->state) {
 	case IPOIB_ST_ESTABLISHED:
-		return ipoib_conn_idle_deadline(conn);
+		return ipoib_conn_close_time(conn);
 	case IPOIB_ST_DREQ_SENT:
 		return conn->since + IPOIB_DISCONNECT_TIMEOUT;
 	default:

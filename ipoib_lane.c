@@ -22,9 +22,10 @@ static const struct ib_device_attr *ipoib_lane_attrs(const struct ipoib_lane *la
 	return &lane->iface->port->ibdev->attrs;
 }
 
+/* mlx4 and mlx5 add one entry and round up, so a power of two would double the ring. */
 static unsigned int ipoib_lane_srq_depth(const struct ipoib_lane *lane)
 {
-	return min(ipoib_params.recv_queue_size, ipoib_lane_attrs(lane)->max_srq_wr);
+	return min(max(ipoib_params.recv_queue_size - 1, 2), ipoib_lane_attrs(lane)->max_srq_wr);
 }
 
 /* Of one connection's own receive queue, on an adapter without an SRQ. */
@@ -192,6 +193,19 @@ void ipoib_lane_put(struct ipoib_lane *lane)
 {
 	if (atomic_dec_and_test(&lane->users))
 		ipoib_task_wait_until(&lane->idle, jiffies + IPOIB_LANE_LINGER);
+}
+
+/* A connection has come to the lane, or has closed. */
+void ipoib_lane_count(struct ipoib_lane *lane, bool sends, bool receives, int change)
+{
+	ipoib_assert_ctl(lane->iface);
+
+	lane->senders += sends ? change : 0;
+	lane->receivers += receives ? change : 0;
+	lane->one_way += sends ? 0 : change;
+	/* Only those need the higher floor that ipoib_rc_post_receives() sets. */
+	if (!lane->one_way)
+		WRITE_ONCE(lane->rxq.floor, min(lane->rxq.floor, IPOIB_RXQ_START));
 }
 
 static void ipoib_lane_idle(struct ipoib_task *task)

@@ -121,6 +121,13 @@ static void ipoib_iface_destroy(struct ipoib_iface *iface)
 	ipoib_link_destroy(iface);
 }
 
+/* The counters are read until the very end of unregistration. */
+static void ipoib_netdev_free(struct net_device *netdev)
+{
+	free_percpu(ipoib_iface(netdev)->burst);
+	free_percpu(ipoib_iface(netdev)->stats);
+}
+
 static int ipoib_netdev_init(struct net_device *netdev)
 {
 	struct ipoib_iface *iface = ipoib_iface(netdev);
@@ -128,8 +135,11 @@ static int ipoib_netdev_init(struct net_device *netdev)
 	int err;
 
 	iface->stats = alloc_percpu(struct ipoib_stats);
-	if (!iface->stats)
+	iface->burst = alloc_percpu(struct ipoib_burst);
+	if (!iface->stats || !iface->burst) {
+		ipoib_netdev_free(netdev);
 		return -ENOMEM;
+	}
 
 	ipoib_ctl_init(&iface->ctl);
 	ipoib_ctl_lock(&iface->ctl);
@@ -137,7 +147,7 @@ static int ipoib_netdev_init(struct net_device *netdev)
 	ipoib_ctl_unlock(&iface->ctl);
 	if (err) {
 		ipoib_ctl_destroy(&iface->ctl);
-		free_percpu(iface->stats);
+		ipoib_netdev_free(netdev);
 		return err;
 	}
 
@@ -161,12 +171,6 @@ static void ipoib_netdev_uninit(struct net_device *netdev)
 	ipoib_iface_destroy(iface);
 	ipoib_ctl_unlock(&iface->ctl);
 	ipoib_ctl_destroy(&iface->ctl);
-}
-
-/* The counters are read until the very end of unregistration. */
-static void ipoib_netdev_free(struct net_device *netdev)
-{
-	free_percpu(ipoib_iface(netdev)->stats);
 }
 
 static const struct net_device_ops ipoib_netdev_ops = {

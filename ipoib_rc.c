@@ -10,7 +10,7 @@
 
 #define IPOIB_RC_BACKLOG_BYTES	SZ_4M
 /* Two buckets that each send this much, within a second of each other, want more connections. */
-#define IPOIB_HEAVY_BYTES	SZ_256K
+#define IPOIB_HEAVY_BYTES	SZ_128K
 /* What the kernel's own driver may send at once. */
 #define IPOIB_LEGACY_BURST	128U
 /* mlx4 adds this many requests to a send queue before it rounds up to a power of two. */
@@ -171,6 +171,7 @@ static void ipoib_rc_sent(struct ib_cq *cq, struct ib_wc *wc)
 		ipoib_rc_report(rc, &rc->failed);
 	}
 	ipoib_ring_complete(&rc->ring, wc, &bytes);
+	ipoib_rc_touch(rc);
 
 	spin_lock(&rc->lock);
 	ipoib_rc_repay(rc);
@@ -193,6 +194,9 @@ static void ipoib_rc_serve(struct ipoib_waiter *waiter)
 static void ipoib_rc_weigh(struct ipoib_rc *rc, unsigned int bucket, unsigned int len)
 	__must_hold(&rc->lock)
 {
+	if (unlikely(time_after(jiffies, READ_ONCE(rc->used) + HZ)))
+		bitmap_zero(rc->active, IPOIB_BUCKETS);
+	__set_bit(bucket, rc->active);
 	rc->load[bucket] += len;
 	if (likely(rc->load[bucket] < IPOIB_HEAVY_BYTES))
 		return;
@@ -241,6 +245,14 @@ bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb, const struct ipoib_
 	spin_unlock(&rc->lock);
 	ipoib_rc_touch(rc);
 	return true;
+}
+
+/* Adds the buckets that are in use to @active. */
+void ipoib_rc_read_active(struct ipoib_rc *rc, unsigned long *active)
+{
+	spin_lock_bh(&rc->lock);
+	bitmap_or(active, active, rc->active, IPOIB_BUCKETS);
+	spin_unlock_bh(&rc->lock);
 }
 
 void ipoib_rc_flush(struct ipoib_rc *rc)

@@ -14,6 +14,7 @@
 
 #define IPOIB_MAX_RX_PAGES	DIV_ROUND_UP(IPOIB_CM_RECEIVE_MTU, PAGE_SIZE)
 #define IPOIB_POOL_PAGES	1024
+#define IPOIB_RXQ_STEP		32
 #define IPOIB_RXQ_CALM		(5 * HZ)
 
 static struct ib_device *ipoib_rxq_ibdev(const struct ipoib_rxq *rxq)
@@ -21,11 +22,9 @@ static struct ib_device *ipoib_rxq_ibdev(const struct ipoib_rxq *rxq)
 	return rxq->iface->port->ibdev;
 }
 
-static void ipoib_rx_set_page(struct ipoib_rx_buf *buf, unsigned int i, struct page *page)
+static u64 ipoib_rx_page_dma(struct page *page, bool virtual)
 {
-	buf->page[i] = page;
-	ipoib_rx_page_sge(buf)[i].addr = ib_uses_virt_dma(ipoib_rxq_ibdev(buf->rxq)) ?
-		(uintptr_t)page_address(page) : page_pool_get_dma_addr(page);
+	return virtual ? (uintptr_t)page_address(page) : page_pool_get_dma_addr(page);
 }
 
 static int ipoib_rx_add_grh(struct ipoib_rx_buf *buf, gfp_t gfp)
@@ -86,7 +85,9 @@ static struct ipoib_rx_buf *ipoib_rx_buf_alloc(struct ipoib_rxq *rxq, gfp_t gfp)
 		page = page_pool_alloc_pages(rxq->pool, gfp);
 		if (!page)
 			goto free;
-		ipoib_rx_set_page(buf, i, page);
+		buf->page[i] = page;
+		ipoib_rx_page_sge(buf)[i].addr =
+			ipoib_rx_page_dma(page, ib_uses_virt_dma(ipoib_rxq_ibdev(rxq)));
 	}
 	return buf;
 
@@ -127,14 +128,24 @@ static void ipoib_rxq_remove(struct ipoib_rxq *rxq, struct ipoib_rx_buf *buf)
 	ipoib_rx_buf_free(buf);
 }
 
-/* Every queue gets its first buffers. The rest are subject to the interface's budget. */
-static bool ipoib_rxq_may_grow(const struct ipoib_rxq *rxq)
+/* How many buffers the interface has left; below 0 if it has too many. */
+static int ipoib_rxq_budget_left(const struct ipoib_rxq *rxq)
 {
 	const struct ipoib_rx_budget *budget = &rxq->iface->rx_budget;
 
-	return rxq->count < rxq->target &&
-	       (rxq->datagram || rxq->count < IPOIB_RXQ_START ||
-		atomic_read(&budget->used) < READ_ONCE(budget->limit));
+	return READ_ONCE(budget->limit) - atomic_read(&budget->used);
+}
+
+static bool ipoib_rxq_may_grow(const struct ipoib_rxq *rxq)
+{
+	return rxq->count < READ_ONCE(rxq->floor) ||
+	       (rxq->count < rxq->target && ipoib_rxq_budget_left(rxq) > 0);
+}
+
+static bool ipoib_rxq_must_shrink(const struct ipoib_rxq *rxq)
+{
+	return rxq->count > READ_ONCE(rxq->floor) &&
+	       (rxq->count > rxq->target || ipoib_rxq_budget_left(rxq) < 0);
 }
 
 /* What the adapter refuses stays in the chain for the next time. */
@@ -186,7 +197,8 @@ int ipoib_rxq_fill(struct ipoib_rxq *rxq)
 	err = rxq->pool ? 0 : ipoib_rxq_create_pool(rxq);
 	if (err)
 		return err;
-	rxq->target = rxq->floor;
+	rxq->target = 0;
+	rxq->judged = jiffies;
 	rxq->busy = jiffies;
 	while (ipoib_rxq_may_grow(rxq))
 		if (!ipoib_rxq_add(rxq, GFP_KERNEL))
@@ -222,7 +234,7 @@ bool ipoib_rxq_is_wasteful(const struct ipoib_rxq *rxq, unsigned long idle)
 /* From NAPI. Grows by a bounded step; later batches do the rest. */
 static void ipoib_rxq_refill(struct ipoib_rxq *rxq)
 {
-	unsigned int step = IPOIB_RXQ_START;
+	unsigned int step = IPOIB_RXQ_STEP;
 
 	while (unlikely(ipoib_rxq_may_grow(rxq)) && step-- && ipoib_rxq_add(rxq, GFP_ATOMIC))
 		continue;
@@ -232,11 +244,15 @@ static void ipoib_rxq_refill(struct ipoib_rxq *rxq)
 /* From NAPI: follows a raised floor without waiting for a packet. */
 void ipoib_rxq_top_up(struct ipoib_rxq *rxq)
 {
+	unsigned int before;
+
 	/* Pairs with ipoib_rxq_fill(). */
 	if (!smp_load_acquire(&rxq->filled) || likely(rxq->count >= READ_ONCE(rxq->floor)))
 		return;
-	rxq->target = max(rxq->target, READ_ONCE(rxq->floor));
+	before = rxq->count;
 	ipoib_rxq_refill(rxq);
+	if (rxq->count > before)
+		napi_schedule(&rxq->channel->napi);
 }
 
 /* Ends a batch of completions: its buffers go back in one chain. */
@@ -247,6 +263,18 @@ void ipoib_rxq_repost(struct ipoib_channel *channel)
 	channel->refill = NULL;
 }
 
+/* Every few seconds, keeps only twice the largest recent burst. */
+static void ipoib_rxq_judge(struct ipoib_rxq *rxq)
+{
+	if (likely(time_before(jiffies, rxq->judged + IPOIB_RXQ_CALM)))
+		return;
+	if (time_after(jiffies, rxq->judged + 2 * IPOIB_RXQ_CALM))
+		rxq->peak = 0;
+	rxq->target = min(rxq->target, 2 * rxq->peak);
+	rxq->peak = 0;
+	rxq->judged = jiffies;
+}
+
 /* A lap of the channel lasts until its CQ is empty, so it measures a burst. */
 static void ipoib_rxq_adapt(struct ipoib_rxq *rxq)
 {
@@ -255,13 +283,14 @@ static void ipoib_rxq_adapt(struct ipoib_rxq *rxq)
 	if (rxq->lap != rxq->channel->laps) {
 		rxq->lap = rxq->channel->laps;
 		rxq->burst = 0;
-		if (time_after(jiffies, rxq->busy + IPOIB_RXQ_CALM))
-			rxq->target = floor;
+		ipoib_rxq_judge(rxq);
 	}
-	if (++rxq->burst > floor / 4)
-		WRITE_ONCE(rxq->busy, jiffies);
+	rxq->peak = max(rxq->peak, ++rxq->burst);
+	if (rxq->burst <= floor / 2)
+		return;
+	WRITE_ONCE(rxq->busy, jiffies);
 	if (rxq->burst > rxq->target / 2)
-		rxq->target = min(2 * rxq->target, rxq->ceiling);
+		rxq->target = min(2 * max(rxq->target, floor), rxq->ceiling);
 }
 
 /* From NAPI. The buffer goes back to its queue when the batch ends, or is freed. */
@@ -275,7 +304,7 @@ void ipoib_rx_recycle(struct ipoib_rx_buf *buf)
 	}
 	if (!rxq->datagram)
 		ipoib_rxq_adapt(rxq);
-	if (unlikely(rxq->count > rxq->target))
+	if (unlikely(ipoib_rxq_must_shrink(rxq)))
 		ipoib_rxq_remove(rxq, buf);
 	else
 		ipoib_rxq_chain(rxq, buf);
@@ -291,29 +320,35 @@ void ipoib_rx_read_grh(struct ipoib_rx_buf *buf, struct ib_grh *grh)
 }
 
 /*
- * Moves the pages that hold @len bytes into @skb, less the first @skip bytes.
- * The caller has synced the first page for the CPU.
+ * Moves the pages that hold @len bytes into an empty @skb, less the first @skip
+ * bytes. The caller has synced the first page, and frees @skb after a failure.
  */
 bool ipoib_rx_take_pages(struct ipoib_rx_buf *buf, struct sk_buff *skb, unsigned int skip,
 			 unsigned int len)
 {
+	struct ib_device *ibdev = ipoib_rxq_ibdev(buf->rxq);
 	unsigned int count = DIV_ROUND_UP(len, PAGE_SIZE), size, i;
 	struct ib_sge *sge = ipoib_rx_page_sge(buf);
-	struct ipoib_rxq *rxq = buf->rxq;
+	struct page_pool *pool = buf->rxq->pool;
+	bool virtual = ib_uses_virt_dma(ibdev);
 	struct page *fresh;
 
 	BUILD_BUG_ON(IPOIB_MAX_RX_PAGES > MAX_SKB_FRAGS);
 
+	skb->len = len - skip;
+	skb->data_len = len - skip;
+	skb->truesize += count * PAGE_SIZE;
 	for (i = 0; i < count; i++, len -= size, skip = 0) {
-		fresh = page_pool_dev_alloc_pages(rxq->pool);
+		fresh = page_pool_dev_alloc_pages(pool);
 		if (unlikely(!fresh))
-			return false;
+			break;
 		size = min_t(unsigned int, len, PAGE_SIZE);
 		if (i)
-			ib_dma_sync_single_for_cpu(ipoib_rxq_ibdev(rxq), sge[i].addr, size,
-						   DMA_FROM_DEVICE);
-		skb_add_rx_frag(skb, i, buf->page[i], skip, size - skip, PAGE_SIZE);
-		ipoib_rx_set_page(buf, i, fresh);
+			ib_dma_sync_single_for_cpu(ibdev, sge[i].addr, size, DMA_FROM_DEVICE);
+		__skb_fill_page_desc(skb, i, buf->page[i], skip, size - skip);
+		buf->page[i] = fresh;
+		sge[i].addr = ipoib_rx_page_dma(fresh, virtual);
 	}
-	return true;
+	skb_shinfo(skb)->nr_frags = i;
+	return i == count;
 }

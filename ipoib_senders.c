@@ -10,8 +10,6 @@
 #include "iface.h"
 #include "senders.h"
 
-#define IPOIB_MAX_SENDERS 4U
-
 static bool ipoib_conn_is_usable(const struct ipoib_conn *conn)
 {
 	return conn->state == IPOIB_ST_ESTABLISHED && !conn->superseded &&
@@ -37,26 +35,59 @@ void ipoib_senders_supersede(struct ipoib_cm_peer *peer, struct ipoib_conn *by)
 		    !ipoib_conn_is_outdated(conn))
 			loser = by;
 		loser->superseded = true;
+		/* The peer may not have switched yet. */
+		WRITE_ONCE(loser->rc.used, jiffies);
 		ipoib_task_kick(&loser->task);
 	}
 }
 
-/* Deals the buckets out afresh. Returns false if there is no connection to send on. */
+/* The buckets in use go first, so that they spread evenly however they were hashed. */
+static void ipoib_senders_deal(struct ipoib_cm_peer *peer, struct ipoib_rc **senders,
+			       unsigned int count)
+{
+	DECLARE_BITMAP(active, IPOIB_BUCKETS) = {};
+	unsigned int turn = 0, i;
+
+	for (i = 0; i < count; i++) {
+		ipoib_rc_read_active(senders[i], active);
+		WRITE_ONCE(senders[i]->crowded, false);
+	}
+	for_each_set_bit(i, active, IPOIB_BUCKETS)
+		WRITE_ONCE(peer->sender[i], turn++ % count);
+	for_each_clear_bit(i, active, IPOIB_BUCKETS)
+		WRITE_ONCE(peer->sender[i], turn++ % count);
+}
+
+/* Moves flows only if the set has changed. Returns false if there is nothing to send on. */
 bool ipoib_senders_publish(struct ipoib_cm_peer *peer)
 {
-	struct ipoib_rc *senders[IPOIB_MAX_SENDERS];
-	struct ipoib_conn *conn;
+	struct ipoib_rc *senders[IPOIB_MAX_SENDERS], *rc;
 	unsigned int count = 0, i;
+	struct ipoib_conn *conn;
+	bool changed = false;
 
-	list_for_each_entry_reverse(conn, &peer->conns, peer_node) {
-		if (!ipoib_conn_is_usable(conn) || count == IPOIB_MAX_SENDERS)
-			continue;
-		WRITE_ONCE(conn->rc.crowded, false);
-		senders[count++] = &conn->rc;
+	list_for_each_entry_reverse(conn, &peer->conns, peer_node)
+		if (ipoib_conn_is_usable(conn) && count < IPOIB_MAX_SENDERS)
+			senders[count++] = &conn->rc;
+
+	for (i = 0; i < IPOIB_MAX_SENDERS; i++) {
+		rc = count ? senders[i % count] : NULL;
+		changed |= rc != rcu_access_pointer(peer->rc[i]);
+		rcu_assign_pointer(peer->rc[i], rc);
 	}
-	for (i = 0; i < IPOIB_BUCKETS; i++)
-		rcu_assign_pointer(peer->rc[i], count ? senders[i % count] : NULL);
+	if (changed && count)
+		ipoib_senders_deal(peer, senders, count);
 	return count;
+}
+
+bool ipoib_senders_are_shared(struct ipoib_cm_peer *peer)
+{
+	struct ipoib_conn *conn;
+
+	list_for_each_entry(conn, &peer->conns, peer_node)
+		if (ipoib_conn_is_usable(conn) && conn->service == IPOIB_SERVICE_RFC)
+			return true;
+	return false;
 }
 
 enum ipoib_need ipoib_senders_need(struct ipoib_cm_peer *peer)
@@ -79,8 +110,12 @@ enum ipoib_need ipoib_senders_need(struct ipoib_cm_peer *peer)
 	       IPOIB_NEED_EXTRA : IPOIB_NEED_NOTHING;
 }
 
-/* The lane with the fewest connections; for an extra, among those the peer is not on. */
-struct ipoib_lane *ipoib_senders_pick_lane(struct ipoib_cm_peer *peer, bool extra)
+/*
+ * The lane with the fewest connections in the directions that @new carries; for
+ * an extra, among those that the peer is not on.
+ */
+struct ipoib_lane *ipoib_senders_pick_lane(struct ipoib_cm_peer *peer,
+					   const struct ipoib_conn *new)
 {
 	struct ipoib_iface *iface = peer->path->dest->iface;
 	unsigned int cost, least = UINT_MAX;
@@ -88,9 +123,10 @@ struct ipoib_lane *ipoib_senders_pick_lane(struct ipoib_cm_peer *peer, bool extr
 	struct ipoib_conn *conn;
 
 	for (lane = iface->lanes; lane < iface->lanes + iface->channels; lane++) {
-		cost = atomic_read(&lane->users);
+		cost = ipoib_fsm_may_send(new->service, new->opener) * lane->senders +
+		       ipoib_fsm_may_receive(new->service, new->opener) * lane->receivers;
 		list_for_each_entry(conn, &peer->conns, peer_node)
-			if (extra && conn->rc.lane == lane && ipoib_conn_is_usable(conn))
+			if (new->extra && conn->rc.lane == lane && ipoib_conn_is_usable(conn))
 				cost += U16_MAX;
 		if (cost < least) {
 			least = cost;

@@ -97,7 +97,7 @@ static void ipoib_tx_route_connected(struct ipoib_route *route, struct sk_buff *
 	struct ipoib_rc *rc;
 
 	route->bucket = ipoib_tx_bucket(skb);
-	rc = rcu_dereference(cm->rc[route->bucket]);
+	rc = ipoib_cm_sender(cm, route->bucket);
 	if (likely(rc)) {
 		/* A connection that carries less than a datagram is no gain. */
 		if (likely(rc->mtu >= route->mtu))
@@ -445,19 +445,27 @@ static void ipoib_tx_packet(struct ipoib_iface *iface, struct ipoib_burst *burst
 
 /*
  * The core keeps BHs off for a whole burst, which makes the burst one RCU
- * section and keeps its connection alive. It ends a burst without notice if the
- * queue stops. Only queue 0 ever does, and whoever stops it posts the UD ring.
+ * section and keeps its connection alive. But it ends a burst without notice if
+ * the queue stops. Only queue 0 ever does, and whoever stops it posts the UD
+ * ring. The packet's queue mapping cannot tell which queue this is: tc edits it.
  */
+static bool ipoib_tx_may_end(struct ipoib_iface *iface, const struct ipoib_burst *burst)
+{
+	struct netdev_queue *txq = iface->ud.txq;
+
+	return READ_ONCE(txq->xmit_lock_owner) == smp_processor_id() &&
+	       (burst->rc || netif_xmit_stopped(txq));
+}
+
 netdev_tx_t ipoib_tx_xmit(struct sk_buff *skb, struct net_device *netdev)
 {
 	struct ipoib_iface *iface = ipoib_iface(netdev);
-	unsigned int queue = skb_get_queue_mapping(skb);
-	struct ipoib_burst *burst = &iface->bursts[queue];
+	struct ipoib_burst *burst = this_cpu_ptr(iface->burst);
 	bool more = netdev_xmit_more();
 
 	rcu_read_lock();
 	ipoib_tx_packet(iface, burst, skb);
-	if (!more || (!queue && (burst->rc || netif_xmit_stopped(iface->ud.txq))))
+	if (!more || ipoib_tx_may_end(iface, burst))
 		ipoib_tx_flush(iface, burst);
 	rcu_read_unlock();
 	return NETDEV_TX_OK;
@@ -480,7 +488,7 @@ u16 ipoib_tx_select_queue(struct net_device *netdev, struct sk_buff *skb,
 	rcu_read_lock();
 	dest = ipoib_dest_find(iface, &key);
 	if (dest)
-		rc = rcu_dereference(ipoib_peer_of(dest)->cm.rc[ipoib_tx_bucket(skb)]);
+		rc = ipoib_cm_sender(&ipoib_peer_of(dest)->cm, ipoib_tx_bucket(skb));
 	queue = rc ? rc->lane->channel.queue : 0;
 	rcu_read_unlock();
 

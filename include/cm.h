@@ -5,9 +5,12 @@
 #include "path.h"
 #include "rc.h"
 
+#define IPOIB_MAX_SENDERS 4U
+
 /**
  * struct ipoib_cm_peer - our connections with one peer
- * @rc: the one to send on, for each bucket of flows, or none at all; read under RCU
+ * @rc: those to send on, repeated to fill the array, or none at all; read under RCU
+ * @sender: the index into @rc for each bucket of flows
  * @wanted: a packet found @rc NULL; set by the data path
  * @impatient: packets too big for UD no longer wait; read by the data path
  * @path: the way to the peer, and through it the peer itself
@@ -22,7 +25,8 @@
  * All are written under the control mutex, except for setting @wanted.
  */
 struct ipoib_cm_peer {
-	struct ipoib_rc __rcu *rc[IPOIB_BUCKETS];
+	struct ipoib_rc __rcu *rc[IPOIB_MAX_SENDERS];
+	u8 sender[IPOIB_BUCKETS];
 	bool wanted;
 	bool impatient;
 	struct ipoib_path *path;
@@ -45,6 +49,7 @@ struct ipoib_cm_peer {
  * @admitted: connections that have a peer; under the control mutex
  * @receivers: those of them that we receive on; under the control mutex
  * @generation: of the settings that a handshake fixes; under the control mutex
+ * @renewed: jiffies when @generation began; under the control mutex
  * @handshakes: our REQs that await an answer; under the control mutex
  */
 struct ipoib_cm {
@@ -57,8 +62,15 @@ struct ipoib_cm {
 	unsigned int admitted;
 	unsigned int receivers;
 	unsigned int generation;
+	unsigned long renewed;
 	unsigned int handshakes;
 };
+
+/* The connection for a bucket of flows, or NULL. */
+static inline struct ipoib_rc *ipoib_cm_sender(struct ipoib_cm_peer *peer, unsigned int bucket)
+{
+	return rcu_dereference(peer->rc[READ_ONCE(peer->sender[bucket])]);
+}
 
 void ipoib_cm_init(struct ipoib_iface *iface,
 		   struct ipoib_cm_peer *(*find_peer)(struct ipoib_iface *iface,

@@ -22,6 +22,7 @@
  * @netdev: its face to the stack
  * @port: owner
  * @stats: counters
+ * @burst: of the CPU; used with BHs off
  * @mode: IPOIB_MODE_*; written under rtnl, read once per packet
  * @csum_mode: read once per packet
  * @features: IPOIB_FEATURE_* that the operator allows; written under the control mutex
@@ -39,13 +40,13 @@
  * @too_big: ICMP errors to send
  * @ctl: runs the tasks of all the above
  * @node: in the port's list
- * @bursts: one for each TX queue, under that queue's lock
  * @lanes: resources of the connections; lane n sends on TX queue n + 1
  */
 struct ipoib_iface {
 	struct net_device *netdev;
 	struct ipoib_port *port;
 	struct ipoib_stats __percpu *stats;
+	struct ipoib_burst __percpu *burst;
 	int mode;
 	enum ipoib_csum_mode csum_mode;
 	unsigned int features;
@@ -63,7 +64,6 @@ struct ipoib_iface {
 	struct ipoib_too_big too_big;
 	struct ipoib_ctl ctl;
 	struct list_head node;
-	struct ipoib_burst bursts[1 + IPOIB_MAX_CHANNELS];
 	struct ipoib_lane lanes[];
 };
 

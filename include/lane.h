@@ -13,6 +13,9 @@
  * struct ipoib_lane - what the connections on one completion queue share
  * @iface: owner
  * @users: connections, dying ones included; raised under the control mutex
+ * @senders: live connections that we send on; under the control mutex
+ * @receivers: those that we receive on; under the control mutex
+ * @one_way: those of the latter that we do not send on; under the control mutex
  * @rq_room: without an SRQ, how many more receive queues the CQ has room for
  * @idle: frees the CQ and the SRQ once there are no users
  * @rxq: the SRQ, if the adapter has one; under the control mutex until filled
@@ -24,6 +27,9 @@
 struct ipoib_lane {
 	struct ipoib_iface *iface;
 	atomic_t users;
+	unsigned int senders;
+	unsigned int receivers;
+	unsigned int one_way;
 	atomic_t rq_room;
 	struct ipoib_task idle;
 	struct ipoib_rxq rxq;
@@ -43,6 +49,7 @@ void ipoib_lane_init(struct ipoib_lane *lane, struct ipoib_iface *iface, unsigne
 void ipoib_lane_destroy(struct ipoib_lane *lane);
 int ipoib_lane_get(struct ipoib_lane *lane);
 void ipoib_lane_put(struct ipoib_lane *lane);
+void ipoib_lane_count(struct ipoib_lane *lane, bool sends, bool receives, int change);
 void ipoib_lane_shrink(struct ipoib_lane *lane);
 unsigned int ipoib_lane_rq_depth(const struct ipoib_lane *lane);
 

@@ -6,8 +6,8 @@
 #include "lane.h"
 #include "ring.h"
 
-/* Flows are hashed into this many. It divides evenly among 1 to 4 connections. */
-#define IPOIB_BUCKETS 12
+/* Flows are hashed into this many. */
+#define IPOIB_BUCKETS 64
 
 /* How a packet is to be wrapped as it is posted. Until then it can still be rerouted. */
 struct ipoib_wrap {
@@ -28,6 +28,7 @@ struct ipoib_wrap {
  * @credits: slots of @ring that the lane's CQ has room for
  * @backlog: packets waiting for the window
  * @backlog_bytes: their true size
+ * @active: buckets that have sent since the connection last paused
  * @load: bytes of each bucket since it last counted as heavy
  * @heavy: the bucket that last did
  * @heavy_at: jiffies then
@@ -53,6 +54,7 @@ struct ipoib_rc {
 	unsigned int credits;
 	struct sk_buff_head backlog;
 	unsigned int backlog_bytes;
+	DECLARE_BITMAP(active, IPOIB_BUCKETS);
 	unsigned int load[IPOIB_BUCKETS];
 	unsigned int heavy;
 	unsigned long heavy_at;
@@ -75,6 +77,7 @@ bool ipoib_rc_is_wasteful(const struct ipoib_rc *rc, unsigned long idle);
 void ipoib_rc_halt(struct ipoib_rc *rc, struct sk_buff_head *unsent);
 bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb, const struct ipoib_wrap *wrap,
 		   unsigned int bucket);
+void ipoib_rc_read_active(struct ipoib_rc *rc, unsigned long *active);
 void ipoib_rc_flush(struct ipoib_rc *rc);
 
 #endif

@@ -8,7 +8,7 @@ struct ipoib_channel;
 struct ipoib_iface;
 
 /* Buffers that a connected-mode queue starts with. */
-#define IPOIB_RXQ_START 32U
+#define IPOIB_RXQ_START 16U
 
 /**
  * struct ipoib_rxq - the buffers of one receive queue
@@ -19,7 +19,7 @@ struct ipoib_iface;
  * @pages: pages in each buffer
  * @datagram: each buffer starts with room for a GRH
  * @done: completion handler
- * @floor: buffers to keep when idle; may be raised at any time
+ * @floor: buffers to keep when idle; may be changed at any time
  * @ceiling: the most that it can hold
  * @pool: where pages come from; NULL until the queue is filled
  * @bufs: every buffer, posted or not
@@ -29,6 +29,8 @@ struct ipoib_iface;
  * @unposted: chain of buffers to post
  * @lap: the channel's lap when a buffer last came back
  * @burst: buffers that came back in that lap
+ * @peak: the largest burst since @judged
+ * @judged: jiffies when @target was last compared with what is used
  * @busy: jiffies when the buffers above @floor were last needed
  *
  * The owner sets the fields down to @ceiling. The rest belong to NAPI from the
@@ -52,10 +54,12 @@ struct ipoib_rxq {
 	struct ib_recv_wr *unposted;
 	unsigned int lap;
 	unsigned int burst;
+	unsigned int peak;
+	unsigned long judged;
 	unsigned long busy;
 };
 
-/* An interface's connected-mode buffers. Queues grow only while @used is below @limit. */
+/* An interface's connected-mode buffers. Only a queue at its floor may exceed @limit. */
 struct ipoib_rx_budget {
 	atomic_t used;
 	unsigned int limit;

@@ -10,7 +10,7 @@ struct ipoib_task;
 struct ipoib_burst {
 	struct ipoib_rc *rc;
 	bool ud;
-} ____cacheline_aligned_in_smp;
+};
 
 netdev_tx_t ipoib_tx_xmit(struct sk_buff *skb, struct net_device *netdev);
 netdev_features_t ipoib_tx_features_check(struct sk_buff *skb, struct net_device *netdev,

@@ -159,6 +159,26 @@ all_arrived() { is statistic b rx_rc_packets -eq "$(statistic a tx_rc_packets)";
 
 scenario bundle-renewal guest=icount -- renewal
 
+# If no renewal gets through, a withdrawn feature still ends.
+withdrawn() {
+	local deferred
+
+	small_pair on
+	rule drop '*' REQ
+	set_flag b rc-defer-csum off
+	within 20 closed_though_busy
+	get deferred statistic b rx_csum_deferred
+	transfer a b 4 64
+	expect statistic b rx_csum_deferred -eq "$deferred"
+}
+
+closed_though_busy() {
+	udp a "${IP4[b]}" 1000
+	is statistic b cm_closed -eq 1
+}
+
+scenario bundle-withdrawn guest=icount -- withdrawn
+
 # Host b routes between a and c. What it got as bundles must leave as segments
 # with right checksums.
 route_through_b() {

@@ -3,15 +3,20 @@
 #
 # Channels, and several connections to a busy peer.
 
-# busiest_share HOST rx|tx: the percentage of bytes on the busiest queue.
+# busiest_share HOST rx|tx MIB: the busiest queue's percentage of the next MIB.
 busiest_share() {
-	local queue bytes most=0
+	local queue bytes before=() total=0 most=0
 
 	for queue in 0 1 2 3 4; do
-		get bytes statistic "$1" "$2_queue_${queue}_bytes"
+		before+=("$(statistic "$1" "$2_queue_${queue}_bytes")")
+	done
+	within 200 is statistic "$1" "$2_bytes" -gt $(($(statistic "$1" "$2_bytes") + ($3 << 20)))
+	for queue in 0 1 2 3 4; do
+		bytes=$(($(statistic "$1" "$2_queue_${queue}_bytes") - before[queue]))
+		total=$((total + bytes))
 		((bytes <= most)) || most=$bytes
 	done
-	echo $((100 * most / $(statistic "$1" "$2_bytes")))
+	echo $((100 * most / total))
 }
 
 tx_queues() {
@@ -20,34 +25,32 @@ tx_queues() {
 	echo "${#queues[@]}"
 }
 
-# On four CPUs, 64 streams leave no queue with more than 40% of the bytes.
+# spread rx|tx PEER...: on four CPUs, 64 streams leave none of a's queues with
+# more than 40% of the bytes.
 spread() {
-	local senders=("$@") name pids=() port=5201
+	local direction=$1 peers=("${@:2}") name share reverse=()
 
+	[[ $direction == tx ]] || reverse=(--reverse)
 	load_driver trial default_mode=connected
-	for name in a "${senders[@]}"; do
+	for name in a "${peers[@]}"; do
 		host "$name" ours default
 	done
 	subnet_up
 	expect tx_queues a -eq 5
-	for name in "${senders[@]}"; do
-		connect_hosts "$name" a
-		on a iperf3 --server --one-off --port $((++port)) >/dev/null &
-		eventually listening a "$port"
-		on "$name" iperf3 --client "${IP4[a]}" --port "$port" --interval 0 --bytes 96M \
-			--parallel $((64 / $#)) >/dev/null &
-		pids+=($!)
+	for name in "${peers[@]}"; do
+		connect_hosts a "$name"
+		iperf a "$name" 4 --time 1000 --parallel $((64 / ${#peers[@]})) --window 128K \
+			"${reverse[@]}" >/dev/null &
 	done
-	for name in "${pids[@]}"; do
-		wait "$name"
-	done
-	expect busiest_share a rx -le 40
-	for name in "${senders[@]}"; do
-		expect busiest_share "$name" tx -le 40
-	done
+	within 120 is statistic a cm_established -ge $((4 * ${#peers[@]}))
+	get share busiest_share a "$direction" 48
+	echo "busiest queue: $share%"
+	expect echo "$share" -le 40
 }
-scenario queues-spread-one-peer main guest=quad limit=600 -- spread b
-scenario queues-spread-two-peers guest=quad limit=600 -- spread b c
+for direction in rx tx; do
+	scenario "queues-spread-$direction-one-peer" guest=quad limit=300 -- spread "$direction" b
+	scenario "queues-spread-$direction-two-peers" guest=quad limit=300 -- spread "$direction" b c
+done
 
 # floods FROM TO COUNT
 floods() {
@@ -106,3 +109,39 @@ stock_peer() {
 	expect cm_messages a b REQ 'sid=0x10' -eq $(($(statistic a cm_closed) + 1))
 }
 scenario queues-stock guest=icount -- stock_peer
+
+# Stock peers take turns on the channels, in each direction.
+stock_peers() {
+	local name queue
+
+	host a ours connected
+	host b stock connected
+	host c stock connected
+	on a ethtool -L ib0 combined 2
+	subnet_up
+	for name in b c; do
+		connect_hosts "$name" a
+		connect_hosts a "$name"
+	done
+	for queue in {rx,tx}_queue_{1,2}; do
+		expect statistic a "${queue}_packets" -gt 0
+	done
+}
+scenario queues-stock-peers guest=icount -- stock_peers
+
+# An extra connection is a luxury, and evicts nobody.
+no_eviction() {
+	load_driver trial max_nonsrq_conn_qp=2 recv_queue_size=64 default_mode=connected
+	host a ours default srq=0
+	host b ours default
+	host c stock connected
+	on a ethtool -L ib0 combined 2
+	subnet_up
+	connect_hosts c a
+	connect_hosts a b
+	pause 6
+	floods a b 4
+	eventually is statistic a cm_failures -ge 1
+	expect cm_messages a c DREQ -eq 0
+}
+scenario queues-extra-evicts-nobody guest=icount -- no_eviction

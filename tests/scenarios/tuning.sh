@@ -22,19 +22,25 @@ on_demand() {
 	load_driver trial
 	pair connected "$@"
 	connect_hosts a b
-	expect counter b rc_recv_posted -eq 32
+	expect counter b rc_recv_posted -eq 16
 	on b ethtool -G ib0 rx-jumbo 48
 	burst a b
 	expect counter b rc_recv_posted -eq 48
 	on b ethtool -G ib0 rx-jumbo 512
 	burst a b
 	expect counter b rc_recv_posted -gt 48
+	on b ethtool -G ib0 rx-jumbo 32
+	burst a b
+	burst a b
+	expect counter b rc_recv_posted -eq 32
+	on b ethtool -G ib0 rx-jumbo 512
+	burst a b
 
-	pause 6
+	pause 11
 	for ((i = 0; i < 256; i++)); do
 		pings a "${IP4[b]}" 1
 	done
-	expect counter b rc_recv_posted -eq 32
+	expect counter b rc_recv_posted -eq 16
 	expect statistic a cm_closed -eq 0
 
 	burst a b
@@ -44,16 +50,22 @@ on_demand() {
 scenario memory-on-demand-mlx4 guest=icount limit=200 -- on_demand profile=mlx4
 scenario memory-on-demand-mlx5-nosrq guest=icount limit=200 -- on_demand profile=mlx5 srq=0
 
-# A burst from stock finds its buffers, also on an SRQ that was filled for one of ours.
+# A burst from stock finds its buffers, even on an SRQ that was filled for one of
+# ours and is at its limit.
 stock_burst() {
+	local before
+
 	load_driver trial
 	host a stock connected
 	host b ours connected
 	host c ours connected
 	subnet_up
+	on b ethtool -G ib0 rx-jumbo 16
 	connect_hosts c b
-	connect_hosts a b
-	expect counter b rc_recv_posted -ge 128
+	get before counter b rc_recv_posted
+	nudge a b
+	eventually is counter b rc_recv_posted -eq $((before - 16 + 128))
+	reach a "${IP4[b]}"
 	burst a b
 	expect cm_messages a b REQ -eq 1
 }
@@ -138,11 +150,11 @@ busy_polling() {
 	pair "$@"
 	[[ $1 == datagram ]] || connect_hosts a b
 	on b ethtool -C ib0 rx-usecs 4000 rx-frames 1000
-	get before busy_polled a
+	get before busy_polled b
 	echo 2000 | tee /proc/sys/net/core/busy_{poll,read} >/dev/null
 	transfer a b 4 512
 	echo 0 | tee /proc/sys/net/core/busy_{poll,read} >/dev/null
-	expect busy_polled a -gt "$before"
+	expect busy_polled b -gt "$before"
 	pings a "${IP4[b]}" 3
 }
 scenario busy-polling-datagram guest=icount -- busy_polling datagram profile=mlx4
