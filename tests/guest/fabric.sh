@@ -49,11 +49,11 @@ stop_sm() {
 	eventually test ! -e "/proc/$(</tmp/opensm.pid)"
 }
 
-# Replace OpenSM with one that has other FLAGS, for this scenario.
+# restart_sm FLAGS: replace OpenSM with one that has other FLAGS, for this scenario.
 restart_sm() {
 	touch /tmp/opensm.changed
 	stop_sm
-	start_sm "$@"
+	start_sm "$1"
 }
 
 sweep() { kill -HUP "$(</tmp/opensm.pid)"; }
@@ -93,7 +93,7 @@ clear_fabric() {
 	# The kernel's own lines about violations are rate-limited.
 	is field "$FABRIC/violations" count -eq 0 || report failure "$(<"$FABRIC/violations")"
 	if [[ -e /tmp/opensm.changed ]]; then
-		restart_sm
+		restart_sm ''
 		rm /tmp/opensm.changed
 	fi
 }
