@@ -4,7 +4,7 @@
 #include "iface.h"
 
 static const char ipoib_counter_names[][ETH_GSTRING_LEN] = {
-#define IPOIB_COUNTER(name) [IPOIB_STAT_##name] = #name,
+#define IPOIB_COUNTER(name) __stringify(name),
 #include "counters.h"
 #undef IPOIB_COUNTER
 };
