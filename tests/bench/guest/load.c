@@ -6,8 +6,9 @@
  * bytes sent and received. The measurement starts and stops with nothing in
  * flight, and the counter files are cleared as it starts.
  *
- * The receiver has real-time priority. It stands for a host with a CPU of its
- * own, which reads as soon as there is data, whatever the sender is doing.
+ * The two hosts share one CPU, and the scheduler's choices must not decide the
+ * result. So a TCP receiver has real-time priority, and reads as soon as there
+ * is data. For UDP one process does both jobs in turn, and never sleeps.
  */
 #define _GNU_SOURCE
 #include <err.h>
@@ -28,7 +29,11 @@
 
 #define PORT		"5201"
 #define MIB		(1 << 20)
-#define UDP_BUFFER	(8 * MIB)
+/* Fixed, since TCP's own tuning ends up somewhere else in each run. */
+#define SEND_BUFFER	(2 * MIB)
+#define RECEIVE_BUFFER	(4 * MIB)
+/* Datagrams sent between two rounds of reading. */
+#define BURST		16
 /* After this much silence, the datagrams that are missing count as lost. */
 #define SILENCE_US	100000
 
@@ -79,11 +84,9 @@ static void tune(int sender, int receiver)
 		set_option(sender, SOL_UDP, UDP_SEGMENT, kind->segment);
 		set_option(receiver, SOL_UDP, UDP_GRO, 1);
 	}
-	if (kind->type == SOCK_DGRAM) {
-		set_option(receiver, SOL_SOCKET, SO_RCVBUFFORCE, UDP_BUFFER);
+	if (kind->type == SOCK_DGRAM)
 		must(setsockopt(receiver, SOL_SOCKET, SO_RCVTIMEO, &silence, sizeof(silence)),
 		     "setsockopt");
-	}
 }
 
 static void open_sockets(const char *from, const char *to, const char *address,
@@ -96,6 +99,8 @@ static void open_sockets(const char *from, const char *to, const char *address,
 	*sender = socket_in(from, at->ai_family);
 	*receiver = socket_in(to, at->ai_family);
 	set_option(*receiver, SOL_SOCKET, SO_REUSEADDR, 1);
+	set_option(*receiver, SOL_SOCKET, SO_RCVBUFFORCE, RECEIVE_BUFFER);
+	set_option(*sender, SOL_SOCKET, SO_SNDBUFFORCE, SEND_BUFFER);
 	must(bind(*receiver, at->ai_addr, at->ai_addrlen), "bind");
 	if (kind->type == SOCK_STREAM)
 		must(listen(*receiver, 1), "listen");
@@ -125,14 +130,30 @@ static void run_sender(int fd, int orders)
 	}
 }
 
-/* Order @count writes, and return the number of bytes that arrive. */
-static long receive(int fd, int orders, long count)
+/* Start the TCP sender's process, and return the pipe for its orders. */
+static int start_sender(int fd)
+{
+	struct sched_param priority = { .sched_priority = 1 };
+	int orders[2];
+
+	must(pipe(orders), "pipe");
+	if (!must(fork(), "fork")) {
+		close(orders[1]);
+		run_sender(fd, orders[0]);
+		exit(0);
+	}
+	close(fd);
+	must(sched_setscheduler(0, SCHED_FIFO, &priority), "sched_setscheduler");
+	return orders[1];
+}
+
+/* Read until @wanted bytes have come or no more do, and return their number. */
+static long receive(int fd, long wanted, int flags)
 {
 	long bytes = 0;
 
-	must(write(orders, &count, sizeof(count)), "write");
-	while (bytes < count * kind->size) {
-		long got = recv(fd, buffer, sizeof(buffer), 0);
+	while (bytes < wanted) {
+		long got = recv(fd, buffer, sizeof(buffer), flags);
 
 		if (!got || (got < 0 && errno == EAGAIN))
 			break;
@@ -143,6 +164,25 @@ static long receive(int fd, int orders, long count)
 	return bytes;
 }
 
+/* These two make @count writes, and return the number of bytes that arrive. */
+static long run_tcp(int orders, int receiver, long count)
+{
+	must(write(orders, &count, sizeof(count)), "write");
+	return receive(receiver, count * kind->size, 0);
+}
+
+static long run_udp(int sender, int receiver, long count)
+{
+	long bytes = 0;
+
+	for (long sent = 1; sent <= count; sent++) {
+		send_one(sender);
+		if (kind->segment || sent % BURST == 0)
+			bytes += receive(receiver, sent * kind->size - bytes, MSG_DONTWAIT);
+	}
+	return bytes + receive(receiver, count * kind->size - bytes, 0);
+}
+
 static void clear_counters(char **files)
 {
 	for (; *files; files++)
@@ -151,8 +191,8 @@ static void clear_counters(char **files)
 
 int main(int argc, char **argv)
 {
-	struct sched_param priority = { .sched_priority = 1 };
-	int sender, receiver, orders[2], status;
+	long (*run)(int sender, int receiver, long count) = run_udp;
+	int sender, receiver, status = 0;
 	long count, bytes;
 
 	if (argc < 6)
@@ -164,26 +204,21 @@ int main(int argc, char **argv)
 		errx(2, "bad kind or count");
 
 	open_sockets(argv[3], argv[4], argv[5], &sender, &receiver);
-	must(pipe(orders), "pipe");
-	status = must(fork(), "fork");
-	/* After the fork, so that no page is still shared when the count starts. */
-	memset(buffer, 0x5a, sizeof(buffer));
-	if (!status) {
-		close(orders[1]);
-		run_sender(sender, orders[0]);
-		return 0;
+	if (kind->type == SOCK_STREAM) {
+		sender = start_sender(sender);
+		run = run_tcp;
 	}
-	close(sender);
-	must(sched_setscheduler(0, SCHED_FIFO, &priority), "sched_setscheduler");
+	/* After the fork, so that no page faults once the count has started. */
+	memset(buffer, 0x5a, sizeof(buffer));
 
-	receive(receiver, orders[1], count / 2);
+	run(sender, receiver, count / 2);
 	clear_counters(argv + 6);
 	emit_marker(MARKER_START);
-	bytes = receive(receiver, orders[1], count);
+	bytes = run(sender, receiver, count);
 	emit_marker(MARKER_STOP);
 
-	close(orders[1]);
-	must(wait(&status), "wait");
+	close(sender);
+	wait(&status);
 	printf("%ld %ld\n", count * kind->size, bytes);
 	return status || !bytes;
 }

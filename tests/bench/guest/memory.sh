@@ -4,6 +4,9 @@
 # In the guest: the memory that interfaces and connections take, from the
 # kernel's free pages. Each figure is an average over many hosts.
 
+# shellcheck source=tests/bench/guest/slabs.sh
+. /scenarios/slabs.sh
+
 HOSTS=16
 HALF=$((HOSTS / 2))
 # A host's first peers may each bring a receive queue into use, one for each CPU.
@@ -12,12 +15,10 @@ EARLY_PEERS=4
 # Bytes in use, but for programs, files and the simulator's overhead. Pages on
 # per-CPU lists are free, and so are empty slabs.
 kernel_bytes() {
-	local cache overhead
+	local overhead
 
 	pause 1
-	for cache in /sys/kernel/slab/*; do
-		[[ -L $cache ]] || echo 1 >"$cache/shrink"
-	done
+	shrink_slabs
 	echo 1 >/proc/sys/vm/stat_refresh
 	get overhead field "$FABRIC/memory" overhead
 	awk -v overhead="$overhead" '

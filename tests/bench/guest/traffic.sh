@@ -3,6 +3,9 @@
 #
 # In the guest: run one load from host a to host b, and record what it took.
 
+# shellcheck source=tests/bench/guest/slabs.sh
+. /scenarios/slabs.sh
+
 TUNED_RINGS=(send_queue_size=512 recv_queue_size=1024)
 TUNED_MODERATION=(rx-usecs 128 rx-frames 64)
 
@@ -17,17 +20,17 @@ load_once() {
 # join_by_ipoib DRIVERS MODE MTU FLAG
 join_by_ipoib() {
 	local mode=$2 mtu=$3 flag=$4 name rings=() options=(profile=mlx4)
-	local -A drivers=([a]=${1%%-*} [b]=${1%%-*})
+	local -A driver=([a]=${1%%-*} [b]=${1%%-*})
 
 	case $1 in
-	*-to-*) drivers[b]=${1##*-} ;;
+	*-to-*) driver[b]=${1##*-} ;;
 	*-tuned) rings=("${TUNED_RINGS[@]}") ;;
 	esac
 	[[ $flag != ud-ipv6-offload=on ]] || options+=(tx_ipv6=1)
 	for name in a b; do
-		load_once "${drivers[$name]}" "${rings[@]}"
-		host "$name" "${drivers[$name]}" "$mode" "${options[@]}"
-		[[ $flag == - || ${drivers[$name]} != ours ]] || set_flag "$name" "${flag%=*}" "${flag#*=}"
+		load_once "${driver[$name]}" "${rings[@]}"
+		host "$name" "${driver[$name]}" "$mode" "${options[@]}"
+		[[ $flag == - || ${driver[$name]} != ours ]] || set_flag "$name" "${flag%=*}" "${flag#*=}"
 	done
 	subnet_up
 	for name in a b; do
@@ -84,6 +87,8 @@ measure_traffic() {
 	local address bytes totals counters=()
 
 	echo 0 >"$FABRIC/wire_check"
+	# What an earlier run left in the caches would change the cost of this one.
+	shrink_slabs
 	echo "$pace" >"$FABRIC/pace"
 	if [[ $drivers == veth ]]; then
 		join_by_veth "$mtu"

@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+
+# Give every empty slab back to the page allocator.
+shrink_slabs() {
+	local cache
+
+	for cache in /sys/kernel/slab/*; do
+		[[ -L $cache ]] || echo 1 >"$cache/shrink"
+	done
+}
