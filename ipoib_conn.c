@@ -145,7 +145,8 @@ static int ipoib_conn_to_rtr(struct ipoib_conn *conn, const u32 *psn)
 	if (rdma_is_grh_required(port->ibdev, port->num) &&
 	    !(rdma_ah_get_ah_flags(&attr.ah_attr) & IB_AH_GRH)) {
 		memcpy(&gid, conn->remote.gid, sizeof(gid));
-		rdma_ah_set_grh(&attr.ah_attr, &gid, 0, 0, ipoib_path_hop_limit(0, true), 0);
+		rdma_ah_set_grh(&attr.ah_attr, &gid, 0, conn->iface->link.gid_index,
+				ipoib_path_hop_limit(0, true), 0);
 	}
 	return ib_modify_qp(conn->rc.qp, &attr, mask);
 }

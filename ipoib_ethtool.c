@@ -58,11 +58,28 @@ static void ipoib_get_drvinfo(struct net_device *netdev, struct ethtool_drvinfo 
 		strscpy(info->bus_info, dev_name(ibdev->dev.parent), sizeof(info->bus_info));
 }
 
+static unsigned int ipoib_queues(const struct net_device *netdev)
+{
+	return 1 + ipoib_iface(netdev)->max_channels;
+}
+
+static int ipoib_get_link_ksettings(struct net_device *netdev,
+				    struct ethtool_link_ksettings *settings)
+{
+	unsigned int mbps = netif_carrier_ok(netdev) ? READ_ONCE(ipoib_iface(netdev)->link.mbps) : 0;
+
+	settings->base.speed = mbps ?: SPEED_UNKNOWN;
+	settings->base.duplex = mbps ? DUPLEX_FULL : DUPLEX_UNKNOWN;
+	settings->base.autoneg = AUTONEG_ENABLE;
+	settings->base.port = PORT_OTHER;
+	return 0;
+}
+
 /* Queues that are turned off are listed too, so that the total is always their sum. */
 static int ipoib_get_sset_count(struct net_device *netdev, int set)
 {
 	if (set == ETH_SS_STATS)
-		return IPOIB_NR_COUNTERS + netdev->num_tx_queues * IPOIB_NR_QUEUE_COUNTERS;
+		return IPOIB_NR_COUNTERS + ipoib_queues(netdev) * IPOIB_NR_QUEUE_COUNTERS;
 	return set == ETH_SS_PRIV_FLAGS ? ARRAY_SIZE(ipoib_flag_names) : -EOPNOTSUPP;
 }
 
@@ -76,7 +93,7 @@ static void ipoib_get_strings(struct net_device *netdev, u32 set, u8 *data)
 		return;
 	memcpy(data, ipoib_counter_names, sizeof(ipoib_counter_names));
 	data += sizeof(ipoib_counter_names);
-	for (queue = 0; queue < netdev->num_tx_queues; queue++)
+	for (queue = 0; queue < ipoib_queues(netdev); queue++)
 		for (i = 0; i < IPOIB_NR_QUEUE_COUNTERS; i++)
 			ethtool_sprintf(&data, "%.2s_queue_%u_%s", ipoib_counter_names[i], queue,
 					ipoib_counter_names[i] + strlen("rx_"));
@@ -90,7 +107,7 @@ static void ipoib_get_ethtool_stats(struct net_device *netdev, struct ethtool_st
 
 	for (i = 0; i < IPOIB_NR_COUNTERS; i++)
 		*data++ = ipoib_counter_read(iface, i);
-	for (queue = 0; queue < netdev->num_tx_queues; queue++)
+	for (queue = 0; queue < ipoib_queues(netdev); queue++)
 		for (i = 0; i < IPOIB_NR_QUEUE_COUNTERS; i++)
 			*data++ = ipoib_queue_counter_read(iface, queue, i);
 }
@@ -242,6 +259,7 @@ const struct ethtool_ops ipoib_ethtool_ops = {
 	.supported_coalesce_params = ETHTOOL_COALESCE_RX_USECS | ETHTOOL_COALESCE_RX_MAX_FRAMES,
 	.get_drvinfo		= ipoib_get_drvinfo,
 	.get_link		= ethtool_op_get_link,
+	.get_link_ksettings	= ipoib_get_link_ksettings,
 	.get_ts_info		= ethtool_op_get_ts_info,
 	.get_sset_count		= ipoib_get_sset_count,
 	.get_strings		= ipoib_get_strings,

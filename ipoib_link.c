@@ -5,7 +5,7 @@
  * An event only says "look again". The link's task reads the port, compares it
  * with what is running and makes up the difference, so any order of events ends
  * in the same state. There is carrier when the interface is up, the port is
- * active, its P_Key is valid, the broadcast group is joined, and the net_device
+ * active, it has our P_Key and GID, the broadcast group is joined, and the net_device
  * shows the address and MTU that follow from those.
  */
 #include <linux/rtnetlink.h>
@@ -19,32 +19,73 @@
 /* The port as the adapter shows it now. */
 struct ipoib_place {
 	union ib_gid gid;
+	u8 gid_index;
 	u32 lid;
 	u16 pkey;
+	u16 pkey_index;
 	bool active;
 };
 
-/* The interface follows the port's first GID and first P_Key. */
-static int ipoib_link_look(struct ipoib_iface *iface, struct ipoib_place *place)
+/* The port's first GID, or the one with the GUID that the operator chose. */
+static int ipoib_link_look_gid(struct ipoib_iface *iface, struct ipoib_place *place)
 {
 	struct ipoib_port *port = iface->port;
+	const struct ib_gid_attr *entry;
+	union ib_gid chosen;
+	int err;
+
+	err = rdma_query_gid(port->ibdev, port->num, 0, &place->gid);
+	if (err || !iface->link.guid)
+		return err;
+
+	chosen = place->gid;
+	chosen.global.interface_id = iface->link.guid;
+	entry = rdma_find_gid_by_port(port->ibdev, &chosen, IB_GID_TYPE_IB, port->num, NULL);
+	if (!IS_ERR(entry)) {
+		place->gid = chosen;
+		place->gid_index = entry->index;
+		rdma_put_gid_attr(entry);
+	} else if (iface->link.guid_required) {
+		place->gid = chosen;
+		place->active = false;
+	}
+	return 0;
+}
+
+/* A parent follows whatever is in the first slot. A child follows its P_Key to any slot. */
+static int ipoib_link_look_pkey(struct ipoib_iface *iface, struct ipoib_place *place)
+{
+	struct ipoib_port *port = iface->port;
+	int err = 0;
+
+	place->pkey = iface->link.pkey;
+	if (!iface->parent)
+		err = ib_query_pkey(port->ibdev, port->num, 0, &place->pkey);
+	else if (ib_find_cached_pkey(port->ibdev, port->num, place->pkey, &place->pkey_index))
+		place->active = false;
+	if (!(place->pkey & ~IPOIB_PKEY_FULL))
+		place->active = false;
+	place->pkey |= IPOIB_PKEY_FULL;
+	return err;
+}
+
+static int ipoib_link_look(struct ipoib_iface *iface, struct ipoib_place *place)
+{
 	struct ib_port_attr attr;
 	int err;
 
-	err = ib_query_port(port->ibdev, port->num, &attr) ?:
-	      rdma_query_gid(port->ibdev, port->num, 0, &place->gid) ?:
-	      ib_query_pkey(port->ibdev, port->num, iface->link.pkey_index, &place->pkey);
+	err = ib_query_port(iface->port->ibdev, iface->port->num, &attr);
 	if (err)
 		return err;
-	place->lid = attr.lid;
-	place->active = attr.state == IB_PORT_ACTIVE && (place->pkey & ~IPOIB_PKEY_FULL);
-	place->pkey |= IPOIB_PKEY_FULL;
-	return 0;
+	WRITE_ONCE(iface->link.mbps, ipoib_port_mbps(&attr));
+	*place = (struct ipoib_place) { .lid = attr.lid, .active = attr.state == IB_PORT_ACTIVE };
+	return ipoib_link_look_gid(iface, place) ?: ipoib_link_look_pkey(iface, place);
 }
 
 static bool ipoib_link_moved(const struct ipoib_link *link, const struct ipoib_place *place)
 {
 	return link->lid != place->lid || link->pkey != place->pkey ||
+	       link->pkey_index != place->pkey_index || link->gid_index != place->gid_index ||
 	       memcmp(link->addr.gid, &place->gid, sizeof(place->gid));
 }
 
@@ -52,6 +93,8 @@ static void ipoib_link_move(struct ipoib_link *link, const struct ipoib_place *p
 {
 	link->lid = place->lid;
 	WRITE_ONCE(link->pkey, place->pkey);
+	link->pkey_index = place->pkey_index;
+	link->gid_index = place->gid_index;
 	memcpy(link->addr.gid, &place->gid, sizeof(place->gid));
 	ipoib_addr_broadcast(&link->broadcast, place->pkey);
 	link->version++;
@@ -245,6 +288,33 @@ static int ipoib_link_apply_mtu(struct ipoib_iface *iface)
 	return err;
 }
 
+static bool ipoib_link_has_mode(const struct ipoib_iface *iface, int mode,
+				struct netlink_ext_ack *extack)
+{
+	if (mode == IPOIB_MODE_DATAGRAM || iface->port->receive_mtu)
+		return true;
+	NL_SET_ERR_MSG(extack, "Connected mode needs an SRQ or a non-zero max_nonsrq_conn_qp");
+	return false;
+}
+
+/* The mode and MTU of an interface that is about to be registered. @mtu may be 0. */
+int ipoib_link_preset(struct ipoib_iface *iface, int mode, unsigned int mtu,
+		      struct netlink_ext_ack *extack)
+{
+	bool connected = mode == IPOIB_MODE_CONNECTED;
+	unsigned int most = connected ? iface->netdev->max_mtu : iface->port->max_ud_mtu;
+
+	if (!ipoib_link_has_mode(iface, mode, extack))
+		return -EINVAL;
+	if (mtu > most) {
+		NL_SET_ERR_MSG(extack, "The MTU is too large for this mode");
+		return -EINVAL;
+	}
+	iface->link.wanted_mtu = !mtu && connected && iface->mode != mode ? most : mtu;
+	iface->mode = mode;
+	return 0;
+}
+
 /* Changes only the choice of route. Open connections may be carrying the peer's packets. */
 int ipoib_link_set_mode(struct ipoib_iface *iface, int mode, struct netlink_ext_ack *extack)
 {
@@ -255,11 +325,8 @@ int ipoib_link_set_mode(struct ipoib_iface *iface, int mode, struct netlink_ext_
 
 	if (mode == old_mode)
 		return 0;
-	if (mode == IPOIB_MODE_CONNECTED && !iface->port->receive_mtu) {
-		NL_SET_ERR_MSG(extack,
-			       "Connected mode needs an SRQ or a non-zero max_nonsrq_conn_qp");
+	if (!ipoib_link_has_mode(iface, mode, extack))
 		return -EINVAL;
-	}
 
 	WRITE_ONCE(iface->mode, mode);
 	if (mode == IPOIB_MODE_CONNECTED)
@@ -303,6 +370,17 @@ void ipoib_link_publish(struct ipoib_iface *iface)
 	link->published = version;
 	ipoib_task_kick(&link->task);
 	ipoib_ctl_unlock(&iface->ctl);
+}
+
+/* The net_device has the new address when this returns. */
+void ipoib_link_set_guid(struct ipoib_iface *iface, __be64 guid)
+{
+	ipoib_ctl_lock(&iface->ctl);
+	iface->link.guid = guid;
+	iface->link.guid_required = true;
+	ipoib_link_run(&iface->link.task);
+	ipoib_ctl_unlock(&iface->ctl);
+	ipoib_link_publish(iface);
 }
 
 /* Once the UD QP exists, and before the net_device is visible. */

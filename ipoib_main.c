@@ -2,7 +2,9 @@
 /* IP over InfiniBand (RFC 4391, RFC 4755): the module and its IB client. */
 #include <linux/module.h>
 
+#include "child.h"
 #include "ctl.h"
+#include "lookup.h"
 #include "netlink.h"
 #include "params.h"
 #include "port.h"
@@ -55,10 +57,24 @@ static void ipoib_remove_adapter(struct ib_device *ibdev, void *data)
 	kfree(ports);
 }
 
+static struct net_device *ipoib_find_netdev(struct ib_device *ibdev, u32 num, u16 pkey,
+					    const union ib_gid *gid, const struct sockaddr *addr,
+					    void *data)
+{
+	struct list_head *ports = data;
+	struct ipoib_port *port;
+
+	list_for_each_entry(port, ports, node)
+		if (port->num == num)
+			return ipoib_lookup(port, pkey, gid, addr);
+	return NULL;
+}
+
 static struct ib_client ipoib_client = {
-	.name	= IPOIB_KIND,
-	.add	= ipoib_add_adapter,
-	.remove	= ipoib_remove_adapter,
+	.name			= IPOIB_KIND,
+	.add			= ipoib_add_adapter,
+	.remove			= ipoib_remove_adapter,
+	.get_net_dev_by_params	= ipoib_find_netdev,
 };
 
 static int __init ipoib_init(void)
@@ -70,9 +86,12 @@ static int __init ipoib_init(void)
 	err = ipoib_ctl_module_init();
 	if (err)
 		return err;
-	err = rtnl_link_register(&ipoib_link_ops);
+	err = ipoib_child_module_init();
 	if (err)
 		goto exit_ctl;
+	err = rtnl_link_register(&ipoib_link_ops);
+	if (err)
+		goto exit_child;
 	ib_sa_register_client(&ipoib_module.sa);
 	err = ib_register_client(&ipoib_client);
 	if (err)
@@ -82,6 +101,8 @@ static int __init ipoib_init(void)
 unregister_sa:
 	ib_sa_unregister_client(&ipoib_module.sa);
 	rtnl_link_unregister(&ipoib_link_ops);
+exit_child:
+	ipoib_child_module_exit();
 exit_ctl:
 	ipoib_ctl_module_exit();
 	return err;
@@ -93,6 +114,7 @@ static void __exit ipoib_exit(void)
 	ib_unregister_client(&ipoib_client);
 	ib_sa_unregister_client(&ipoib_module.sa);
 	rtnl_link_unregister(&ipoib_link_ops);
+	ipoib_child_module_exit();
 	ipoib_ctl_module_exit();
 }
 module_exit(ipoib_exit);

@@ -255,6 +255,22 @@ static struct ipoib_group *ipoib_mcast_listen(struct ipoib_iface *iface, const v
 	return group;
 }
 
+/* With umcast, a group that something else on this port has joined is left to it. */
+static bool ipoib_mcast_is_taken(struct ipoib_iface *iface, const void *addr)
+{
+	struct ipoib_addr key __aligned(4);
+	struct ib_sa_mcmember_rec rec;
+	union ib_gid mgid;
+
+	if (!READ_ONCE(iface->umcast))
+		return false;
+	memcpy(&key, addr, sizeof(key));
+	ipoib_addr_set_link(&key, iface->link.pkey);
+	memcpy(&mgid, key.gid, sizeof(mgid));
+	return !ipoib_dest_find(iface, &key) &&
+	       !ib_sa_get_mcmember_rec(iface->port->ibdev, iface->port->num, &mgid, &rec);
+}
+
 /* Makes the groups that we listen to match the stack's list. */
 static void ipoib_mcast_sync(struct ipoib_task *task)
 {
@@ -272,6 +288,7 @@ static void ipoib_mcast_sync(struct ipoib_task *task)
 	netif_addr_lock_bh(iface->netdev);
 	netdev_for_each_mc_addr(entry, iface->netdev)
 		if (ipoib_addr_is_multicast((const struct ipoib_addr *)entry->addr) &&
+		    !ipoib_mcast_is_taken(iface, entry->addr) &&
 		    !ipoib_mcast_listen(iface, entry->addr))
 			missed++;
 	netif_addr_unlock_bh(iface->netdev);
@@ -289,6 +306,12 @@ static void ipoib_mcast_sync(struct ipoib_task *task)
 	if (net_ratelimit())
 		netdev_warn(iface->netdev, "no room for %u multicast groups\n", missed);
 	ipoib_task_wait_until(task, jiffies + 2 * HZ);
+}
+
+void ipoib_mcast_set_umcast(struct ipoib_iface *iface, bool on)
+{
+	WRITE_ONCE(iface->umcast, on);
+	ipoib_task_kick(&iface->mcast.sync);
 }
 
 /* A new SM may grant what the old one refused. */

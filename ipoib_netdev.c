@@ -37,15 +37,97 @@ static const struct header_ops ipoib_header_ops = {
 	.create = ipoib_header_create,
 };
 
+/* A child that fails to follow its parent up stays down. */
 static int ipoib_netdev_open(struct net_device *netdev)
 {
-	return ipoib_link_up(ipoib_iface(netdev));
+	struct ipoib_iface *iface = ipoib_iface(netdev), *child;
+	int err;
+
+	err = ipoib_link_up(iface);
+	if (err)
+		return err;
+	ipoib_for_each_child(child, iface)
+		dev_open(child->netdev, NULL);
+	return 0;
 }
 
 static int ipoib_netdev_stop(struct net_device *netdev)
 {
-	ipoib_link_down(ipoib_iface(netdev));
+	struct ipoib_iface *iface = ipoib_iface(netdev), *child;
+
+	ipoib_for_each_child(child, iface)
+		dev_close(child->netdev);
+	ipoib_link_down(iface);
 	return 0;
+}
+
+static int ipoib_netdev_get_iflink(const struct net_device *netdev)
+{
+	const struct ipoib_iface *parent = ipoib_iface(netdev)->parent;
+
+	return READ_ONCE((parent ? parent->netdev : netdev)->ifindex);
+}
+
+/* Only the GUID is ours to choose. Children follow their parent. */
+static int ipoib_netdev_set_address(struct net_device *netdev, void *address)
+{
+	struct ipoib_iface *iface = ipoib_iface(netdev), *child;
+	const u8 *addr = address + offsetof(struct sockaddr, sa_data);
+	__be64 guid;
+
+	if (iface->port->ibdev->attrs.kernel_cap_flags & IBK_VIRTUAL_FUNCTION)
+		return -EOPNOTSUPP;
+	if (netif_running(netdev))
+		return -EBUSY;
+	memcpy(&guid, addr + IPOIB_ALEN - sizeof(guid), sizeof(guid));
+	if (!guid || memcmp(addr, netdev->dev_addr, IPOIB_ALEN - sizeof(guid))) {
+		netdev_warn(netdev, "only the last 8 bytes of the address can change, and not to 0\n");
+		return -EINVAL;
+	}
+
+	ipoib_link_set_guid(iface, guid);
+	ipoib_for_each_child(child, iface)
+		ipoib_link_set_guid(child, guid);
+	return 0;
+}
+
+/* SR-IOV is the adapter's business. The IB core refuses what it has no operation for. */
+static int ipoib_netdev_set_vf_link_state(struct net_device *netdev, int vf, int state)
+{
+	const struct ipoib_port *port = ipoib_iface(netdev)->port;
+
+	return ib_set_vf_link_state(port->ibdev, vf, port->num, state);
+}
+
+static int ipoib_netdev_get_vf_config(struct net_device *netdev, int vf, struct ifla_vf_info *info)
+{
+	const struct ipoib_port *port = ipoib_iface(netdev)->port;
+
+	info->vf = vf;
+	memcpy(info->mac, netdev->dev_addr, IPOIB_ALEN);
+	return ib_get_vf_config(port->ibdev, vf, port->num, info);
+}
+
+static int ipoib_netdev_get_vf_stats(struct net_device *netdev, int vf, struct ifla_vf_stats *stats)
+{
+	const struct ipoib_port *port = ipoib_iface(netdev)->port;
+
+	return ib_get_vf_stats(port->ibdev, vf, port->num, stats);
+}
+
+static int ipoib_netdev_get_vf_guid(struct net_device *netdev, int vf, struct ifla_vf_guid *node,
+				    struct ifla_vf_guid *port_guid)
+{
+	const struct ipoib_port *port = ipoib_iface(netdev)->port;
+
+	return ib_get_vf_guid(port->ibdev, vf, port->num, node, port_guid);
+}
+
+static int ipoib_netdev_set_vf_guid(struct net_device *netdev, int vf, u64 guid, int type)
+{
+	const struct ipoib_port *port = ipoib_iface(netdev)->port;
+
+	return ib_set_vf_guid(port->ibdev, vf, port->num, guid, type);
 }
 
 static int ipoib_netdev_change_mtu(struct net_device *netdev, int mtu)
@@ -185,7 +267,19 @@ static const struct net_device_ops ipoib_netdev_ops = {
 	.ndo_set_rx_mode	= ipoib_netdev_set_rx_mode,
 	.ndo_tx_timeout		= ipoib_netdev_tx_timeout,
 	.ndo_get_stats64	= ipoib_netdev_get_stats,
+	.ndo_get_iflink		= ipoib_netdev_get_iflink,
+	.ndo_set_mac_address	= ipoib_netdev_set_address,
+	.ndo_set_vf_link_state	= ipoib_netdev_set_vf_link_state,
+	.ndo_get_vf_config	= ipoib_netdev_get_vf_config,
+	.ndo_get_vf_stats	= ipoib_netdev_get_vf_stats,
+	.ndo_get_vf_guid	= ipoib_netdev_get_vf_guid,
+	.ndo_set_vf_guid	= ipoib_netdev_set_vf_guid,
 };
+
+bool ipoib_netdev_is_ours(const struct net_device *netdev)
+{
+	return netdev->netdev_ops == &ipoib_netdev_ops;
+}
 
 static void ipoib_netdev_setup(struct net_device *netdev)
 {
@@ -201,6 +295,7 @@ static void ipoib_netdev_setup(struct net_device *netdev)
 	netdev->hard_header_len = IPOIB_HLEN;
 	netdev->min_header_len = IPOIB_HLEN;
 	netdev->min_mtu = IPOIB_MIN_MTU;
+	netdev->max_mtu = IPOIB_CM_RECEIVE_MTU - IPOIB_ENCAP_LEN;
 	netdev->tx_queue_len = 2 * ipoib_params.send_queue_size;
 	netdev->watchdog_timeo = IPOIB_WATCHDOG;
 	netdev->hw_features = IPOIB_FEATURES;
@@ -209,38 +304,57 @@ static void ipoib_netdev_setup(struct net_device *netdev)
 	netif_keep_dst(netdev);
 }
 
-/* Registers the port's interface. Unregistering it frees it. */
-int ipoib_netdev_create(struct ipoib_port *port)
+/* Once it is registered, unregistering frees it. */
+struct net_device *ipoib_netdev_alloc(const char *name, unsigned char assign_type,
+				      unsigned int lanes)
 {
-	unsigned int lanes = min_t(u32, port->ibdev->num_comp_vectors, IPOIB_MAX_CHANNELS);
 	struct ipoib_iface *iface;
-	struct net_device *netdev;
-	int err;
 
-	netdev = alloc_netdev_mqs(struct_size(iface, lanes, lanes), IPOIB_IFNAME, NET_NAME_ENUM,
-				  ipoib_netdev_setup, 1 + lanes, 1);
-	if (!netdev)
-		return -ENOMEM;
-	SET_NETDEV_DEV(netdev, port->ibdev->dev.parent);
-	netdev->dev_id = port->num - 1;
-	netdev->dev_port = port->num - 1;
+	return alloc_netdev_mqs(struct_size(iface, lanes, lanes), name, assign_type,
+				ipoib_netdev_setup, 1 + lanes, 1);
+}
+
+static unsigned int ipoib_netdev_lanes(const struct ipoib_port *port)
+{
+	return min_t(u32, port->ibdev->num_comp_vectors, IPOIB_MAX_CHANNELS);
+}
+
+/* Puts a net_device that is not yet registered on a port, with default settings. */
+int ipoib_netdev_bind(struct net_device *netdev, struct ipoib_port *port)
+{
+	struct ipoib_iface *iface = ipoib_iface(netdev);
+
 	netdev->max_mtu = max(port->receive_mtu, port->max_ud_mtu + IPOIB_ENCAP_LEN) -
 			  IPOIB_ENCAP_LEN;
 	netdev->rtnl_link_ops = port->module->link_ops;
 	netdev->sysfs_groups[0] = port->module->sysfs;
 	netif_carrier_off(netdev);
 
-	iface = ipoib_iface(netdev);
 	iface->netdev = netdev;
 	iface->port = port;
 	iface->mode = port->receive_mtu ? ipoib_params.default_mode : IPOIB_MODE_DATAGRAM;
 	iface->features = IPOIB_FEATURE_BUNDLE;
 	iface->offloads = port->offloads;
-	iface->max_channels = lanes;
-	iface->channels = min(lanes, num_online_cpus());
+	iface->max_channels = ipoib_netdev_lanes(port);
+	iface->channels = min(iface->max_channels, num_online_cpus());
 	iface->rx_budget.limit = 2 * ipoib_params.recv_queue_size;
+	return netif_set_real_num_tx_queues(netdev, 1 + iface->channels);
+}
 
-	err = netif_set_real_num_tx_queues(netdev, 1 + iface->channels) ?: register_netdev(netdev);
+/* Registers the port's own interface. Only that has a device, so udev renames no child. */
+int ipoib_netdev_create(struct ipoib_port *port)
+{
+	struct net_device *netdev;
+	int err;
+
+	netdev = ipoib_netdev_alloc(IPOIB_IFNAME, NET_NAME_ENUM, ipoib_netdev_lanes(port));
+	if (!netdev)
+		return -ENOMEM;
+	SET_NETDEV_DEV(netdev, port->ibdev->dev.parent);
+	netdev->dev_id = port->num - 1;
+	netdev->dev_port = port->num - 1;
+
+	err = ipoib_netdev_bind(netdev, port) ?: register_netdev(netdev);
 	if (err)
 		free_netdev(netdev);
 	return err;

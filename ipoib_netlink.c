@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* "ip link ... type ipoib". */
+#include "child.h"
 #include "iface.h"
+#include "netdev.h"
 #include "netlink.h"
 
 static const struct nla_policy ipoib_policy[IFLA_IPOIB_MAX + 1] = {
@@ -12,6 +14,10 @@ static const struct nla_policy ipoib_policy[IFLA_IPOIB_MAX + 1] = {
 static int ipoib_validate(struct nlattr *tb[], struct nlattr *data[],
 			  struct netlink_ext_ack *extack)
 {
+	if (tb[IFLA_ADDRESS] && nla_len(tb[IFLA_ADDRESS]) != IPOIB_ALEN) {
+		NL_SET_ERR_MSG_ATTR(extack, tb[IFLA_ADDRESS], "The address must have 20 bytes");
+		return -EINVAL;
+	}
 	if (!data)
 		return 0;
 	if (data[IFLA_IPOIB_MODE] && nla_get_u16(data[IFLA_IPOIB_MODE]) > IPOIB_MODE_CONNECTED) {
@@ -19,20 +25,97 @@ static int ipoib_validate(struct nlattr *tb[], struct nlattr *data[],
 				    "Mode must be datagram or connected");
 		return -EINVAL;
 	}
-	if (data[IFLA_IPOIB_UMCAST] && nla_get_u16(data[IFLA_IPOIB_UMCAST])) {
-		NL_SET_ERR_MSG_ATTR(extack, data[IFLA_IPOIB_UMCAST], "umcast is not supported");
-		return -EOPNOTSUPP;
-	}
 	return 0;
+}
+
+static u16 ipoib_attr(struct nlattr *data[], int type, u16 otherwise)
+{
+	return data && data[type] ? nla_get_u16(data[type]) : otherwise;
+}
+
+/* The parent is not known yet, so there is room for any adapter's queues. */
+static struct net_device *ipoib_alloc(struct nlattr *tb[], const char *name,
+				      unsigned char assign_type, unsigned int tx_queues,
+				      unsigned int rx_queues)
+{
+	return ipoib_netdev_alloc(name, assign_type, IPOIB_MAX_CHANNELS);
+}
+
+static struct ipoib_iface *ipoib_find_parent(struct net *net, struct nlattr *link,
+					     struct netlink_ext_ack *extack)
+{
+	struct net_device *netdev;
+
+	if (!link) {
+		NL_SET_ERR_MSG(extack, "A child needs a parent link");
+		return ERR_PTR(-EINVAL);
+	}
+	netdev = __dev_get_by_index(net, nla_get_u32(link));
+	if (!netdev || !ipoib_netdev_is_ours(netdev)) {
+		NL_SET_ERR_MSG_ATTR(extack, link, "The parent is not an interface of this driver");
+		return ERR_PTR(-ENODEV);
+	}
+	if (ipoib_iface(netdev)->parent) {
+		NL_SET_ERR_MSG_ATTR(extack, link, "The parent is itself a child");
+		return ERR_PTR(-EINVAL);
+	}
+	return ipoib_iface(netdev);
+}
+
+static int ipoib_newlink(struct net *net, struct net_device *netdev, struct nlattr *tb[],
+			 struct nlattr *data[], struct netlink_ext_ack *extack)
+{
+	struct ipoib_iface *parent = ipoib_find_parent(net, tb[IFLA_LINK], extack);
+	struct ipoib_iface *iface = ipoib_iface(netdev);
+	int err;
+
+	if (IS_ERR(parent))
+		return PTR_ERR(parent);
+	err = ipoib_child_prepare(netdev, parent,
+				  ipoib_attr(data, IFLA_IPOIB_PKEY, READ_ONCE(parent->link.pkey)),
+				  extack) ?:
+	      ipoib_link_preset(iface, ipoib_attr(data, IFLA_IPOIB_MODE, iface->mode),
+				tb[IFLA_MTU] ? nla_get_u32(tb[IFLA_MTU]) : 0, extack);
+	if (err)
+		return err;
+
+	iface->umcast = ipoib_attr(data, IFLA_IPOIB_UMCAST, 0);
+	/* Only a wish: systemd-networkd invents one that no port has. */
+	if (tb[IFLA_ADDRESS]) {
+		memcpy(&iface->link.guid, netdev->dev_addr + IPOIB_ALEN - sizeof(__be64),
+		       sizeof(__be64));
+		iface->link.guid_required = false;
+	}
+	return register_netdevice(netdev);
+}
+
+/* The core gives this operation no way to refuse. */
+static void ipoib_dellink(struct net_device *netdev, struct list_head *doomed)
+{
+	if (ipoib_iface(netdev)->parent)
+		unregister_netdevice_queue(netdev, doomed);
+	else
+		netdev_warn(netdev, "a port's own interface cannot be deleted\n");
+}
+
+static struct net *ipoib_get_link_net(const struct net_device *netdev)
+{
+	const struct ipoib_iface *parent = ipoib_iface(netdev)->parent;
+
+	return dev_net(parent ? parent->netdev : netdev);
 }
 
 /* A P_Key is ignored, because tools send back what they were shown. */
 static int ipoib_changelink(struct net_device *netdev, struct nlattr *tb[], struct nlattr *data[],
 			    struct netlink_ext_ack *extack)
 {
-	if (!data || !data[IFLA_IPOIB_MODE])
-		return 0;
-	return ipoib_link_set_mode(ipoib_iface(netdev), nla_get_u16(data[IFLA_IPOIB_MODE]), extack);
+	struct ipoib_iface *iface = ipoib_iface(netdev);
+	int err;
+
+	err = ipoib_link_set_mode(iface, ipoib_attr(data, IFLA_IPOIB_MODE, iface->mode), extack);
+	if (!err)
+		ipoib_mcast_set_umcast(iface, ipoib_attr(data, IFLA_IPOIB_UMCAST, iface->umcast));
+	return err;
 }
 
 static size_t ipoib_get_size(const struct net_device *netdev)
@@ -46,7 +129,7 @@ static int ipoib_fill_info(struct sk_buff *skb, const struct net_device *netdev)
 
 	if (nla_put_u16(skb, IFLA_IPOIB_PKEY, READ_ONCE(iface->link.pkey)) ||
 	    nla_put_u16(skb, IFLA_IPOIB_MODE, READ_ONCE(iface->mode)) ||
-	    nla_put_u16(skb, IFLA_IPOIB_UMCAST, 0))
+	    nla_put_u16(skb, IFLA_IPOIB_UMCAST, READ_ONCE(iface->umcast)))
 		return -EMSGSIZE;
 	return 0;
 }
@@ -58,6 +141,10 @@ struct rtnl_link_ops ipoib_link_ops __read_mostly = {
 	.maxtype	= IFLA_IPOIB_MAX,
 	.policy		= ipoib_policy,
 	.validate	= ipoib_validate,
+	.alloc		= ipoib_alloc,
+	.newlink	= ipoib_newlink,
+	.dellink	= ipoib_dellink,
+	.get_link_net	= ipoib_get_link_net,
 	.changelink	= ipoib_changelink,
 	.get_size	= ipoib_get_size,
 	.fill_info	= ipoib_fill_info,

@@ -20,15 +20,31 @@ const char *const ipoib_mode_names[] = {
 	[IPOIB_MODE_CONNECTED]	= "connected",
 };
 
+#define IPOIB_WORD_SIZE 32
+
+/* @text in lower case without surrounding space, or "" if it is too long for a word. */
+static const char *ipoib_clean_word(char word[IPOIB_WORD_SIZE], const char *text)
+{
+	if (strscpy(word, skip_spaces(text), IPOIB_WORD_SIZE) < 0)
+		return "";
+	string_lower(word, word);
+	return strim(word);
+}
+
 /* Like sysfs_match_string(), but blind to case and to surrounding space. */
 int ipoib_match_word(const char *const *words, size_t count, const char *text)
 {
-	char word[32];
+	char word[IPOIB_WORD_SIZE];
 
-	if (strscpy(word, skip_spaces(text), sizeof(word)) < 0)
-		return -EINVAL;
-	string_lower(word, word);
-	return match_string(words, count, strim(word));
+	return match_string(words, count, ipoib_clean_word(word, text));
+}
+
+/* Decimal, octal or 0x. */
+int ipoib_read_u16(const char *text, u16 *value)
+{
+	char word[IPOIB_WORD_SIZE];
+
+	return kstrtou16(ipoib_clean_word(word, text), 0, value);
 }
 
 static int ipoib_default_mode_set(const char *text, const struct kernel_param *param)
@@ -66,6 +82,25 @@ module_param_named(debug_level, ipoib_params.debug_level, int, 0644);
 MODULE_PARM_DESC(debug_level, "Log link, path and connection changes if above 0");
 module_param_named(mcast_debug_level, ipoib_params.mcast_debug_level, int, 0644);
 MODULE_PARM_DESC(mcast_debug_level, "Log multicast joins and leaves if above 0");
+
+static int ipoib_enhanced_set(const char *text, const struct kernel_param *param)
+{
+	return 0;
+}
+
+static int ipoib_enhanced_get(char *buf, const struct kernel_param *param)
+{
+	return sysfs_emit(buf, "0\n");
+}
+
+static const struct kernel_param_ops ipoib_enhanced_ops = {
+	.set = ipoib_enhanced_set,
+	.get = ipoib_enhanced_get,
+};
+
+/* Vendors' scripts set this, and turn connected mode on only if it reads 0. */
+module_param_cb(ipoib_enhanced, &ipoib_enhanced_ops, NULL, 0444);
+MODULE_PARM_DESC(ipoib_enhanced, "Ignored; always reads 0");
 
 static int ipoib_param_clamp(const char *name, int value, int least, int most)
 {

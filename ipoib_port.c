@@ -46,10 +46,16 @@ static void ipoib_port_publish(struct work_struct *work)
 {
 	struct ipoib_port *port = container_of(work, struct ipoib_port, publish);
 	struct ipoib_iface *iface;
+	LIST_HEAD(doomed);
 
 	rtnl_lock();
-	list_for_each_entry(iface, &port->ifaces, node)
-		ipoib_link_publish(iface);
+	list_for_each_entry(iface, &port->ifaces, node) {
+		if (iface->doomed)
+			unregister_netdevice_queue(iface->netdev, &doomed);
+		else
+			ipoib_link_publish(iface);
+	}
+	unregister_netdevice_many(&doomed);
 	rtnl_unlock();
 }
 
@@ -126,10 +132,15 @@ void ipoib_port_destroy(struct ipoib_port *port)
 
 	ib_unregister_event_handler(&port->events);
 
+	/* The children first: they point to the parent, and its closing would close them. */
 	rtnl_lock();
 	list_for_each_entry(iface, &port->ifaces, node)
-		unregister_netdevice_queue(iface->netdev, &doomed);
+		if (iface->parent)
+			unregister_netdevice_queue(iface->netdev, &doomed);
 	unregister_netdevice_many(&doomed);
+	iface = list_first_entry_or_null(&port->ifaces, struct ipoib_iface, node);
+	if (iface)
+		unregister_netdevice(iface->netdev);
 	rtnl_unlock();
 
 	cancel_work_sync(&port->publish);

@@ -3,6 +3,7 @@
 #include <linux/rtnetlink.h>
 #include <linux/sched/signal.h>
 
+#include "child.h"
 #include "iface.h"
 #include "sysfs.h"
 
@@ -18,6 +19,24 @@ static struct ipoib_iface *ipoib_sysfs_iface(struct device *dev)
 	return ipoib_iface(to_net_dev(dev));
 }
 
+/* Unregistration holds rtnl while it waits for these files. */
+static int ipoib_sysfs_lock(struct device *dev)
+{
+	if (!rtnl_trylock())
+		return restart_syscall();
+	if (to_net_dev(dev)->reg_state == NETREG_REGISTERED)
+		return 0;
+	rtnl_unlock();
+	return -ENODEV;
+}
+
+static void ipoib_sysfs_unlock(struct device *dev, const struct netlink_ext_ack *extack)
+{
+	if (extack && extack->_msg)
+		netdev_warn(to_net_dev(dev), "%s\n", extack->_msg);
+	rtnl_unlock();
+}
+
 static ssize_t mode_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
 	return sysfs_emit(buf, "%s\n", ipoib_mode_names[READ_ONCE(ipoib_sysfs_iface(dev)->mode)]);
@@ -27,22 +46,18 @@ static ssize_t mode_store(struct device *dev, struct device_attribute *attr, con
 			  size_t count)
 {
 	int mode = ipoib_match_word(ipoib_mode_names, ARRAY_SIZE(ipoib_mode_names), buf);
-	struct net_device *netdev = to_net_dev(dev);
 	struct netlink_ext_ack extack = {};
-	int err = -ENODEV;
+	int err;
 
 	if (mode < 0) {
-		netdev_warn(netdev, "mode must be datagram or connected\n");
+		netdev_warn(to_net_dev(dev), "mode must be datagram or connected\n");
 		return mode;
 	}
-	/* Unregistration holds rtnl while it waits for this file. */
-	if (!rtnl_trylock())
-		return restart_syscall();
-	if (netdev->reg_state == NETREG_REGISTERED)
-		err = ipoib_link_set_mode(ipoib_iface(netdev), mode, &extack);
-	if (extack._msg)
-		netdev_warn(netdev, "%s\n", extack._msg);
-	rtnl_unlock();
+	err = ipoib_sysfs_lock(dev);
+	if (err)
+		return err;
+	err = ipoib_link_set_mode(ipoib_sysfs_iface(dev), mode, &extack);
+	ipoib_sysfs_unlock(dev, &extack);
 	return err ?: count;
 }
 static DEVICE_ATTR_RW(mode);
@@ -80,13 +95,102 @@ static ssize_t csum_mode_store(struct device *dev, struct device_attribute *attr
 }
 static DEVICE_ATTR_RW(csum_mode);
 
+static ssize_t umcast_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%d\n", READ_ONCE(ipoib_sysfs_iface(dev)->umcast));
+}
+
+static ssize_t umcast_store(struct device *dev, struct device_attribute *attr, const char *buf,
+			    size_t count)
+{
+	u16 value;
+	int err;
+
+	if (ipoib_read_u16(buf, &value)) {
+		netdev_warn(to_net_dev(dev), "umcast must be 0 or 1\n");
+		return -EINVAL;
+	}
+	err = ipoib_sysfs_lock(dev);
+	if (err)
+		return err;
+	ipoib_mcast_set_umcast(ipoib_sysfs_iface(dev), value);
+	ipoib_sysfs_unlock(dev, NULL);
+	return count;
+}
+static DEVICE_ATTR_RW(umcast);
+
+static ssize_t parent_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%s\n", ipoib_sysfs_iface(dev)->parent->netdev->name);
+}
+static DEVICE_ATTR_RO(parent);
+
+/* Reads the P_Key of a child and, on success, takes rtnl. */
+static int ipoib_sysfs_begin_child(struct device *dev, const char *buf, u16 *pkey)
+{
+	if (!ns_capable(dev_net(to_net_dev(dev))->user_ns, CAP_NET_ADMIN))
+		return -EPERM;
+	if (ipoib_read_u16(buf, pkey)) {
+		netdev_warn(to_net_dev(dev), "a P_Key is a 16-bit number, such as 0x8001\n");
+		return -EINVAL;
+	}
+	return ipoib_sysfs_lock(dev);
+}
+
+static ssize_t create_child_store(struct device *dev, struct device_attribute *attr,
+				  const char *buf, size_t count)
+{
+	struct netlink_ext_ack extack = {};
+	u16 pkey;
+	int err;
+
+	err = ipoib_sysfs_begin_child(dev, buf, &pkey);
+	if (err)
+		return err;
+	err = ipoib_child_create_named(ipoib_sysfs_iface(dev), pkey, &extack);
+	ipoib_sysfs_unlock(dev, &extack);
+	return err ?: count;
+}
+static DEVICE_ATTR_WO(create_child);
+
+static ssize_t delete_child_store(struct device *dev, struct device_attribute *attr,
+				  const char *buf, size_t count)
+{
+	u16 pkey;
+	int err;
+
+	err = ipoib_sysfs_begin_child(dev, buf, &pkey);
+	if (err)
+		return err;
+	err = ipoib_child_delete_named(ipoib_sysfs_iface(dev), pkey);
+	ipoib_sysfs_unlock(dev, NULL);
+	return err ?: count;
+}
+static DEVICE_ATTR_WO(delete_child);
+
 static struct attribute *ipoib_attrs[] = {
 	&dev_attr_mode.attr,
 	&dev_attr_pkey.attr,
 	&dev_attr_csum_mode.attr,
+	&dev_attr_umcast.attr,
+	&dev_attr_parent.attr,
+	&dev_attr_create_child.attr,
+	&dev_attr_delete_child.attr,
 	NULL
 };
 
+static umode_t ipoib_attr_is_visible(struct kobject *kobj, struct attribute *attr, int index)
+{
+	bool child = ipoib_sysfs_iface(kobj_to_dev(kobj))->parent;
+
+	if (attr == &dev_attr_parent.attr)
+		return child ? attr->mode : 0;
+	if (attr == &dev_attr_create_child.attr || attr == &dev_attr_delete_child.attr)
+		return child ? 0 : attr->mode;
+	return attr->mode;
+}
+
 const struct attribute_group ipoib_sysfs_group = {
-	.attrs = ipoib_attrs,
+	.attrs		= ipoib_attrs,
+	.is_visible	= ipoib_attr_is_visible,
 };

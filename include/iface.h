@@ -21,6 +21,10 @@
  * struct ipoib_iface - one IPoIB interface
  * @netdev: its face to the stack
  * @port: owner
+ * @parent: the port's first interface, if this is a child
+ * @named: a child that was made through sysfs
+ * @doomed: a child that the port's work is about to delete; under rtnl
+ * @umcast: keep out of groups that a program on this port has joined
  * @stats: counters
  * @burst: of the CPU; used with BHs off
  * @mode: IPOIB_MODE_*; written under rtnl, read once per packet
@@ -28,7 +32,7 @@
  * @features: IPOIB_FEATURE_* that the operator allows; written under the control mutex
  * @offloads: the port's, and any that the operator has added; written under rtnl
  * @channels: lanes that take new connections; written under the control mutex
- * @max_channels: length of @lanes
+ * @max_channels: how many of @lanes are set up
  * @moderation: for every CQ; under the control mutex
  * @link: address and carrier
  * @dests: peers and groups
@@ -45,6 +49,10 @@
 struct ipoib_iface {
 	struct net_device *netdev;
 	struct ipoib_port *port;
+	struct ipoib_iface *parent;
+	bool named;
+	bool doomed;
+	bool umcast;
 	struct ipoib_stats __percpu *stats;
 	struct ipoib_burst __percpu *burst;
 	int mode;
@@ -66,6 +74,12 @@ struct ipoib_iface {
 	struct list_head node;
 	struct ipoib_lane lanes[];
 };
+
+/* Under rtnl. @of is first in its port's list, and its children are the rest. */
+#define ipoib_for_each_child(child, of)						\
+	for (child = list_next_entry(of, node);					\
+	     !(of)->parent && !list_entry_is_head(child, &(of)->port->ifaces, node);	\
+	     child = list_next_entry(child, node))
 
 #define ipoib_for_each_lane(lane, iface) \
 	for (lane = (iface)->lanes; lane < (iface)->lanes + (iface)->max_channels; lane++)

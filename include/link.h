@@ -22,7 +22,11 @@ enum ipoib_link_news {
  * @broadcast: the broadcast group's
  * @pkey: with the full-membership bit set
  * @pkey_index: of @pkey in the port's table
+ * @gid_index: of the GID in @addr, in the port's table
  * @lid: the port's
+ * @mbps: the port's rate; read at any time
+ * @guid: to use in place of the port's own, or 0; written under rtnl too
+ * @guid_required: there is no carrier while the port lacks @guid
  * @up: the operator wants the link
  * @started: the UD QP runs and groups are being joined
  * @version: grows when the net_device needs a new address or MTU
@@ -41,7 +45,11 @@ struct ipoib_link {
 	struct ipoib_addr broadcast;
 	u16 pkey;
 	u16 pkey_index;
+	u8 gid_index;
 	u32 lid;
+	unsigned int mbps;
+	__be64 guid;
+	bool guid_required;
 	bool up;
 	bool started;
 	unsigned int version;
@@ -65,7 +73,10 @@ int ipoib_link_up(struct ipoib_iface *iface);
 void ipoib_link_restart(struct ipoib_iface *iface);
 void ipoib_link_down(struct ipoib_iface *iface);
 void ipoib_link_publish(struct ipoib_iface *iface);
+void ipoib_link_set_guid(struct ipoib_iface *iface, __be64 guid);
 int ipoib_link_change_mtu(struct ipoib_iface *iface, unsigned int mtu);
+int ipoib_link_preset(struct ipoib_iface *iface, int mode, unsigned int mtu,
+		      struct netlink_ext_ack *extack);
 int ipoib_link_set_mode(struct ipoib_iface *iface, int mode, struct netlink_ext_ack *extack);
 
 #endif

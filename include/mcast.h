@@ -25,6 +25,7 @@ void ipoib_mcast_destroy(struct ipoib_iface *iface);
 int ipoib_mcast_start(struct ipoib_iface *iface);
 void ipoib_mcast_stop(struct ipoib_iface *iface);
 void ipoib_mcast_retry(struct ipoib_iface *iface);
+void ipoib_mcast_set_umcast(struct ipoib_iface *iface, bool on);
 struct ipoib_dest *ipoib_group_create(struct ipoib_iface *iface, const struct ipoib_addr *key);
 
 #endif

@@ -27,6 +27,7 @@ extern struct ipoib_params ipoib_params;
 extern const char *const ipoib_mode_names[IPOIB_MODE_CONNECTED + 1];
 
 void ipoib_params_check(void);
+int ipoib_read_u16(const char *text, u16 *value);
 int ipoib_match_word(const char *const *words, size_t count, const char *text);
 
 #endif

@@ -24,8 +24,8 @@ struct ipoib_module {
  * @receive_mtu: what we offer in a handshake; 0 if there is no connected mode
  * @events: the adapter's
  * @lock: with rtnl, guards changes to @ifaces; either is enough to read it
- * @ifaces: registered interfaces
- * @publish: takes rtnl on behalf of the interfaces' control threads
+ * @ifaces: its own interface, and then that one's children
+ * @publish: takes rtnl on behalf of the interfaces' control threads and sysfs files
  * @node: in the adapter's list
  */
 struct ipoib_port {

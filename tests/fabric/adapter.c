@@ -10,6 +10,7 @@
 #include "qp.h"
 #include "receive.h"
 #include "sma.h"
+#include "sriov.h"
 #include "switch.h"
 #include "verbs.h"
 
@@ -240,6 +241,7 @@ static void init_ibdev(struct simfab_adapter *adapter)
 	ibdev->dev.parent = &adapter->parent->dev;
 	ibdev->ops.driver_id = adapter->config.driver_id;
 	ib_set_device_ops(ibdev, &device_ops);
+	ib_set_device_ops(ibdev, &simfab_sriov_ops);
 	ib_set_device_ops(ibdev, &simfab_verbs_ops);
 	ib_set_device_ops(ibdev, &simfab_cq_ops);
 	ib_set_device_ops(ibdev, &simfab_qp_ops);

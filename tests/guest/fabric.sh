@@ -26,7 +26,8 @@ sa_requests() { count_lines "$FABRIC/sa_log" "$1 $2 $3 *${4-}*"; }
 # OpenSM is slow to start, so one serves the whole boot. It sweeps only when a
 # scenario asks, which saves a sweep for each adapter that comes or goes.
 start_sm() {
-	printf '%s : ALL=full ;\n' "Default=0x7fff,ipoib${1:+,$1}" Other=0x0001 >/tmp/partitions.conf
+	printf '%s : ALL=full ;\n' "Default=0x7fff,ipoib${1:+,$1}" Other=0x0001 \
+		Storage=0x0002,ipoib Backup=0x0003,ipoib >/tmp/partitions.conf
 	cat >/tmp/opensm.conf <<-END
 		guid $(adapter_info sm port_guid)
 		partition_config_file /tmp/partitions.conf
@@ -82,7 +83,7 @@ begin_on_fabric() {
 clear_fabric() {
 	local module loaded=() path
 
-	for module in ipoib_kunit simfab_test ibpeer ib_ipoib_trial ib_ipoib; do
+	for module in ipoib_kunit simfab_test rdma_cm iw_cm ibpeer ib_ipoib_trial ib_ipoib; do
 		[[ ! -d /sys/module/$module ]] || loaded+=("$module")
 	done
 	((${#loaded[@]} == 0)) || rmmod "${loaded[@]}" || fail "cannot unload ${loaded[*]}"

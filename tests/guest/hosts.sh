@@ -130,6 +130,12 @@ set_sysfs() { echo "$3" >"/hosts/$1/class/net/ib0/$2"; }
 set_flag() { on "$1" ethtool --set-priv-flags ib0 "${@:2}"; }
 has_interface() { [[ -e /hosts/$1/class/net/ib0 ]]; }
 
+# create_child HOST HEX: stock puts the child in the first namespace, not its parent's.
+create_child() {
+	set_sysfs "$1" create_child "0x$2"
+	[[ ${DRIVER[$1]} == ours ]] || ip link set "ib0.$2" netns "${NAMESPACE[$1]}"
+}
+
 # A host's UD queue pair number, as six hex digits.
 qpn() {
 	local address

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIB_LOOKUP_H
+#define IPOIB_LOOKUP_H
+
+#include "port.h"
+
+struct net_device *ipoib_lookup(struct ipoib_port *port, u16 pkey, const union ib_gid *gid,
+				const struct sockaddr *addr);
+
+#endif

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Child interfaces: more interfaces on a port, each in a partition of its own
+ * choice and with its own UD QP. All of this runs under rtnl.
+ *
+ * Netlink may make any number for one P_Key. sysfs makes one at most, names it
+ * after the P_Key, and deletes only those that it made.
+ */
+#include <linux/rtnetlink.h>
+#include <linux/sched/signal.h>
+
+#include "child.h"
+#include "iface.h"
+#include "netdev.h"
+
+#define IPOIB_MAX_CHILDREN 1024
+
+/* Makes a net_device from ipoib_netdev_alloc() a child, ready to be registered. */
+int ipoib_child_prepare(struct net_device *netdev, struct ipoib_iface *parent, u16 pkey,
+			struct netlink_ext_ack *extack)
+{
+	struct ipoib_iface *iface = ipoib_iface(netdev), *child;
+	unsigned int count = 0;
+
+	ASSERT_RTNL();
+
+	if (!(pkey & ~IPOIB_PKEY_FULL)) {
+		NL_SET_ERR_MSG(extack, "P_Keys 0 and 0x8000 name no partition");
+		return -EINVAL;
+	}
+	ipoib_for_each_child(child, parent)
+		count++;
+	if (count >= IPOIB_MAX_CHILDREN) {
+		NL_SET_ERR_MSG(extack, "A port can have at most 1024 children");
+		return -ENOSPC;
+	}
+
+	iface->parent = parent;
+	iface->link.pkey = pkey | IPOIB_PKEY_FULL;
+	iface->link.guid = parent->link.guid;
+	iface->link.guid_required = parent->link.guid_required;
+	return ipoib_netdev_bind(netdev, parent->port);
+}
+
+static struct ipoib_iface *ipoib_child_find_named(struct ipoib_iface *parent, u16 pkey)
+{
+	struct ipoib_iface *child;
+
+	ipoib_for_each_child(child, parent)
+		if (child->named && READ_ONCE(child->link.pkey) == (pkey | IPOIB_PKEY_FULL))
+			return child;
+	return NULL;
+}
+
+/* The name shows @pkey as it was written, since scripts predict it. */
+int ipoib_child_create_named(struct ipoib_iface *parent, u16 pkey, struct netlink_ext_ack *extack)
+{
+	struct net_device *netdev;
+	char name[IFNAMSIZ];
+	int err;
+
+	if (READ_ONCE(parent->link.pkey) == (pkey | IPOIB_PKEY_FULL) ||
+	    ipoib_child_find_named(parent, pkey)) {
+		NL_SET_ERR_MSG(extack, "That P_Key already has an interface");
+		return -ENOTUNIQ;
+	}
+	snprintf(name, sizeof(name), "%.10s.%04x", parent->netdev->name, pkey);
+	/* A script that deletes and creates at once finds the name free a moment later. */
+	netdev = __dev_get_by_name(dev_net(parent->netdev), name);
+	if (netdev && ipoib_netdev_is_ours(netdev) && ipoib_iface(netdev)->doomed)
+		return restart_syscall();
+
+	netdev = ipoib_netdev_alloc(name, NET_NAME_USER, parent->max_channels);
+	if (!netdev)
+		return -ENOMEM;
+	dev_net_set(netdev, dev_net(parent->netdev));
+	ipoib_iface(netdev)->named = true;
+
+	err = ipoib_child_prepare(netdev, parent, pkey, extack) ?: register_netdevice(netdev);
+	if (err)
+		free_netdev(netdev);
+	return err;
+}
+
+/*
+ * The port's work does the deleting. Waiting for the child's last reference may
+ * take rtnl again, which must not happen inside a sysfs file of the parent.
+ */
+int ipoib_child_delete_named(struct ipoib_iface *parent, u16 pkey)
+{
+	struct ipoib_iface *child = ipoib_child_find_named(parent, pkey);
+
+	if (!child)
+		return -ENODEV;
+	child->named = false;
+	child->doomed = true;
+	schedule_work(&parent->port->publish);
+	return 0;
+}
+
+/* Children end with their namespace. The core would send them back with the parents. */
+static void __net_exit ipoib_child_net_exit(struct list_head *nets)
+{
+	struct net_device *netdev;
+	LIST_HEAD(doomed);
+	struct net *net;
+
+	rtnl_lock();
+	list_for_each_entry(net, nets, exit_list)
+		for_each_netdev(net, netdev)
+			if (ipoib_netdev_is_ours(netdev) && ipoib_iface(netdev)->parent)
+				unregister_netdevice_queue(netdev, &doomed);
+	unregister_netdevice_many(&doomed);
+	rtnl_unlock();
+}
+
+static struct pernet_operations ipoib_child_net_ops = {
+	.exit_batch = ipoib_child_net_exit,
+};
+
+int ipoib_child_module_init(void)
+{
+	return register_pernet_device(&ipoib_child_net_ops);
+}
+
+void ipoib_child_module_exit(void)
+{
+	unregister_pernet_device(&ipoib_child_net_ops);
+}
