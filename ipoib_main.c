@@ -8,6 +8,7 @@
 #include "netlink.h"
 #include "params.h"
 #include "port.h"
+#include "rx.h"
 #include "sysfs.h"
 
 static struct ipoib_module ipoib_module = {
@@ -83,9 +84,12 @@ static int __init ipoib_init(void)
 
 	ipoib_params_check();
 
-	err = ipoib_ctl_module_init();
+	err = ipoib_rx_module_init();
 	if (err)
 		return err;
+	err = ipoib_ctl_module_init();
+	if (err)
+		goto exit_rx;
 	err = ipoib_child_module_init();
 	if (err)
 		goto exit_ctl;
@@ -105,6 +109,8 @@ exit_child:
 	ipoib_child_module_exit();
 exit_ctl:
 	ipoib_ctl_module_exit();
+exit_rx:
+	ipoib_rx_module_exit();
 	return err;
 }
 module_init(ipoib_init);
@@ -116,6 +122,7 @@ static void __exit ipoib_exit(void)
 	rtnl_link_unregister(&ipoib_link_ops);
 	ipoib_child_module_exit();
 	ipoib_ctl_module_exit();
+	ipoib_rx_module_exit();
 }
 module_exit(ipoib_exit);
 

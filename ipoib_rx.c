@@ -4,11 +4,70 @@
  * takes the pages that it reached, and GRO reads its headers from those.
  */
 #include "bundle.h"
+#include "compat.h"
 #include "iface.h"
 #include "rx.h"
 
 /* Also the room for the headers that are pulled out of a larger packet. */
-#define IPOIB_COPYBREAK 256
+#define IPOIB_COPYBREAK		256
+#define IPOIB_HEAD_SIZE		(SKB_DATA_ALIGN(NET_SKB_PAD + IPOIB_HLEN + IPOIB_COPYBREAK) + \
+				 SKB_DATA_ALIGN(sizeof(struct skb_shared_info)))
+#define IPOIB_HEAD_POOL_PAGES	128
+
+/*
+ * Where skb heads come from. napi_alloc_skb() would take a page from the
+ * allocator, and on most kernels zero it, for every four packets.
+ */
+static DEFINE_PER_CPU(struct page_pool *, ipoib_head_pool);
+
+int ipoib_rx_module_init(void)
+{
+	struct page_pool_params params = {
+		.flags		= IPOIB_PP_FLAG_PAGE_FRAG,
+		.pool_size	= IPOIB_HEAD_POOL_PAGES,
+		.nid		= NUMA_NO_NODE,
+	};
+	struct page_pool *pool;
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		pool = page_pool_create(&params);
+		if (IS_ERR(pool)) {
+			ipoib_rx_module_exit();
+			return PTR_ERR(pool);
+		}
+		per_cpu(ipoib_head_pool, cpu) = pool;
+	}
+	return 0;
+}
+
+void ipoib_rx_module_exit(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		page_pool_destroy(per_cpu(ipoib_head_pool, cpu));
+}
+
+static struct sk_buff *ipoib_rx_alloc_skb(void)
+{
+	struct page_pool *pool = this_cpu_read(ipoib_head_pool);
+	unsigned int offset;
+	struct sk_buff *skb;
+	struct page *page;
+
+	page = page_pool_dev_alloc_frag(pool, &offset, IPOIB_HEAD_SIZE);
+	if (unlikely(!page))
+		return NULL;
+	skb = napi_build_skb(page_address(page) + offset, IPOIB_HEAD_SIZE);
+	if (unlikely(!skb)) {
+		page_pool_put_full_page(pool, page, true);
+		return NULL;
+	}
+	skb_mark_for_recycle(skb);
+	skb_reserve(skb, NET_SKB_PAD);
+	return skb;
+}
 
 /* Makes an skb of a frame of @len bytes, less its header of @skip. Counts a failure. */
 static __always_inline struct sk_buff *ipoib_rx_build(struct ipoib_rx_buf *buf, __be16 type,
@@ -17,13 +76,10 @@ static __always_inline struct sk_buff *ipoib_rx_build(struct ipoib_rx_buf *buf, 
 	struct ipoib_rxq *rxq = buf->rxq;
 	struct sk_buff *skb;
 
-	skb = napi_alloc_skb(&rxq->channel->napi, IPOIB_HLEN + IPOIB_COPYBREAK);
+	skb = ipoib_rx_alloc_skb();
 	if (unlikely(!skb))
 		goto drop;
-	/* Also on a copy, or GRO would not merge it with its larger neighbours. */
-	skb_mark_for_recycle(skb);
-	/* The stack expects the IP header aligned, and ours is 24 bytes, not 14. */
-	skb_reserve(skb, -NET_IP_ALIGN);
+	skb->dev = rxq->iface->netdev;
 
 	/* GRO compares the whole link header, reserved bits included. */
 	*(struct ipoib_header *)skb->data = (struct ipoib_header) { .encap.type = type };

@@ -110,6 +110,15 @@ enum ipoib_need ipoib_senders_need(struct ipoib_cm_peer *peer)
 	       IPOIB_NEED_EXTRA : IPOIB_NEED_NOTHING;
 }
 
+/* What one of the peer's connections adds to the cost of its lane, beyond its count. */
+static int ipoib_senders_bias(const struct ipoib_conn *conn, const struct ipoib_conn *new)
+{
+	if (new->extra)
+		return ipoib_conn_is_usable(conn) ? U16_MAX : 0;
+	/* It is about to give way, in both directions, so its lane need not grow another. */
+	return conn->service == IPOIB_SERVICE_RFC && new->service == IPOIB_SERVICE_RFC ? -2 : 0;
+}
+
 /*
  * The lane with the fewest connections in the directions that @new carries; for
  * an extra, among those that the peer is not on.
@@ -126,8 +135,8 @@ struct ipoib_lane *ipoib_senders_pick_lane(struct ipoib_cm_peer *peer,
 		cost = ipoib_fsm_may_send(new->service, new->opener) * lane->senders +
 		       ipoib_fsm_may_receive(new->service, new->opener) * lane->receivers;
 		list_for_each_entry(conn, &peer->conns, peer_node)
-			if (new->extra && conn->rc.lane == lane && ipoib_conn_is_usable(conn))
-				cost += U16_MAX;
+			if (conn->rc.lane == lane)
+				cost += ipoib_senders_bias(conn, new);
 		if (cost < least) {
 			least = cost;
 			best = lane;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Differences between kernels, each found by a file in scripts/probes/. */
+/* Differences between kernels, most found by a file in scripts/probes/. */
 #ifndef IPOIB_COMPAT_H
 #define IPOIB_COMPAT_H
 
@@ -11,6 +11,12 @@
 #include <net/page_pool/helpers.h>
 #else
 #include <net/page_pool.h>
+#endif
+
+#ifdef PP_FLAG_PAGE_FRAG
+#define IPOIB_PP_FLAG_PAGE_FRAG PP_FLAG_PAGE_FRAG
+#else
+#define IPOIB_PP_FLAG_PAGE_FRAG 0
 #endif
 
 #ifdef HAVE_UNSIGNED_PATH_COUNT

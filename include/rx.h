@@ -20,6 +20,8 @@ struct ipoib_arrival {
 	u8 features;
 };
 
+int ipoib_rx_module_init(void);
+void ipoib_rx_module_exit(void);
 unsigned int ipoib_rx_deliver(struct ipoib_rx_buf *buf, const struct ipoib_arrival *arrival);
 
 #endif
