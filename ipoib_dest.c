@@ -89,10 +89,23 @@ struct ipoib_dest *ipoib_dests_pop_ready(struct ipoib_iface *iface)
 	return dest;
 }
 
-/* @key is 4-byte aligned. The result lasts for the RCU section or the control mutex. */
+/* @key is 4-byte aligned. */
+struct ipoib_dest *ipoib_dest_find_rcu(struct ipoib_iface *iface, const struct ipoib_addr *key)
+{
+	return rhashtable_lookup(&iface->dests.table, key, ipoib_dest_params);
+}
+
+/* The control mutex keeps the result alive. */
 struct ipoib_dest *ipoib_dest_find(struct ipoib_iface *iface, const struct ipoib_addr *key)
 {
-	return rhashtable_lookup_fast(&iface->dests.table, key, ipoib_dest_params);
+	struct ipoib_dest *dest;
+
+	ipoib_assert_ctl(iface);
+
+	rcu_read_lock();
+	dest = ipoib_dest_find_rcu(iface, key);
+	rcu_read_unlock();
+	return dest;
 }
 
 static struct ipoib_dest_set *ipoib_dest_set_of(struct ipoib_dest *dest)

@@ -110,7 +110,6 @@ static int ipoib_group_joined(struct ipoib_group *group, struct ib_sa_mcmember_r
 	if (err)
 		return err;
 	ah = ipoib_ah_create(iface, &attr);
-	rdma_destroy_ah_attr(&attr);
 	if (IS_ERR(ah))
 		return PTR_ERR(ah);
 

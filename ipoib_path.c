@@ -100,7 +100,6 @@ static int ipoib_path_install(struct ipoib_path *path)
 	if (err)
 		return err;
 	ah = ipoib_ah_create(iface, &attr);
-	rdma_destroy_ah_attr(&attr);
 	if (IS_ERR(ah))
 		return PTR_ERR(ah);
 

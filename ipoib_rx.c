@@ -49,7 +49,7 @@ void ipoib_rx_module_exit(void)
 		page_pool_destroy(per_cpu(ipoib_head_pool, cpu));
 }
 
-static struct sk_buff *ipoib_rx_alloc_skb(void)
+static __always_inline struct sk_buff *ipoib_rx_alloc_skb(void)
 {
 	struct page_pool *pool = this_cpu_read(ipoib_head_pool);
 	unsigned int offset;
@@ -147,9 +147,9 @@ static bool ipoib_rx_bundle_sum_ok(struct ipoib_iface *iface, const struct ipoib
 	return true;
 }
 
-static struct sk_buff *ipoib_rx_bundle(struct ipoib_rx_buf *buf, const struct ipoib_bundle *frame,
-				       const struct ipoib_arrival *arrival,
-				       struct ipoib_layout *layout)
+static noinline struct sk_buff *
+ipoib_rx_bundle(struct ipoib_rx_buf *buf, const struct ipoib_bundle *frame,
+		const struct ipoib_arrival *arrival, struct ipoib_layout *layout)
 {
 	struct ipoib_iface *iface = buf->rxq->iface;
 	struct ipoib_bundle bundle;

@@ -132,7 +132,7 @@ static void ipoib_tx_route(struct ipoib_iface *iface, struct sk_buff *skb,
  * Replaces @skb with a private copy in whole single pages. The core would
  * linearise instead, which at a large MTU is an order-5 atomic allocation.
  */
-static struct sk_buff *ipoib_tx_copy(struct sk_buff *skb)
+static noinline struct sk_buff *ipoib_tx_copy(struct sk_buff *skb)
 {
 	unsigned int offset = skb_headlen(skb);
 	struct sk_buff *copy;
@@ -163,8 +163,9 @@ static struct sk_buff *ipoib_tx_copy(struct sk_buff *skb)
 }
 
 /* Does the CPU's share of @plan. Returns the packet to send, or NULL after a drop. */
-static struct sk_buff *ipoib_tx_finish(struct ipoib_iface *iface, struct sk_buff *skb,
-				       enum ipoib_tx_plan plan, unsigned int max_sge)
+static __always_inline struct sk_buff *
+ipoib_tx_finish(struct ipoib_iface *iface, struct sk_buff *skb, enum ipoib_tx_plan plan,
+		unsigned int max_sge)
 {
 	bool sums = plan == IPOIB_TX_SW_CSUM || plan == IPOIB_TX_BUNDLE;
 	struct sk_buff *copy;
@@ -237,9 +238,9 @@ static bool ipoib_tx_post_rc(struct ipoib_iface *iface, const struct ipoib_route
 }
 
 /* Hands one packet to its transport. Returns it if it has to wait. */
-static struct sk_buff *ipoib_tx_post(struct ipoib_iface *iface, const struct ipoib_route *route,
-				     struct sk_buff *skb, enum ipoib_tx_plan plan,
-				     struct ipoib_wrap *wrap)
+static __always_inline struct sk_buff *
+ipoib_tx_post(struct ipoib_iface *iface, const struct ipoib_route *route, struct sk_buff *skb,
+	      enum ipoib_tx_plan plan, struct ipoib_wrap *wrap)
 {
 	skb = ipoib_tx_finish(iface, skb, plan, route->max_sge);
 	if (unlikely(!skb))
@@ -256,8 +257,8 @@ static struct sk_buff *ipoib_tx_post(struct ipoib_iface *iface, const struct ipo
 	return skb;
 }
 
-static struct sk_buff *ipoib_tx_segment(struct ipoib_iface *iface,
-					const struct ipoib_route *route, struct sk_buff *skb)
+static noinline struct sk_buff *
+ipoib_tx_segment(struct ipoib_iface *iface, const struct ipoib_route *route, struct sk_buff *skb)
 {
 	struct sk_buff *segments, *next;
 	struct ipoib_wrap wrap;
@@ -386,7 +387,7 @@ static struct ipoib_dest *ipoib_tx_dest(struct ipoib_iface *iface, const struct 
 	if (multicast)
 		ipoib_addr_set_link(&key, iface->link.pkey);
 
-	dest = ipoib_dest_find(iface, &key);
+	dest = ipoib_dest_find_rcu(iface, &key);
 	if (unlikely(!dest))
 		return multicast ? ipoib_group_create(iface, &key) : ipoib_peer_create(iface, &key);
 
@@ -400,8 +401,8 @@ static struct ipoib_dest *ipoib_tx_dest(struct ipoib_iface *iface, const struct 
 }
 
 /* Tries once more under the lock, or a route that has just come up could be missed. */
-static void ipoib_tx_hold(struct ipoib_iface *iface, struct ipoib_burst *burst,
-			  struct ipoib_dest *dest, struct sk_buff *packets)
+static noinline void ipoib_tx_hold(struct ipoib_iface *iface, struct ipoib_burst *burst,
+				   struct ipoib_dest *dest, struct sk_buff *packets)
 {
 	struct sk_buff *skb, *next;
 
@@ -486,7 +487,7 @@ u16 ipoib_tx_select_queue(struct net_device *netdev, struct sk_buff *skb,
 	key.flags = 0;
 
 	rcu_read_lock();
-	dest = ipoib_dest_find(iface, &key);
+	dest = ipoib_dest_find_rcu(iface, &key);
 	if (dest)
 		rc = ipoib_cm_sender(&ipoib_peer_of(dest)->cm, ipoib_tx_bucket(skb));
 	queue = rc ? rc->lane->channel.queue : 0;

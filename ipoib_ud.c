@@ -22,18 +22,19 @@ static struct ipoib_iface *ipoib_ud_iface(struct ipoib_ud *ud)
 	return container_of(ud, struct ipoib_iface, ud);
 }
 
+/* Consumes @attr, which may hold a reference to a GID. */
 struct ipoib_ah *ipoib_ah_create(struct ipoib_iface *iface, struct rdma_ah_attr *attr)
 {
+	struct ib_ah *ibah = rdma_create_ah(iface->port->pd, attr, RDMA_CREATE_AH_SLEEPABLE);
 	struct ipoib_ah *ah;
-	struct ib_ah *ibah;
 
-	ah = kzalloc(sizeof(*ah), GFP_KERNEL);
-	if (!ah)
-		return ERR_PTR(-ENOMEM);
-	ibah = rdma_create_ah(iface->port->pd, attr, RDMA_CREATE_AH_SLEEPABLE);
-	if (IS_ERR(ibah)) {
-		kfree(ah);
+	rdma_destroy_ah_attr(attr);
+	if (IS_ERR(ibah))
 		return ERR_CAST(ibah);
+	ah = kzalloc(sizeof(*ah), GFP_KERNEL);
+	if (!ah) {
+		rdma_destroy_ah(ibah, RDMA_DESTROY_AH_SLEEPABLE);
+		return ERR_PTR(-ENOMEM);
 	}
 	ah->ibah = ibah;
 	return ah;
@@ -194,7 +195,7 @@ void ipoib_ud_await_room(struct ipoib_iface *iface, struct ipoib_task *waiter)
 		ipoib_task_kick(waiter);
 }
 
-static void ipoib_ud_post(struct ipoib_ud *ud) __must_hold(&ud->lock)
+static __always_inline void ipoib_ud_post(struct ipoib_ud *ud) __must_hold(&ud->lock)
 {
 	if (!ud->batch_bytes)
 		return;

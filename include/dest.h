@@ -82,6 +82,7 @@ struct ipoib_dest *ipoib_dests_next(struct ipoib_iface *iface, struct ipoib_dest
 struct ipoib_dest *ipoib_dests_pop_ready(struct ipoib_iface *iface);
 
 struct ipoib_dest *ipoib_dest_find(struct ipoib_iface *iface, const struct ipoib_addr *key);
+struct ipoib_dest *ipoib_dest_find_rcu(struct ipoib_iface *iface, const struct ipoib_addr *key);
 struct ipoib_dest *ipoib_dest_insert(struct ipoib_iface *iface, struct ipoib_dest *dest,
 				     const struct ipoib_addr *key,
 				     void (*run)(struct ipoib_task *task));
