@@ -127,8 +127,8 @@ struct ipoib_lane *ipoib_senders_pick_lane(struct ipoib_cm_peer *peer,
 					   const struct ipoib_conn *new)
 {
 	struct ipoib_iface *iface = peer->path->dest->iface;
-	unsigned int cost, least = UINT_MAX;
-	struct ipoib_lane *lane, *best = NULL;
+	struct ipoib_lane *lane, *best = iface->lanes;
+	int cost, least = INT_MAX;
 	struct ipoib_conn *conn;
 
 	for (lane = iface->lanes; lane < iface->lanes + iface->channels; lane++) {

@@ -64,3 +64,13 @@ short_retries() {
 	expect statistic b tx_wc_errors -eq 1
 }
 scenario waiting-short-retries guest=icount -- short_retries
+
+# An unconnected socket has other destinations, so a dead peer must not block it.
+socket_not_blocked() {
+	pair connected
+	connect_hosts a b
+	adapter b frozen 1
+	udp a "${IP4[b]}" 60000 10
+	expect statistic a tx_wc_errors -eq 0
+}
+scenario waiting-socket-not-blocked guest=icount -- socket_not_blocked
