@@ -54,6 +54,10 @@ struct net_device *ipoib_lookup(struct ipoib_port *port, u16 pkey, const union i
 	struct ipoib_iface *iface;
 	unsigned int matches = 0;
 
+	/* The requester chooses the family, and with ipv6.disable=1 there are no tables. */
+	if (addr && addr->sa_family == AF_INET6 && !ipv6_mod_enabled())
+		return NULL;
+
 	rcu_read_lock();
 	spin_lock(&port->lock);
 	list_for_each_entry(iface, &port->ifaces, node) {

@@ -91,11 +91,16 @@ static int ipoib_netdev_set_address(struct net_device *netdev, void *address)
 	return 0;
 }
 
-/* SR-IOV is the adapter's business. The IB core refuses what it has no operation for. */
+/*
+ * SR-IOV is the adapter's business, and the IB core refuses what it has no
+ * operation for. A child, which a container may hold, sets nothing.
+ */
 static int ipoib_netdev_set_vf_link_state(struct net_device *netdev, int vf, int state)
 {
 	const struct ipoib_port *port = ipoib_iface(netdev)->port;
 
+	if (ipoib_iface(netdev)->parent)
+		return -EOPNOTSUPP;
 	return ib_set_vf_link_state(port->ibdev, vf, port->num, state);
 }
 
@@ -127,6 +132,8 @@ static int ipoib_netdev_set_vf_guid(struct net_device *netdev, int vf, u64 guid,
 {
 	const struct ipoib_port *port = ipoib_iface(netdev)->port;
 
+	if (ipoib_iface(netdev)->parent)
+		return -EOPNOTSUPP;
 	return ib_set_vf_guid(port->ibdev, vf, port->num, guid, type);
 }
 

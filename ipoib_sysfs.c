@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The files in /sys/class/net/<interface>/. sysfs has no extack, so reasons go to the log. */
+#include <linux/module.h>
 #include <linux/rtnetlink.h>
 #include <linux/sched/signal.h>
 
@@ -19,15 +20,25 @@ static struct ipoib_iface *ipoib_sysfs_iface(struct device *dev)
 	return ipoib_iface(to_net_dev(dev));
 }
 
-/* Unregistration holds rtnl while it waits for these files. */
+/*
+ * Unregistration holds rtnl while it waits for these files. A file may stay open
+ * while its interface changes namespace, so each write is checked.
+ */
 static int ipoib_sysfs_lock(struct device *dev)
 {
+	struct net_device *netdev = to_net_dev(dev);
+	int err;
+
 	if (!rtnl_trylock())
 		return restart_syscall();
-	if (to_net_dev(dev)->reg_state == NETREG_REGISTERED)
+	if (netdev->reg_state != NETREG_REGISTERED || !check_net(dev_net(netdev)))
+		err = -ENODEV;
+	else if (!ns_capable(dev_net(netdev)->user_ns, CAP_NET_ADMIN))
+		err = -EPERM;
+	else
 		return 0;
 	rtnl_unlock();
-	return -ENODEV;
+	return err;
 }
 
 static void ipoib_sysfs_unlock(struct device *dev, const struct netlink_ext_ack *extack)
@@ -79,6 +90,7 @@ static ssize_t csum_mode_store(struct device *dev, struct device_attribute *attr
 {
 	int mode = ipoib_match_word(ipoib_csum_names, ARRAY_SIZE(ipoib_csum_names), buf);
 	struct ipoib_iface *iface = ipoib_sysfs_iface(dev);
+	int err;
 
 	if (mode < 0) {
 		netdev_warn(iface->netdev,
@@ -90,7 +102,11 @@ static ssize_t csum_mode_store(struct device *dev, struct device_attribute *attr
 			    dev_name(&iface->port->ibdev->dev));
 		return -EOPNOTSUPP;
 	}
+	err = ipoib_sysfs_lock(dev);
+	if (err)
+		return err;
 	WRITE_ONCE(iface->csum_mode, mode);
+	ipoib_sysfs_unlock(dev, NULL);
 	return count;
 }
 static DEVICE_ATTR_RW(csum_mode);
@@ -128,8 +144,6 @@ static DEVICE_ATTR_RO(parent);
 /* Reads the P_Key of a child and, on success, takes rtnl. */
 static int ipoib_sysfs_begin_child(struct device *dev, const char *buf, u16 *pkey)
 {
-	if (!ns_capable(dev_net(to_net_dev(dev))->user_ns, CAP_NET_ADMIN))
-		return -EPERM;
 	if (ipoib_read_u16(buf, pkey)) {
 		netdev_warn(to_net_dev(dev), "a P_Key is a 16-bit number, such as 0x8001\n");
 		return -EINVAL;
@@ -141,14 +155,25 @@ static ssize_t create_child_store(struct device *dev, struct device_attribute *a
 				  const char *buf, size_t count)
 {
 	struct netlink_ext_ack extack = {};
+	struct kernfs_node *node;
 	u16 pkey;
 	int err;
 
-	err = ipoib_sysfs_begin_child(dev, buf, &pkey);
-	if (err)
-		return err;
-	err = ipoib_child_create_named(ipoib_sysfs_iface(dev), pkey, &extack);
-	ipoib_sysfs_unlock(dev, &extack);
+	/*
+	 * After a failed registration, unlocking may take rtnl again. So removal of
+	 * this interface must not wait for us, and only the module is pinned.
+	 */
+	if (!try_module_get(THIS_MODULE))
+		return -ENODEV;
+	node = sysfs_break_active_protection(&dev->kobj, &attr->attr);
+	err = node ? ipoib_sysfs_begin_child(dev, buf, &pkey) : -ENODEV;
+	if (!err) {
+		err = ipoib_child_create_named(ipoib_sysfs_iface(dev), pkey, &extack);
+		ipoib_sysfs_unlock(dev, &extack);
+	}
+	if (node)
+		sysfs_unbreak_active_protection(node);
+	module_put(THIS_MODULE);
 	return err ?: count;
 }
 static DEVICE_ATTR_WO(create_child);

@@ -487,7 +487,8 @@ u16 ipoib_tx_select_queue(struct net_device *netdev, struct sk_buff *skb,
 	key.flags = 0;
 
 	rcu_read_lock();
-	dest = ipoib_dest_find_rcu(iface, &key);
+	/* The core asks even of an interface that has been unregistered, and has no table. */
+	dest = READ_ONCE(iface->link.ready) ? ipoib_dest_find_rcu(iface, &key) : NULL;
 	if (dest)
 		rc = ipoib_cm_sender(&ipoib_peer_of(dest)->cm, ipoib_tx_bucket(skb));
 	queue = rc ? rc->lane->channel.queue : 0;

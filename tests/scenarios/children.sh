@@ -37,8 +37,9 @@ by_sysfs() {
 	expect net a ib0.8002/mode = datagram
 	expect net a ib0.8002/umcast -eq 0
 	expect net a ib0.8002/broadcast = 00:ff:ff:ff:ff:12:40:1b:80:02:00:00:00:00:00:00:ff:ff:ff:ff
-	is_gone a ib0.8002/device && is_gone a ib0.8002/create_child && is_gone a ib0/parent ||
-		fail "a file is on the wrong kind of interface"
+	is_gone a ib0.8002/device
+	is_gone a ib0.8002/create_child
+	is_gone a ib0/parent
 
 	refused 'not unique' set_sysfs a create_child 0x8002
 	refused 'not unique' set_sysfs a create_child 0xffff
@@ -116,13 +117,33 @@ by_netlink() {
 	refused 'No such device' set_sysfs a delete_child 0x8002
 	on a ip link delete one
 	on a ip link delete ib0
-	is_gone a one && exists a ib0 || fail "only a child can be deleted"
+	is_gone a one
+	exists a ib0
 
 	remove_adapter a
-	is_gone b two && is_gone c other || fail "children outlived their adapter"
+	is_gone b two
+	is_gone c other
 }
 scenario child-netlink-mlx4 main modules=real -- by_netlink profile=mlx4
 scenario child-netlink-plain modules=real -- by_netlink profile=plain
+
+# write_as_user FILE TEXT: through a descriptor that root opened.
+write_as_user() { nsenter -n/proc/1/ns/net -S 1000 -F bash -c "echo $2" >"/hosts/a/class/net/ib0/$1"; }
+
+# Holding a child, or an open file, gives no power over the port.
+rights() {
+	host a ours datagram
+	create_child a 8002
+	refused 'not supported' on a ip link set ib0.8002 vf 0 state disable
+	refused 'not supported' on a ip link set ib0.8002 vf 0 port_guid 00:11:22:33:44:55:66:77
+	refused 'not permitted' write_as_user csum_mode bypass
+	refused 'not permitted' write_as_user mode connected
+	refused 'not permitted' write_as_user umcast 1
+	refused 'not permitted' write_as_user create_child 3
+	refused 'not permitted' write_as_user delete_child 2
+	expect sysfs a csum_mode = auto
+}
+scenario child-rights -- rights
 
 # A hundred children work in a namespace of their own, and end with it.
 hundred() {
