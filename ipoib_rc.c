@@ -9,8 +9,9 @@
 #include "rx.h"
 
 #define IPOIB_RC_BACKLOG_BYTES	SZ_4M
-/* Two buckets that each send this much, within a second of each other, want more connections. */
+/* Flows that keep taking turns to send this much want more connections. */
 #define IPOIB_HEAVY_BYTES	SZ_128K
+#define IPOIB_HEAVY_TURNS	4
 /* What the kernel's own driver may send at once. */
 #define IPOIB_LEGACY_BURST	128U
 /* mlx4 adds this many requests to a send queue before it rounds up to a power of two. */
@@ -200,7 +201,12 @@ static void ipoib_rc_weigh(struct ipoib_rc *rc, unsigned int bucket, unsigned in
 	rc->load[bucket] += len;
 	if (likely(rc->load[bucket] < IPOIB_HEAVY_BYTES))
 		return;
-	if (bucket != rc->heavy && time_in_range(jiffies, rc->heavy_at, rc->heavy_at + HZ))
+	if (!time_in_range(jiffies, rc->heavy_at, rc->heavy_at + HZ)) {
+		bitmap_zero(rc->weighed, IPOIB_BUCKETS);
+		rc->turns = 0;
+	}
+	if (__test_and_set_bit(bucket, rc->weighed) && bucket != rc->heavy &&
+	    ++rc->turns >= IPOIB_HEAVY_TURNS)
 		ipoib_rc_report(rc, &rc->crowded);
 	rc->load[bucket] = 0;
 	rc->heavy = bucket;

@@ -30,10 +30,12 @@ struct ipoib_wrap {
  * @backlog_bytes: their true size
  * @active: buckets that have sent since the connection last paused
  * @load: bytes of each bucket since it last counted as heavy
+ * @weighed: buckets that have done so since a second passed without any
+ * @turns: times that one of those did again, after another
  * @heavy: the bucket that last did
  * @heavy_at: jiffies then
  * @halted: takes no more packets
- * @crowded: more than one bucket is heavy; cleared by the owner
+ * @crowded: heavy buckets take turns; cleared by the owner
  * @failed: the QP is broken; never cleared
  * @heard: a packet has arrived; never cleared
  * @receives: the peer may send to us
@@ -56,6 +58,8 @@ struct ipoib_rc {
 	unsigned int backlog_bytes;
 	DECLARE_BITMAP(active, IPOIB_BUCKETS);
 	unsigned int load[IPOIB_BUCKETS];
+	DECLARE_BITMAP(weighed, IPOIB_BUCKETS);
+	unsigned int turns;
 	unsigned int heavy;
 	unsigned long heavy_at;
 	bool halted;

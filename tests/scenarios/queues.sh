@@ -61,7 +61,7 @@ floods() {
 	done
 }
 
-# One stream has no use for a second connection; several get one per channel.
+# One stream at a time has no use for a second connection; several get one per channel.
 # Fewer channels take effect under traffic. Every byte is compared meanwhile.
 channels() {
 	local name
@@ -76,7 +76,9 @@ channels() {
 	done
 	expect tx_queues a -eq 4
 	connect_hosts a b
-	transfer a b 4 1024
+	transfer a b 4 512
+	transfer a b 4 512
+	transfer a b 4 512
 	expect counter a rc_qps -eq 1
 
 	floods a b 6
