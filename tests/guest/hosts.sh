@@ -83,6 +83,9 @@ host() {
 		load_driver stock recv_queue_size=64
 	fi
 	DRIVER[$name]=$driver
+	if [[ -e /profile && ${*:4} != *profile=* ]]; then
+		set -- "$@" "profile=$(</profile)"
+	fi
 	add_adapter "$name" "${@:4}"
 	configure_host "$name" "$mode"
 }
