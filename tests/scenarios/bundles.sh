@@ -20,13 +20,15 @@ small_pair() {
 
 # TCP and UDP GSO packets arrive intact, in few messages, and count as their segments.
 bundles() {
-	local packets
+	local packets messages
 
 	small_pair "$@"
 	expect cm_messages a b REQ "private=$(private_data "$(qpn a)")$OFFER" -eq 1
 	get packets statistic b rx_rc_packets
+	get messages counter a rc_tx_packets
 	segments a b 4 30 2000
 	segments a b 6 3 20
+	expect counter a rc_tx_packets -eq $((messages + 2))
 	expect statistic a tx_bundles -eq 2
 	expect statistic b rx_bundles -eq 2
 	expect statistic b rx_rc_packets -eq $((packets + 33))
@@ -34,7 +36,9 @@ bundles() {
 
 	transfer a b 4 512
 	transfer b a 6 512
-	expect counter a rc_tx_packets -lt $(($(statistic a tx_rc_packets) / 2))
+	# How large TCP makes them depends on the speed of the host.
+	expect statistic b rx_bundles -gt 2
+	expect statistic a rx_bundles -gt 0
 	if [[ $1 == on ]]; then
 		expect statistic b rx_csum_deferred -ge "$(statistic b rx_bundles)"
 	else
