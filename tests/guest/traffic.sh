@@ -103,6 +103,20 @@ listening() {
 	[[ $(<"$tables")$(<"${tables}6") == *"0:$port "*":0000 0A "* ]]
 }
 
+# hashed_transfer FROM TO SUM COMMAND...: what COMMAND prints goes over TCP, and
+# arrives with that output of sha256sum.
+hashed_transfer() {
+	local receiver
+
+	on "$2" nc -l -p 5000 -e sh -c 'exec sha256sum >/tmp/received' &
+	receiver=$!
+	eventually listening "$2" 5000
+	# shellcheck disable=SC2016 # for the inner shell
+	on "$1" bash -c 'exec "${@:2}" >"/dev/tcp/$1/5000"' - "${IP4[$2]}" "${@:4}"
+	wait "$receiver"
+	expect cat /tmp/received = "$3"
+}
+
 # iperf FROM TO 4|6 [IPERF_OPTION...]: print iperf3's report.
 iperf() {
 	local server

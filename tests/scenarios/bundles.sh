@@ -55,17 +55,10 @@ scenario bundle-deferred-plain -- bundles on profile=plain
 
 # sendfile() lends pages that may change, so they are copied before they are summed.
 lent_pages() {
-	local receiver
-
 	"$@"
 	connect_hosts a b
 	head -c 1m /random >/tmp/lent
-	on b nc -l -p 5000 -e sh -c 'exec sha256sum >/tmp/received' &
-	receiver=$!
-	eventually listening b 5000
-	on a bash -c "exec cat /tmp/lent >/dev/tcp/${IP4[b]}/5000"
-	wait "$receiver"
-	expect cat /tmp/received = "$(sha256sum </tmp/lent)"
+	hashed_transfer a b "$(sha256sum </tmp/lent)" cat /tmp/lent
 	expect statistic a tx_copied -gt 0
 }
 scenario bundle-sendfile -- lent_pages small_pair off

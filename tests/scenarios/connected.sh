@@ -99,17 +99,10 @@ scenario connected-peer-restart guest=icount -- peer_restart
 
 # A large transfer, compared by hash, with every ring wrapping many times.
 large_transfer() {
-	local receiver
-
 	load_driver trial
 	pair "$1"
 	echo 0 >"$FABRIC/wire_check"
-	on b nc -l -p 5000 -e sh -c 'exec sha256sum >/tmp/received' &
-	receiver=$!
-	eventually listening b 5000
-	on a bash -c "exec dd if=/random bs=256k status=none >/dev/tcp/${IP4[b]}/5000"
-	wait "$receiver"
-	expect cat /tmp/received = "$(</random.sha256)"
+	hashed_transfer a b "$(</random.sha256)" dd if=/random bs=256k status=none
 	expect bytes_sent a -gt $((16 * 1024 * 1024))
 }
 for mode in datagram connected; do
