@@ -20,6 +20,7 @@ static const char * const verb_names[SIMFAB_NUM_VERBS] = {
 	[SIMFAB_POST_SEND] = "post_send",
 	[SIMFAB_POST_RECV] = "post_recv",
 	[SIMFAB_DMA_MAP] = "dma_map",
+	[SIMFAB_SEND_WC] = "send_wc",
 };
 
 /* Count a call, and say whether it is to fail. */

@@ -234,6 +234,8 @@ static void send_one(struct simfab_qp *qp, void *scratch, int *budget)
 	int status = gather(qp, send, &pkt);
 
 	set_headers(qp, send, &pkt);
+	if (qp->kind != SIMFAB_MGMT && simfab_fails_locked(qp->adapter, SIMFAB_SEND_WC))
+		status = IB_WC_GENERAL_ERR;
 	if (status == IB_WC_SUCCESS && qp->kind == SIMFAB_RC)
 		status = send_reliable(qp, &pkt);
 	else if (status == IB_WC_SUCCESS)

@@ -176,6 +176,25 @@ connection_limit() {
 }
 scenario control-connection-limit modules=real -- connection_limit
 
+# At that limit a connection gives way to another peer once it has been idle for 5 s.
+connection_evicted() {
+	load_driver trial max_nonsrq_conn_qp=1 recv_queue_size=64
+	host a ours connected srq=0
+	host b ours connected
+	host c ours connected
+	subnet_up
+	know a b "${IP4[b]}" 80
+	know b a "${IP4[a]}" 80
+	connect_hosts a b
+	pause 6
+	connect_hosts a c
+	eventually is counter a rc_qps -eq 1
+	eventually is counter b rc_qps -eq 0
+	transfer a c 4 128
+	transfer a b 4 128
+}
+scenario control-connection-evicted guest=icount -- connection_evicted
+
 # CM-1: a host that can accept no connection does not show the RC flag.
 no_connections() {
 	load_driver real max_nonsrq_conn_qp=0

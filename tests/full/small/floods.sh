@@ -17,6 +17,10 @@ unknown_destinations() {
 	echo 1 >"$FABRIC/sa_log"
 	on a send_to_each 17000
 	eventually is rows a peers -le 16384
+	expect statistic a tx_drop_unresolved -ge $((17000 - 16384))
+	# Newcomers that outran eviction were refused. The first to go now come back.
+	on a send_to_each 200
+	eventually is rows a peers -le 16384
 	expect statistic a peers_evicted -ge 600
 	expect available -gt $((before - 48 * 1024))
 	echo "$((before - SEEN)) KiB for 16384 peers"
@@ -27,7 +31,7 @@ scenario flood-destinations guest=icount limit=600 -- unknown_destinations
 
 # 2000 peers at once: 64 queries and 32 handshakes at a time, and all get connected.
 paced() {
-	local queries requests
+	local queries requests sent
 
 	host b ours connected
 	with_peer connected
@@ -45,6 +49,13 @@ paced() {
 	rule release a REQ
 	within 60 is counter p rc_qps -eq 2000
 	eventually all_served rc 2000
+
+	# Slow completions leave too few send credits for all, so connections take turns.
+	adapter a delay 200000
+	get sent counter a rc_tx_packets
+	on a send_to_each 2000
+	eventually is counter a rc_tx_packets -ge $((sent + 2000))
+	adapter a delay 0
 	expect statistic a tx_dropped -eq 0
 	pings a "${IP4[b]}" 3
 }
@@ -110,6 +121,9 @@ many_groups() {
 
 	rule drop b JOIN
 	on b send_to_groups 4500
+	eventually is rows b groups -le 4096
+	expect statistic b tx_drop_unresolved -ge $((4500 - 4096))
+	on b send_to_groups 1200
 	eventually is rows b groups -le 4096
 	expect statistic b groups_evicted -ge 400
 	expect counter b mcast_attachments -gt 1000

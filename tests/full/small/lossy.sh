@@ -13,9 +13,10 @@ restart_link() {
 # once ACTION [MS]: each kind of message in turn meets that fate once, and the link
 # still comes up and connects.
 once() {
-	local message kinds=('a JOIN' 'a PATH' 'a REQ' 'b REP')
+	# Either host may be the one whose REQ stands.
+	local message kinds=('a JOIN' 'a PATH' '* REQ' '* REP')
 
-	[[ $1 == refuse ]] || kinds+=('a RTU' 'sm ANSWER')
+	[[ $1 == refuse ]] || kinds+=('* RTU' 'sm ANSWER')
 	pair connected
 	for message in "${kinds[@]}"; do
 		echo "$1 $message"

@@ -87,10 +87,10 @@ once() {
 	traffic_flows
 }
 for verb in query_port create_qp modify_qp qp_to_error qp_to_reset create_ah attach_mcast \
-	detach_mcast post_send post_recv dma_map; do
+	detach_mcast post_send post_recv dma_map send_wc; do
 	scenario "verb-faults-once-$verb" guest=icount limit=900 -- once connected 1 "$verb"
 done
-for verb in post_send post_recv dma_map; do
+for verb in post_send post_recv dma_map send_wc; do
 	scenario "verb-faults-datagram-$verb" guest=icount limit=900 -- once datagram 1 "$verb"
 done
 for verb in create_qp post_recv dma_map; do
@@ -124,11 +124,37 @@ for_a_while() {
 	traffic_flows
 }
 for verb in create_qp modify_qp qp_to_error qp_to_reset create_ah attach_mcast detach_mcast \
-	post_send post_recv dma_map; do
+	post_send post_recv dma_map send_wc; do
 	scenario "verb-faults-lasting-$verb" guest=icount limit=300 -- for_a_while "$verb" replug
 done
 # The IB core passes on no port event while it cannot query the port.
 scenario verb-faults-lasting-query_port guest=icount limit=300 -- for_a_while query_port reopen
+
+# A failed send stops the UD QP. If its state cannot be read either, the link restarts.
+unreadable_qp() {
+	pair datagram
+	traffic_flows
+	fail_verb a query_qp
+	fail_verb a send_wc
+	ping_once a "${IP4[b]}"
+	eventually is verb_failures a query_qp -eq 1
+	reach a "${IP4[b]}"
+	traffic_flows
+}
+scenario verb-faults-unreadable-qp guest=icount -- unreadable_qp
+
+# Sends that never complete fill the ring, until the watchdog has the link restarted.
+stalled_ring() {
+	pair datagram
+	traffic_flows
+	adapter a delay 600000000
+	udp a "${IP4[b]}" 1400 50
+	adapter a delay 0
+	expect echoes a "${IP4[b]}" 1 1000 -eq 0
+	reach a "${IP4[b]}"
+	traffic_flows
+}
+scenario verb-faults-stalled-ring guest=icount -- stalled_ring
 
 # A QP that cannot be stopped may take shared buffers with it. The SRQ is replaced,
 # although another connection is using it.
