@@ -41,3 +41,20 @@ fail_nth() {
 }
 
 has_failed() { is injected "$1" times -eq 0; }
+
+# fail_share INJECTOR PERCENT COMMAND...: that share fails while COMMAND runs, which is
+# repeated until one has. The interval is put back, since fail_nth counts by it.
+fail_share() {
+	local interval plenty=1000000
+
+	aim "$1" 32
+	get interval injected "$1" interval
+	inject "$1" interval 1
+	inject "$1" times "$plenty"
+	inject "$1" probability "$2"
+	while is injected "$1" times -eq "$plenty"; do
+		"${@:3}"
+	done
+	inject "$1" probability 0
+	inject "$1" interval "$interval"
+}

@@ -47,7 +47,9 @@ within() {
 	done
 }
 
-eventually() { within 30 "$@"; }
+PATIENCE=30
+
+eventually() { within "$PATIENCE" "$@"; }
 
 # get VARIABLE QUERY...: like VARIABLE=$(QUERY...), without the fork.
 get() {

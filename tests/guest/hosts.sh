@@ -82,6 +82,9 @@ as() {
 	"${@:2}"
 }
 
+# unless_stock COMMAND...: a detail of our driver, which "run --stock" leaves out.
+unless_stock() { [[ -e /stock-only ]] || "$@"; }
+
 # differs OURS STOCK: print the one for SUBJECT. Documentation/differences.rst
 # must have each use.
 differs() { if [[ $SUBJECT == ours ]]; then echo "$1"; else echo "$2"; fi; }

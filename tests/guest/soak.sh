@@ -9,6 +9,10 @@ SOAK_STEPS=(cable freeze bad_link retrain message verb allocations sm failover l
 	partition slow_receiver fuzz requests strangers mode mtu rings queues flags child container
 	reopen module adapter)
 
+# Beside the transfers, OpenSM alone can take most of a minute to start.
+# shellcheck disable=SC2034 # for eventually
+PATIENCE=90
+
 # pick VARIABLE CHOICE...: not in a subshell, whose $RANDOM would have no seed.
 pick() { printf -v "$1" %s "${@:2 + RANDOM % ($# - 1):1}"; }
 
@@ -89,14 +93,7 @@ step_allocations() {
 	pick injector failslab failslab fail_page_alloc
 	pick CHOICE 5 20 50
 	doing "$injector: fail $CHOICE% of our allocations, and reopen $HOST"
-	aim "$injector" 32
-	inject "$injector" times 1000000
-	inject "$injector" probability "$CHOICE"
-	disturb "$HOST"
-	until is injected "$injector" times -lt 1000000; do
-		disturb "$HOST"
-	done
-	inject "$injector" probability 0
+	fail_share "$injector" "$CHOICE" disturb "$HOST"
 }
 
 step_sm() {
@@ -130,9 +127,9 @@ step_partition() {
 	create_child "$HOST" 8002
 	on "$HOST" ip link set ib0.8002 up
 	partitions
-	within 90 is net "$HOST" ib0.8002/carrier_reason =~ '^P_Key'
+	eventually is net "$HOST" ib0.8002/carrier_reason =~ '^P_Key'
 	partitions Storage=0x0002,ipoib
-	within 90 is net "$HOST" ib0.8002/carrier -eq 1
+	eventually is net "$HOST" ib0.8002/carrier -eq 1
 	set_sysfs "$HOST" delete_child 0x8002
 	eventually is_gone "$HOST" ib0.8002
 }
@@ -195,7 +192,7 @@ step_container() {
 	on "$HOST" ip link add link ib0 name guest netns "${NAMESPACE[box]}" type ipoib_trial
 	on box ip link set guest up
 	kill "${NAMESPACE[box]}"
-	within 90 is counter "$HOST" ud_qps -eq "$before"
+	eventually is counter "$HOST" ud_qps -eq "$before"
 }
 
 step_mode() {
@@ -270,10 +267,10 @@ recovers() {
 
 	for name in a b; do
 		on "$name" ip link set ib0 up
-		within 90 is sysfs "$name" carrier -eq 1
+		eventually is sysfs "$name" carrier -eq 1
 	done
-	within 90 is echoes a "${IP4[b]}" 1 2000 -eq 1
-	within 90 is echoes a "${IP4[c]}" 1 2000 -eq 1
+	eventually is echoes a "${IP4[b]}" 1 2000 -eq 1
+	eventually is echoes a "${IP4[c]}" 1 2000 -eq 1
 	transfer b a 4 32
 }
 

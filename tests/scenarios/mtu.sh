@@ -3,8 +3,10 @@
 #
 # Destinations that take less than the interface's MTU.
 
-# too_big ADDRESS MTU: an oversized packet teaches the stack that MTU.
+# too_big ADDRESS MTU: an oversized packet teaches the stack that MTU. Under stock,
+# TCP may have taught it already.
 too_big() {
+	[[ -e /stock-only ]] && is path_mtu a "$1" = "$2" && return
 	ping_once a "$1" 20000 whole
 	eventually is path_mtu a "$1" = "$2"
 }
@@ -23,7 +25,7 @@ datagram_only_peer() {
 	too_big "${IP4[b]}" 2044
 	too_big "${IP6[b]}" 2044
 	reach a "${IP6[b]}" 20000
-	expect statistic a tx_drop_too_big -ge 1
+	unless_stock expect statistic a tx_drop_too_big -ge 1
 	expect cm_messages a b REQ -eq 0
 }
 for profile in mlx4 mlx5 plain; do
@@ -42,15 +44,17 @@ scenario mtu-no-connection guest=icount -- connection_never_comes
 
 # offer RECEIVE_MTU req|rep: connect with a peer that offers this in that message.
 offer() {
-	local private
+	local private id=rfc
 
 	with_peer connected
 	private=$(private_data "$(peer_qpn)" "$1")
 	know_peer a 80
+	# Stock asks for no other ID.
+	[[ ! -e /stock-only ]] || id=legacy
 	if [[ $2 == req ]]; then
 		peer_connects a rfc "$private"
 	else
-		peer listen "sid=$(rfc_id "$(peer_qpn)")" "data=$private"
+		peer listen "sid=$("${id}_id" "$(peer_qpn)")" "data=$private"
 		ping_once a "${IP4[p]}"
 		eventually is peer_saw "RTU data=$(private_data "$(qpn a)")" -eq 1
 	fi
@@ -106,8 +110,11 @@ fragments() {
 	expect statistic a tx_drop_too_big -eq 0
 	expect statistic a tx_fragmented -ge 24
 
-	# The sender's own stack answers these too, so look for host b.
+	# Only the first fragment keeps a route record, so the others need new checksums.
 	on a ip link set ib0 mtu 65520
+	expect on a ping -R -M dont -s 8000 -c 1 "${IP4[b]}" '=~' "8008 bytes from ${IP4[b]}.*RR:"
+
+	# The sender's own stack answers these too, so look for host b.
 	expect on a ping -L -M dont -s 8000 -c 1 -I ib0 224.0.0.1 '=~' "8008 bytes from ${IP4[b]}"
 	expect on a ping -L -M dont -s 8000 -c 1 -I "${IP6[a]}" ff02::1%ib0 '=~' "8008 bytes from ${IP6[b]}"
 }

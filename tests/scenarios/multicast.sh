@@ -108,10 +108,10 @@ late_listener() {
 	for _ in 1 2 3; do
 		expect echoes a 239.1.2.3 1 700 -eq 0
 	done
-	expect sa_requests a Set MCMemberRecord 'join_state=8' -eq 0
-	expect statistic a tx_no_listener -ge 3
+	unless_stock expect sa_requests a Set MCMemberRecord 'join_state=8' -eq 0
+	unless_stock expect statistic a tx_no_listener -ge 3
 	expect statistic a tx_dropped -eq 0
-	expect statistic a join_failures -eq 0
+	unless_stock expect statistic a join_failures -eq 0
 
 	get socket on b join_group 239.1.2.3
 	start_clock
@@ -123,7 +123,7 @@ late_listener() {
 	reach a 239.4.5.6
 	get socket on b join_group 239.1.2.3
 	start_clock
-	expect echoes a 239.1.2.3 1 100 -eq 0
+	unless_stock expect echoes a 239.1.2.3 1 100 -eq 0
 	by 2000 answers a 239.1.2.3
 
 	# Renewals end with the traffic.

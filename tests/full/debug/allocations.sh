@@ -107,9 +107,15 @@ odd_packets() {
 	eventually is echoes a 10.0.0.255 1 300 5000 -eq 1
 }
 
-sending() {
-	local interval
+# A receiver allocates only once NAPI's cache of skbs has run dry.
+drain_skb_cache() {
+	for _ in {1..20}; do
+		udp b "${IP4[a]}" 64 10
+		pause 0.01
+	done
+}
 
+sending() {
 	load_driver trial recv_queue_size=16
 	host a ours connected
 	host b stock datagram
@@ -120,18 +126,7 @@ sending() {
 	in_turn failslab odd_packets
 	expect statistic a tx_drop_nomem -ge 1
 
-	# A receiver allocates only once NAPI's cache of skbs has run dry.
-	aim failslab 32
-	get interval injected failslab interval
-	inject failslab interval 1
-	inject failslab times 1000000
-	inject failslab probability 100
-	for _ in {1..20}; do
-		udp b "${IP4[a]}" 64 10
-		pause 0.01
-	done
-	inject failslab probability 0
-	inject failslab interval "$interval"
+	fail_share failslab 100 drain_skb_cache
 	expect statistic a rx_drop_nomem -ge 1
 	odd_packets
 }

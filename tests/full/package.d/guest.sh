@@ -6,8 +6,8 @@
 # shellcheck source=tests/full/package.d/queries.sh
 . /pkg/source/tests/full/package.d/queries.sh
 
-# The compiler cache was filled without a locale, and hashes the one that systemd sets.
 export PATH=/usr/local/bin:$PATH
+# The compiler cache was filled without a locale, and hashes the one that systemd sets.
 unset LANG
 
 # carries_traffic DRIVER: modprobe loads that driver, and two hosts talk through it.
