@@ -56,7 +56,8 @@ offer() {
 	else
 		peer listen "sid=$("${id}_id" "$(peer_qpn)")" "data=$private"
 		ping_once a "${IP4[p]}"
-		eventually is peer_saw "RTU data=$(private_data "$(qpn a)")" -eq 1
+		eventually is peer_saw 'RTU *' -eq 1
+		unless_stock expect peer_saw "RTU data=$(private_data "$(qpn a)")" -eq 1
 	fi
 }
 
