@@ -151,6 +151,12 @@ static void ipoib_cm_blame(struct ipoib_cm_peer *peer, const struct ipoib_conn *
 		ipoib_dest_blame(dest, "qp-error");
 }
 
+static bool ipoib_cm_would_yield(const struct ipoib_dest *dest)
+{
+	return ipoib_fsm_arbitrate(IPOIB_SERVICE_RFC, true, &dest->iface->link.addr,
+				   &dest->addr) == IPOIB_ACCEPT_AND_YIELD;
+}
+
 static void ipoib_cm_attempt_failed(struct ipoib_cm_peer *peer, struct ipoib_conn *conn,
 				    enum ipoib_event cause)
 {
@@ -165,11 +171,29 @@ static void ipoib_cm_attempt_failed(struct ipoib_cm_peer *peer, struct ipoib_con
 	WRITE_ONCE(peer->wanted, peer->try_legacy);
 	if (peer->try_legacy)
 		return;
-	peer->failed = true;
-	ipoib_cm_blame(peer, conn, cause);
 	ipoib_backoff_fail(&peer->backoff,
 			   retry == IPOIB_RETRY_AFTER_PEER ? IPOIB_CM_AFTER_PEER : 0,
 			   IPOIB_CM_BACKOFF);
+	/* The REJ that settles a crossing can be read before the winner's REQ. */
+	peer->expects_req = retry == IPOIB_RETRY_AFTER_PEER &&
+			    ipoib_cm_would_yield(peer->path->dest);
+	if (peer->expects_req)
+		return;
+	peer->failed = true;
+	ipoib_cm_blame(peer, conn, cause);
+}
+
+/* If no REQ follows such a REJ, it was a refusal. */
+static void ipoib_cm_await_req(struct ipoib_cm_peer *peer)
+{
+	struct ipoib_dest *dest = peer->path->dest;
+
+	if (!peer->expects_req || ipoib_backoff_wait(&peer->backoff, &dest->task))
+		return;
+	peer->expects_req = false;
+	peer->failed = true;
+	ipoib_count(dest->iface, cm_failures);
+	ipoib_dest_blame(dest, "rejected-%u", IB_CM_REJ_CONSUMER_DEFINED);
 }
 
 /* Learns from a connection that has stopped carrying packets, or never began to. */
@@ -289,6 +313,11 @@ static enum ipoib_event ipoib_cm_admit(struct ipoib_conn *conn)
 
 	if (!ipoib_cm_make_room(peer, conn->service, false, conn->extra))
 		return IPOIB_EV_REFUSE;
+	if (peer->expects_req && conn->service == IPOIB_SERVICE_RFC) {
+		ipoib_count(iface, cm_crossed_lost);
+		peer->expects_req = false;
+		peer->backoff.failures = 0;
+	}
 	ipoib_cm_attach(peer, conn);
 	return IPOIB_EV_ACCEPT;
 }
@@ -411,6 +440,7 @@ void ipoib_cm_peer_run(struct ipoib_cm_peer *peer, enum ipoib_need need)
 		WRITE_ONCE(peer->wanted, false);
 	wanted = READ_ONCE(peer->wanted) && rcu_access_pointer(dest->ah);
 	ipoib_cm_watch_patience(peer, wanted);
+	ipoib_cm_await_req(peer);
 
 	if ((!wanted && need == IPOIB_NEED_NOTHING) || !ipoib_cm_can_dial(peer) ||
 	    ipoib_cm_is_connecting(peer) || ipoib_backoff_wait(&peer->backoff, &dest->task))

@@ -47,8 +47,8 @@ static const char *ipoib_peer_obstacle(struct ipoib_peer *peer, const struct ipo
 		return "no-reversible-path";
 	if (peer->cm.failed)
 		return "connect-failed";
-	return READ_ONCE(peer->cm.wanted) || ipoib_cm_is_connecting(&peer->cm) ?
-	       "connecting" : "unused";
+	return READ_ONCE(peer->cm.wanted) || peer->cm.expects_req ||
+	       ipoib_cm_is_connecting(&peer->cm) ? "connecting" : "unused";
 }
 
 static void ipoib_peer_show(struct seq_file *file, struct ipoib_dest *dest)

@@ -27,6 +27,7 @@ enum ipoib_need {
  * @backoff: after failures
  * @ticket: to begin a handshake
  * @failed: the latest attempt did, and none has worked since
+ * @expects_req: its REJ may have settled a crossing, so its REQ has until @backoff ends
  * @try_legacy: the next REQ goes to the legacy service ID
  * @knows_no_rfc: the peer said that it has no listener on the RFC service ID
  * @legacy_until: if not 0, skip the RFC service ID until then
@@ -45,6 +46,7 @@ struct ipoib_cm_peer {
 	struct ipoib_backoff backoff;
 	struct ipoib_ticket ticket;
 	bool failed;
+	bool expects_req;
 	bool try_legacy;
 	bool knows_no_rfc;
 	unsigned long legacy_until;

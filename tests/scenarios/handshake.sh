@@ -41,13 +41,19 @@ messages() {
 }
 scenario cm-messages main -- messages
 
+# Set the caller's $larger and $smaller by link address.
+rank_hosts() {
+	larger=a smaller=b
+	[[ $(sysfs a address) > $(sysfs b address) ]] || larger=b smaller=a
+}
+
 # CM-3, CM-5: when REQs cross, the larger address rejects with reason 28. Small
 # packets travel by UD meanwhile.
 crossing_reqs() {
-	local larger=a smaller=b
+	local larger smaller
 
 	pair_on "$1"
-	[[ $(sysfs a address) > $(sysfs b address) ]] || larger=b smaller=a
+	rank_hosts
 	rule hold '*' REQ
 	reach a "${IP4[b]}"
 	eventually is cm_messages a b REQ -ge 1
@@ -68,6 +74,46 @@ crossing_reqs() {
 for adapter in "${ADAPTERS[@]}"; do
 	scenario "cm-crossing-reqs-$adapter" -- crossing_reqs "$adapter"
 done
+
+# rej_comes_first hold|drop: REQs cross, and that is done to the winner's.
+rej_comes_first() {
+	pair connected
+	rank_hosts
+	rule "$1" "$larger" REQ
+	nudge "$larger" "$smaller"
+	eventually is cm_messages "$larger" "$smaller" REQ -ge 1
+	nudge "$smaller" "$larger"
+	eventually is cm_messages "$larger" "$smaller" REJ 'reason=28 ' -eq 1
+}
+
+# In either order, the winner's REQ and REJ are a lost crossing and no failure.
+rej_overtakes_req() {
+	local larger smaller
+
+	rej_comes_first hold
+	eventually is counter "$smaller" rc_qps -eq 0
+	expect peer_entry "$smaller" "$larger" why = connecting
+	rule release
+
+	expect_one_working_connection
+	pause 7
+	expect statistic "$smaller" cm_crossed_lost -eq 1
+	expect statistic "$smaller" cm_failures -eq 0
+	expect peer_entry "$smaller" "$larger" error = -
+}
+scenario cm-rej-overtakes-req guest=icount -- rej_overtakes_req
+
+# If no REQ follows, the same REJ was a refusal.
+rej_alone() {
+	local larger smaller
+
+	rej_comes_first drop
+	within 7 is statistic "$smaller" cm_failures -eq 1
+	expect statistic "$smaller" cm_crossed_lost -eq 0
+	expect peer_entry "$smaller" "$larger" why = connect-failed
+	expect peer_entry "$smaller" "$larger" error = rejected-28
+}
+scenario cm-rej-alone guest=icount -- rej_alone
 
 # CM-5: the QPN outranks the GID, and the flags do not count. The peer claims a
 # QPN just $1 from ours, with a GID ($2) that would give the opposite answer.
