@@ -38,7 +38,7 @@
 #define BLOCK		(256 * 1024)
 /* A prime, so that data moved by a whole number of pages or packets differs. */
 #define PERIOD		65537
-#define STALL_MS	60000
+#define UDP_WAIT_S	60
 #define SNAP_LEN	128
 
 /* What is sent: byte n of a stream is pattern[n % PERIOD]. */
@@ -292,7 +292,7 @@ static int do_send_echoes(char **argv)
 }
 
 /* Write @total bytes to @out, and compare each with what @in gives. */
-static int pump(int out, int in, long total)
+static int pump(int out, int in, long total, int stall_ms)
 {
 	long sent = 0, received = 0, len;
 
@@ -300,7 +300,7 @@ static int pump(int out, int in, long total)
 		struct pollfd fds[] = { { sent < total ? out : -1, POLLOUT }, { in, POLLIN } };
 
 		errno = ETIMEDOUT;
-		if (!poll(fds, 2, STALL_MS))
+		if (!poll(fds, 2, stall_ms))
 			return -1;
 		if (fds[0].revents) {
 			len = total - sent < BLOCK ? total - sent : BLOCK;
@@ -318,6 +318,21 @@ static int pump(int out, int in, long total)
 		}
 	}
 	return 0;
+}
+
+/*
+ * Closed in the usual way, a broken connection keeps what arrived out of order until
+ * it times out. The kernel would report the driver's page pool as stalled.
+ */
+static int reset_on_close(int out, int in)
+{
+	struct linger none = { .l_onoff = 1 };
+	int error = errno;
+
+	setsockopt(out, SOL_SOCKET, SO_LINGER, &none, sizeof(none));
+	setsockopt(in, SOL_SOCKET, SO_LINGER, &none, sizeof(none));
+	errno = error;
+	return -1;
 }
 
 static int do_copy_over_tcp(char **argv)
@@ -339,13 +354,15 @@ static int do_copy_over_tcp(char **argv)
 	if (out < 0 || connect(out, to.any, to.len))
 		return -1;
 	in = keep(accept(listener, NULL, NULL));
-	return in < 0 ? -1 : pump(out, in, atol(argv[3]) * 1024);
+	if (in < 0)
+		return -1;
+	return pump(out, in, atol(argv[3]) * 1024, atoi(argv[4])) ? reset_on_close(out, in) : 0;
 }
 
 static int do_copy_over_udp(char **argv)
 {
 	int in, out, i, count = atoi(argv[3]), size = atoi(argv[4]);
-	struct timeval stall = { STALL_MS / 1000 };
+	struct timeval stall = { UDP_WAIT_S };
 	struct address to;
 
 	if (enter(argv[1]))
@@ -425,6 +442,6 @@ BUILTIN(send_frame, 4, "raw|cooked ETHERTYPE LINK_ADDRESS DATA");
 /* Send a burst of ICMP echoes, and print how many came back intact. */
 BUILTIN(send_echoes, 5, "ADDRESS COUNT BYTES whole|fragments WAIT_MS");
 /* Move data over TCP and compare it. This leaves the shell in the sender's namespace. */
-BUILTIN(copy_over_tcp, 4, "SENDER_NAMESPACE RECEIVER_NAMESPACE ADDRESS KIB");
+BUILTIN(copy_over_tcp, 5, "SENDER_NAMESPACE RECEIVER_NAMESPACE ADDRESS KIB STALL_MS");
 /* The same with one UDP GSO packet, which must arrive as COUNT datagrams. */
 BUILTIN(copy_over_udp, 5, "SENDER_NAMESPACE RECEIVER_NAMESPACE ADDRESS COUNT BYTES");

@@ -251,12 +251,13 @@ step_adapter() {
 	sweep
 }
 
-# A fault may break a transfer, but no byte that arrives may be wrong.
+# A fault may break a transfer, but no byte that arrives may be wrong. A stalled one
+# holds pages, so it gives up well before the kernel reports their pool, at 60 s.
 keep_copying() {
 	local errors=/tmp/errors.$1$2
 
 	for ((;;)); do
-		copy "$1" "$2" "$3" 256 2>"$errors" || pause 0.5
+		copy "$1" "$2" "$3" 256 20000 2>"$errors" || pause 0.5
 		[[ $(<"$errors") != *'Bad message'* ]] || fail "wrong bytes went from $1 to $2"
 		pause 0.2
 	done

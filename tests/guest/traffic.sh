@@ -51,12 +51,13 @@ path_mtu() { on "$1" route_mtu "$2"; }
 # address_of HOST 4|6
 address_of() { if [[ $2 == 4 ]]; then echo "${IP4[$1]}"; else echo "${IP6[$1]}"; fi; }
 
+# copy FROM TO 4|6 KIB [STALL_MS]: it fails once nothing has moved for that long.
 copy() {
 	local address
 
 	get address address_of "$2" "$3"
 	on "$1" copy_over_tcp "/proc/${NAMESPACE[$1]}/ns/net" "/proc/${NAMESPACE[$2]}/ns/net" \
-		"$address" "$4"
+		"$address" "$4" "${5:-60000}"
 }
 
 # transfer FROM TO 4|6 KIB: send that much over TCP, and compare every byte.
