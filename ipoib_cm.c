@@ -125,6 +125,11 @@ static void ipoib_cm_established(struct ipoib_cm_peer *peer, struct ipoib_conn *
 {
 	ipoib_count(conn->iface, cm_established);
 	ipoib_senders_supersede(peer, conn);
+	if (peer->req_due && !conn->opener && conn->service == IPOIB_SERVICE_RFC) {
+		ipoib_count(conn->iface, cm_crossed_lost);
+		peer->req_due = 0;
+		peer->backoff.failures = 0;
+	}
 	/*
 	 * Learnt from our own attempts only. Going by the REQs we receive, two of
 	 * our nodes could keep each other on the legacy ID.
@@ -175,22 +180,23 @@ static void ipoib_cm_attempt_failed(struct ipoib_cm_peer *peer, struct ipoib_con
 			   retry == IPOIB_RETRY_AFTER_PEER ? IPOIB_CM_AFTER_PEER : 0,
 			   IPOIB_CM_BACKOFF);
 	/* The REJ that settles a crossing can be read before the winner's REQ. */
-	peer->expects_req = retry == IPOIB_RETRY_AFTER_PEER &&
-			    ipoib_cm_would_yield(peer->path->dest);
-	if (peer->expects_req)
+	if (retry == IPOIB_RETRY_AFTER_PEER && !peer->req_due &&
+	    ipoib_cm_would_yield(peer->path->dest)) {
+		peer->req_due = (jiffies + IPOIB_CM_AFTER_PEER) ?: 1;
 		return;
+	}
 	peer->failed = true;
 	ipoib_cm_blame(peer, conn, cause);
 }
 
-/* If no REQ follows such a REJ, it was a refusal. */
+/* If no connection follows such a REJ, it was a refusal. */
 static void ipoib_cm_await_req(struct ipoib_cm_peer *peer)
 {
 	struct ipoib_dest *dest = peer->path->dest;
 
-	if (!peer->expects_req || ipoib_backoff_wait(&peer->backoff, &dest->task))
+	if (!peer->req_due || ipoib_task_wait_until(&dest->task, peer->req_due))
 		return;
-	peer->expects_req = false;
+	peer->req_due = 0;
 	peer->failed = true;
 	ipoib_count(dest->iface, cm_failures);
 	ipoib_dest_blame(dest, "rejected-%u", IB_CM_REJ_CONSUMER_DEFINED);
@@ -313,11 +319,6 @@ static enum ipoib_event ipoib_cm_admit(struct ipoib_conn *conn)
 
 	if (!ipoib_cm_make_room(peer, conn->service, false, conn->extra))
 		return IPOIB_EV_REFUSE;
-	if (peer->expects_req && conn->service == IPOIB_SERVICE_RFC) {
-		ipoib_count(iface, cm_crossed_lost);
-		peer->expects_req = false;
-		peer->backoff.failures = 0;
-	}
 	ipoib_cm_attach(peer, conn);
 	return IPOIB_EV_ACCEPT;
 }

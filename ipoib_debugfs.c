@@ -47,7 +47,7 @@ static const char *ipoib_peer_obstacle(struct ipoib_peer *peer, const struct ipo
 		return "no-reversible-path";
 	if (peer->cm.failed)
 		return "connect-failed";
-	return READ_ONCE(peer->cm.wanted) || peer->cm.expects_req ||
+	return READ_ONCE(peer->cm.wanted) || peer->cm.req_due ||
 	       ipoib_cm_is_connecting(&peer->cm) ? "connecting" : "unused";
 }
 

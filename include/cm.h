@@ -26,8 +26,8 @@ enum ipoib_need {
  * @deadline: when to become impatient
  * @backoff: after failures
  * @ticket: to begin a handshake
+ * @req_due: if not 0, its REJ may have settled a crossing, and it has until then to connect
  * @failed: the latest attempt did, and none has worked since
- * @expects_req: its REJ may have settled a crossing, so its REQ has until @backoff ends
  * @try_legacy: the next REQ goes to the legacy service ID
  * @knows_no_rfc: the peer said that it has no listener on the RFC service ID
  * @legacy_until: if not 0, skip the RFC service ID until then
@@ -45,8 +45,8 @@ struct ipoib_cm_peer {
 	unsigned long deadline;
 	struct ipoib_backoff backoff;
 	struct ipoib_ticket ticket;
+	unsigned long req_due;
 	bool failed;
-	bool expects_req;
 	bool try_legacy;
 	bool knows_no_rfc;
 	unsigned long legacy_until;

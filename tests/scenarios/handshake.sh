@@ -115,6 +115,19 @@ rej_alone() {
 }
 scenario cm-rej-alone guest=icount -- rej_alone
 
+# A REQ that leads to no connection does not excuse the REJ.
+rej_and_failed_req() {
+	local larger smaller
+
+	rej_comes_first hold
+	eventually is counter "$smaller" rc_qps -eq 0
+	rule refuse "$smaller" REP
+	rule release
+	eventually is cm_messages "$smaller" "$larger" REP -ge 1
+	within 7 is statistic "$smaller" cm_failures -ge 1
+}
+scenario cm-rej-and-failed-req guest=icount -- rej_and_failed_req
+
 # CM-5: the QPN outranks the GID, and the flags do not count. The peer claims a
 # QPN just $1 from ours, with a GID ($2) that would give the opposite answer.
 arbitration() {
