@@ -211,7 +211,7 @@ statistic() { on "$1" read_statistic "$2"; }
 snmp() {
 	local text names values i
 
-	text=$(<"/proc/${NAMESPACE[$1]}/net/snmp")
+	text=$(<"/proc/${NAMESPACE[$1]}/net/snmp")$'\n'$(<"/proc/${NAMESPACE[$1]}/net/netstat")
 	[[ $text =~ $2:([^$'\n']*)$'\n'$2:([^$'\n']*) ]] || fail "no SNMP group $2"
 	read -ra names <<<"${BASH_REMATCH[1]}"
 	read -ra values <<<"${BASH_REMATCH[2]}"

@@ -73,6 +73,27 @@ scenario link-removal-datagram-plain guest=smp -- adapter_removal datagram profi
 scenario link-removal-connected-mlx4 main guest=smp -- adapter_removal connected profile=mlx4
 scenario link-removal-connected-mlx5-nosrq guest=smp -- adapter_removal connected profile=mlx5 srq=0
 
+# Pages outlive their adapter in a stalled socket, and go back when it is reset. The
+# kernel would report their pool after a minute.
+stalled_socket() {
+	local before
+
+	pair datagram
+	reach a "${IP4[b]}"
+	get before snmp b TcpExt TCPOFOQueue
+	{ copy a b 4 100000000 20000 || true; } 2>/dev/null &
+	pause 0.05
+	adapter a loss 2
+	pause 0.002
+	adapter b loss 1
+	adapter a loss 1
+	pause 0.1
+	expect snmp b TcpExt TCPOFOQueue -gt "$before"
+	remove_adapter b
+	pause 130
+}
+scenario link-removal-stalled-socket guest=icount limit=200 -- stalled_socket
+
 # The module goes while a path query, a join and a REQ are all unanswered.
 unload_while_waiting() {
 	host a ours connected
