@@ -179,11 +179,16 @@ void ipoib_lane_shrink(struct ipoib_lane *lane)
 	atomic_set(&lane->spoiled, 0);
 }
 
-/* From the reaper: the SRQ may have lost buffers, and cannot tell which. */
+/* From the reaper or NAPI: the SRQ may have lost buffers, and must be replaced. */
 void ipoib_lane_spoil(struct ipoib_lane *lane)
 {
 	if (!atomic_xchg(&lane->spoiled, 1))
 		ipoib_link_tell(&lane->iface->link, IPOIB_LINK_RESTART);
+}
+
+static void ipoib_lane_ran_dry(struct ipoib_rxq *rxq)
+{
+	ipoib_lane_spoil(container_of(rxq, struct ipoib_lane, rxq));
 }
 
 int ipoib_lane_get(struct ipoib_lane *lane)
@@ -233,6 +238,7 @@ void ipoib_lane_init(struct ipoib_lane *lane, struct ipoib_iface *iface, unsigne
 	lane->credits = IPOIB_LANE_CREDITS;
 	lane->rxq.iface = iface;
 	lane->rxq.channel = &lane->channel;
+	lane->rxq.dry = ipoib_lane_ran_dry;
 	lane->rxq.pages = DIV_ROUND_UP(iface->port->receive_mtu, PAGE_SIZE);
 	spin_lock_init(&lane->lock);
 	INIT_LIST_HEAD(&lane->waiters);

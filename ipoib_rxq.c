@@ -266,6 +266,19 @@ bool ipoib_rxq_is_wasteful(const struct ipoib_rxq *rxq, unsigned long idle)
 	       time_after_eq(jiffies, READ_ONCE(rxq->busy) + idle);
 }
 
+/* The next completion brings another try, unless no buffer is left to complete. */
+static noinline void ipoib_rxq_refused(struct ipoib_rxq *rxq)
+{
+	unsigned int posted = rxq->count;
+	struct ib_recv_wr *wr;
+
+	ipoib_count(rxq->iface, rx_post_errors);
+	for (wr = rxq->unposted; wr; wr = wr->next)
+		posted--;
+	if (!posted && rxq->dry)
+		rxq->dry(rxq);
+}
+
 /* From NAPI. Grows by a bounded step; later batches do the rest. */
 static void ipoib_rxq_refill(struct ipoib_rxq *rxq)
 {
@@ -273,7 +286,8 @@ static void ipoib_rxq_refill(struct ipoib_rxq *rxq)
 
 	while (unlikely(ipoib_rxq_may_grow(rxq)) && step-- && ipoib_rxq_add(rxq, GFP_ATOMIC))
 		continue;
-	ipoib_rxq_post(rxq);
+	if (unlikely(ipoib_rxq_post(rxq)))
+		ipoib_rxq_refused(rxq);
 }
 
 /* From NAPI: follows a raised floor without waiting for a packet. */

@@ -95,6 +95,11 @@ static void ipoib_ud_repair(struct ipoib_task *task)
 	ipoib_link_tell(&ipoib_ud_iface(ud)->link, IPOIB_LINK_RESTART);
 }
 
+static void ipoib_ud_ran_dry(struct ipoib_rxq *rxq)
+{
+	ipoib_link_tell(&rxq->iface->link, IPOIB_LINK_RESTART);
+}
+
 static void ipoib_ud_qp_event(struct ib_event *event, void *context)
 {
 	struct ipoib_ud *ud = context;
@@ -427,7 +432,7 @@ int ipoib_ud_create(struct ipoib_iface *iface)
 	}
 	ud->rxq = (struct ipoib_rxq) {
 		.iface = iface, .channel = &ud->channel, .qp = ud->qp,
-		.pages = 1, .datagram = true, .done = ipoib_ud_received,
+		.pages = 1, .datagram = true, .done = ipoib_ud_received, .dry = ipoib_ud_ran_dry,
 	};
 	return 0;
 }

@@ -21,6 +21,8 @@ struct ipoib_iface;
  * @pages: the size of each buffer, and the most pieces that it has
  * @datagram: each buffer starts with room for a GRH
  * @done: completion handler
+ * @dry: from NAPI, once the adapter has refused every buffer. A connection's own queue
+ *	needs none, as its sender will give up and connect again.
  * @floor: buffers to keep when idle; may be changed at any time
  * @ceiling: the most that it can hold
  * @pool: where pieces of each order come from; NULL until the queue is filled
@@ -46,6 +48,7 @@ struct ipoib_rxq {
 	unsigned int pages;
 	bool datagram;
 	void (*done)(struct ib_cq *cq, struct ib_wc *wc);
+	void (*dry)(struct ipoib_rxq *rxq);
 	unsigned int floor;
 	unsigned int ceiling;
 	struct page_pool *pool[IPOIB_RX_ORDERS];

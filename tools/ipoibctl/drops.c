@@ -13,7 +13,7 @@ static bool counts_loss(const struct iface *iface, const char *name)
 	if (starts_with(name, "rx_drop_"))
 		return !same(name, "rx_drop_echo");
 	return starts_with(name, "tx_drop_") || ends_with(name, "_wc_errors") ||
-	       same(name, "tx_post_errors");
+	       ends_with(name, "_post_errors");
 }
 
 /* An object of those that are not zero. */

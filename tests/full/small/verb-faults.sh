@@ -130,6 +130,34 @@ done
 # The IB core passes on no port event while it cannot query the port.
 scenario verb-faults-lasting-query_port guest=icount limit=300 -- for_a_while query_port reopen
 
+# emptied_queue MODE SRQ: every buffer is used while none can be posted again, so no
+# completion is left to prompt another try.
+emptied_queue() {
+	pair "$1" "srq=$2"
+	traffic_flows
+	fail_verb a post_recv 1 all
+	for _ in {1..30}; do
+		udp b "${IP4[a]}" 1400 10
+		pause 0.01
+	done
+	fail_verb a off
+	# A REQ that was refused meanwhile is repeated after up to 6 s.
+	within 10 traffic_arrives "$1"
+	traffic_flows
+	unless_stock expect statistic a rx_post_errors -ge 1
+}
+
+traffic_arrives() {
+	if [[ $1 == datagram ]]; then
+		is echoes b "${IP4[a]}" 1 200 -eq 1
+	else
+		echo_leaves_by_rc b a
+	fi
+}
+scenario verb-faults-emptied-ud guest=icount -- emptied_queue datagram 1
+scenario verb-faults-emptied-srq guest=icount -- emptied_queue connected 1
+scenario verb-faults-emptied-rq guest=icount -- emptied_queue connected 0
+
 # A failed send stops the UD QP. If its state cannot be read either, the link restarts.
 unreadable_qp() {
 	pair datagram
