@@ -119,6 +119,13 @@ void ipoib_channel_stop(struct ipoib_channel *channel)
 	synchronize_net();
 }
 
+/* While it is stopped: forgets what the CQ holds. */
+void ipoib_channel_discard(struct ipoib_channel *channel)
+{
+	while (ib_poll_cq(channel->cq, IPOIB_POLL_BATCH, channel->wc) > 0)
+		cond_resched();
+}
+
 /* For a QP that was not reset: NAPI must not pick up a completion that points to it. */
 void ipoib_channel_destroy_live_qp(struct ipoib_channel *channel, struct ib_qp *qp)
 {

@@ -183,7 +183,7 @@ void ipoib_lane_shrink(struct ipoib_lane *lane)
 void ipoib_lane_spoil(struct ipoib_lane *lane)
 {
 	if (!atomic_xchg(&lane->spoiled, 1))
-		ipoib_link_tell(&lane->iface->link, IPOIB_LINK_RESTART);
+		ipoib_link_tell(&lane->iface->link, IPOIB_LINK_BROKEN);
 }
 
 static void ipoib_lane_ran_dry(struct ipoib_rxq *rxq)

@@ -14,6 +14,9 @@
 #include "peer.h"
 
 #define IPOIB_START_BACKOFF	(16 * HZ)
+#define IPOIB_BREAK_BACKOFF	(4 * HZ)
+/* A link that has run for this long starts its count of breaks afresh. */
+#define IPOIB_LINK_STEADY	(10 * HZ)
 /* No event tells of a port that has its cable back and waits for the SM. */
 #define IPOIB_PORT_POLL		(2 * HZ)
 
@@ -61,6 +64,8 @@ static void ipoib_link_stop(struct ipoib_iface *iface)
 		return;
 	ipoib_link_note(iface, "stopped");
 	link->started = false;
+	if (time_after(jiffies, link->breaks.until + IPOIB_LINK_STEADY))
+		link->breaks.failures = 0;
 	WRITE_ONCE(link->ready, false);
 	netif_carrier_off(iface->netdev);
 	/* After this nobody sends, and nobody adds a destination. */
@@ -113,7 +118,8 @@ static int ipoib_link_update(struct ipoib_iface *iface, struct ipoib_place *plac
 		ipoib_link_move(link, place);
 
 	if (link->up && ipoib_place_is_usable(place) && !link->started)
-		return ipoib_link_start(iface);
+		return ipoib_backoff_wait(&link->breaks, &link->task) ? -EIO :
+		       ipoib_link_start(iface);
 	return iface->mcast.link_known ? ipoib_link_finish(iface) : 0;
 }
 
@@ -124,6 +130,10 @@ static void ipoib_link_run(struct ipoib_task *task)
 	struct ipoib_place place;
 	int err;
 
+	if (test_and_clear_bit(IPOIB_LINK_BROKEN, &link->news) && link->started) {
+		ipoib_link_stop(iface);
+		ipoib_backoff_fail(&link->breaks, 0, IPOIB_BREAK_BACKOFF);
+	}
 	if (test_and_clear_bit(IPOIB_LINK_RESTART, &link->news))
 		ipoib_link_stop(iface);
 	if (test_and_clear_bit(IPOIB_LINK_NEW_SM, &link->news)) {

@@ -153,7 +153,7 @@ static void ipoib_netdev_set_rx_mode(struct net_device *netdev)
 static void ipoib_netdev_tx_timeout(struct net_device *netdev, unsigned int queue)
 {
 	ipoib_link_note(ipoib_iface(netdev), "transmit queue %u timed out", queue);
-	ipoib_link_tell(&ipoib_iface(netdev)->link, IPOIB_LINK_RESTART);
+	ipoib_link_tell(&ipoib_iface(netdev)->link, IPOIB_LINK_BROKEN);
 }
 
 static void ipoib_netdev_get_stats(struct net_device *netdev, struct rtnl_link_stats64 *stats)

@@ -424,9 +424,9 @@ static void ipoib_rc_leave_srq(struct ipoib_rc *rc)
 }
 
 /*
- * Resetting a QP silently discards its completions, and shared buffers with
- * them, so those are collected first. After the reset no completion of ours is
- * left in the CQ, but NAPI may hold some that point to the QP.
+ * Resetting a QP may silently discard its completions, and shared buffers with
+ * them, so those are collected first. The second pass is for any that the CQ or
+ * NAPI still holds, since they point to the QP.
  */
 static int ipoib_rc_reset(struct ipoib_rc *rc)
 {

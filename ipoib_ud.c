@@ -92,12 +92,12 @@ static void ipoib_ud_repair(struct ipoib_task *task)
 	    (attr.qp_state == IB_QPS_RTS ||
 	     (attr.qp_state == IB_QPS_SQE && !ipoib_qp_move(ud->qp, IB_QPS_RTS, 0))))
 		return;
-	ipoib_link_tell(&ipoib_ud_iface(ud)->link, IPOIB_LINK_RESTART);
+	ipoib_link_tell(&ipoib_ud_iface(ud)->link, IPOIB_LINK_BROKEN);
 }
 
 static void ipoib_ud_ran_dry(struct ipoib_rxq *rxq)
 {
-	ipoib_link_tell(&rxq->iface->link, IPOIB_LINK_RESTART);
+	ipoib_link_tell(&rxq->iface->link, IPOIB_LINK_BROKEN);
 }
 
 static void ipoib_ud_qp_event(struct ib_event *event, void *context)
@@ -208,7 +208,7 @@ static __always_inline void ipoib_ud_post(struct ipoib_ud *ud) __must_hold(&ud->
 					  ud->ring.size / 4) < 0))
 		netif_schedule_queue(ud->txq);
 	if (unlikely(ipoib_ring_post(&ud->ring)))
-		ipoib_link_tell(&ipoib_ud_iface(ud)->link, IPOIB_LINK_RESTART);
+		ipoib_link_tell(&ipoib_ud_iface(ud)->link, IPOIB_LINK_BROKEN);
 }
 
 /* Rings the doorbell for what ipoib_ud_send() has gathered. */
@@ -308,9 +308,12 @@ static int ipoib_ud_reset(struct ipoib_ud *ud)
 {
 	int err = ipoib_qp_move(ud->qp, IB_QPS_RESET, 0);
 
-	if (!err)
-		ipoib_ud_release(ud);
-	return err;
+	if (err)
+		return err;
+	/* An adapter may leave completions behind, and they point to the buffers. */
+	ipoib_channel_discard(&ud->channel);
+	ipoib_ud_release(ud);
+	return 0;
 }
 
 static int ipoib_ud_ready_qp(struct ipoib_iface *iface, u16 pkey_index)

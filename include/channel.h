@@ -44,6 +44,7 @@ int ipoib_channel_create_cq(struct ipoib_channel *channel, unsigned int entries)
 void ipoib_channel_destroy_cq(struct ipoib_channel *channel);
 void ipoib_channel_start(struct ipoib_channel *channel);
 void ipoib_channel_stop(struct ipoib_channel *channel);
+void ipoib_channel_discard(struct ipoib_channel *channel);
 void ipoib_channel_destroy_live_qp(struct ipoib_channel *channel, struct ib_qp *qp);
 void ipoib_channel_kick(struct ipoib_channel *channel);
 void ipoib_channel_sync(struct ipoib_channel *channel);

@@ -12,6 +12,7 @@ struct ipoib_iface;
 /* News for the link that looking at the port would not reveal. */
 enum ipoib_link_news {
 	IPOIB_LINK_RESTART,	/* nothing we hold can be trusted */
+	IPOIB_LINK_BROKEN,	/* the same, by a fault of the adapter that may recur */
 	IPOIB_LINK_NEW_SM,	/* paths may have moved; failed requests may now work */
 };
 
@@ -35,6 +36,7 @@ enum ipoib_link_news {
  * @published: the version that it has
  * @wanted_mtu: the operator's MTU, or 0 to follow the broadcast group; under rtnl
  * @backoff: after a failure to start
+ * @breaks: after the adapter broke a link that had started
  * @news: bitmap of enum ipoib_link_news; set from any context
  * @task: compares what is wanted with what is
  *
@@ -60,6 +62,7 @@ struct ipoib_link {
 	unsigned int published;
 	unsigned int wanted_mtu;
 	struct ipoib_backoff backoff;
+	struct ipoib_backoff breaks;
 	unsigned long news;
 	struct ipoib_task task;
 };

@@ -115,13 +115,15 @@ static void free_slot(const struct simfab_cqe *cqe)
 {
 	struct simfab_qp *qp = to_qp(cqe->wc.qp);
 
+	if (cqe->stale)
+		return;
 	if (cqe->is_send)
 		simfab_sq_retire(&qp->sq, cqe->sq_next);
 	else
 		qp->rq->occupied--;
 }
 
-/* Silently drop the unpolled completions of a QP that is being reset. */
+/* Silently drop the unpolled completions of a QP that is being reset or destroyed. */
 void simfab_cq_purge(struct simfab_cq *cq, struct simfab_qp *qp)
 {
 	u32 index, kept = cq->tail;
@@ -137,6 +139,23 @@ void simfab_cq_purge(struct simfab_cq *cq, struct simfab_qp *qp)
 	}
 	cq->head = kept;
 	note_progress(cq);
+}
+
+/* Leave them for the consumer to poll, but take their slots back. */
+void simfab_cq_disown(struct simfab_cq *cq, struct simfab_qp *qp)
+{
+	u32 index;
+
+	simfab_assert_locked();
+	for (index = cq->tail; index != cq->head; index++) {
+		struct simfab_cqe *cqe = entry_at(cq, index);
+
+		if (cqe->wc.qp != &qp->ibqp || cqe->stale)
+			continue;
+		free_slot(cqe);
+		cqe->stale = true;
+		qp->count[SIMFAB_STALE_COMPLETIONS]++;
+	}
 }
 
 static int poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)

@@ -14,12 +14,14 @@
  * @sq_next: for a send, the index that follows its work request
  * @is_send: it comes from a send queue
  * @solicited: the sender asked for an event
+ * @stale: its QP has been reset since
  */
 struct simfab_cqe {
 	struct ib_wc wc;
 	u32 sq_next;
 	bool is_send;
 	bool solicited;
+	bool stale;
 };
 
 /**
@@ -67,5 +69,6 @@ extern const struct ib_device_ops simfab_cq_ops;
 
 void simfab_cq_complete(struct simfab_qp *qp, struct simfab_cqe *cqe);
 void simfab_cq_purge(struct simfab_cq *cq, struct simfab_qp *qp);
+void simfab_cq_disown(struct simfab_cq *cq, struct simfab_qp *qp);
 
 #endif

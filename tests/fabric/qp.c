@@ -36,13 +36,23 @@ static void stop_waiting(struct simfab_qp *qp)
 	hrtimer_try_to_cancel(&qp->timer);
 }
 
+static void purge_completions(struct simfab_qp *qp)
+{
+	simfab_cq_purge(to_cq(qp->ibqp.send_cq), qp);
+	simfab_cq_purge(to_cq(qp->ibqp.recv_cq), qp);
+}
+
 static void reset(struct simfab_qp *qp)
 {
 	stop_waiting(qp);
 	list_del_init(&qp->ready);
 	simfab_source_cancel(&qp->source);
-	simfab_cq_purge(to_cq(qp->ibqp.send_cq), qp);
-	simfab_cq_purge(to_cq(qp->ibqp.recv_cq), qp);
+	if (simfab_is_mellanox(&qp->adapter->config)) {
+		purge_completions(qp);
+	} else {
+		simfab_cq_disown(to_cq(qp->ibqp.send_cq), qp);
+		simfab_cq_disown(to_cq(qp->ibqp.recv_cq), qp);
+	}
 	simfab_sq_reset(&qp->sq);
 	simfab_rq_reset(&qp->own_rq);
 	memset(&qp->ctx, 0, sizeof(qp->ctx));
@@ -337,6 +347,7 @@ static int destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 
 	simfab_source_close(&qp->source);
 	flags = simfab_lock();
+	purge_completions(qp);
 	simfab_qp_set_state(qp, IB_QPS_RESET);
 	hash_del(&qp->node);
 	qp->count[SIMFAB_QPS]--;

@@ -29,6 +29,26 @@ for profile in mlx4 mlx5 plain; do
 	scenario "link-carrier-$profile" -- carrier "profile=$profile"
 done
 
+# This adapter's reset leaves completions in the CQ, which point to buffers that are gone.
+stale_completions() {
+	local round
+
+	pair datagram profile=plain
+	reach b "${IP4[a]}"
+	know b a "${IP4[a]}" 00
+	while :; do udp b "${IP4[a]}" 64 4; done &
+	for round in {1..20}; do
+		on a ip link set ib0 down
+		on a ip link set ib0 up
+		await_link a
+		((round < 3)) || ! is counter a ud_stale_completions -ge 1 || break
+	done
+	kill $!
+	expect counter a ud_stale_completions -ge 1
+	transfer b a 4 64
+}
+scenario link-stale-completions guest=smp -- stale_completions
+
 # The module goes while TCP runs both ways, leaves nothing on the adapter, and
 # works when it is loaded again.
 unload() {

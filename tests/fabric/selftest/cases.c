@@ -398,6 +398,20 @@ static void reset_drops_unpolled_completions(struct kunit *test)
 	transfer(rig, a, b, &send);
 }
 
+static void plain_reset_keeps_completions(struct kunit *test)
+{
+	struct rig *rig = rig_create(test, "profile=plain");
+	struct ib_qp *a, *b;
+
+	rig_rc_pair(rig, &a, &b);
+	expect_eq(rig_recv(rig, b, 64), 0);
+	expect_eq(rig_send(rig, a, 8), 0);
+	rig_await(rig, rig_count(rig, SIMFAB_RC, SIMFAB_SEND_COMPLETIONS));
+	rig_move(rig, b, IB_QPS_RESET);
+	expect_eq(rig_count(rig, SIMFAB_RC, SIMFAB_STALE_COMPLETIONS), 1);
+	rig_poll(rig, rig->recv_cq, IB_WC_SUCCESS);
+}
+
 /* Datagrams */
 
 static void datagram_above_the_mtu(struct kunit *test)
@@ -904,6 +918,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(error_state_flushes_everything, profile_gen_params),
 	KUNIT_CASE_PARAM(srq_raises_limit_and_last_wqe, profile_gen_params),
 	KUNIT_CASE(reset_drops_unpolled_completions),
+	KUNIT_CASE(plain_reset_keeps_completions),
 	KUNIT_CASE(datagram_above_the_mtu),
 	KUNIT_CASE(wrong_qkey_is_dropped),
 	KUNIT_CASE(multicast_needs_a_grh),

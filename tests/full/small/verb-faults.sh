@@ -158,6 +158,24 @@ scenario verb-faults-emptied-ud guest=icount -- emptied_queue datagram 1
 scenario verb-faults-emptied-srq guest=icount -- emptied_queue connected 1
 scenario verb-faults-emptied-rq guest=icount -- emptied_queue connected 0
 
+# Every start works, and the first send after it breaks the link again.
+breaks_again() {
+	local before
+
+	pair datagram
+	traffic_flows
+	get before sysfs a carrier_up_count
+	fail_verb a post_send 1 all
+	ping_once a "${IP4[b]}"
+	pause 60
+	expect sysfs a carrier_up_count -ge $((before + 2))
+	expect sysfs a carrier_up_count -le $((before + 30))
+	fail_verb a off
+	within 5 is echoes b "${IP4[a]}" 1 200 -eq 1
+	traffic_flows
+}
+scenario verb-faults-breaks-again guest=icount limit=200 -- breaks_again
+
 # A failed send stops the UD QP. If its state cannot be read either, the link restarts.
 unreadable_qp() {
 	pair datagram
