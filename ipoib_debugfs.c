@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The tables in debugfs; Documentation/diagnostics.rst explains their columns.
+ * The tables in debugfs; Documentation/admin/diagnostics.rst explains their columns.
  *
  * All files are read-only, which is what lockdown allows. A table is printed
  * under the control mutex, so it is of one moment and never waits for the fabric.

@@ -7,5 +7,5 @@ highlight_language: str = "none"
 html_show_copyright: bool = False
 # Options such as --json keep their two dashes.
 smartquotes: bool = False
-# Tables, not pages: performance.rst includes the summary.
+# Tables, not pages: admin/performance.rst includes the summary.
 exclude_patterns: list[str] = ["bench/*.rst"]

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Our extension of connected mode; Documentation/extensions.rst specifies it. */
+/* Our extension of connected mode; Documentation/dev/extensions.rst specifies it. */
 #ifndef IPOIB_BUNDLE_H
 #define IPOIB_BUNDLE_H
 

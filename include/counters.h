@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The counters, in the order of "ethtool -S". Whoever includes this defines
- * IPOIB_COUNTER(). Documentation/configuration.rst explains each.
+ * IPOIB_COUNTER(). Documentation/admin/configuration.rst explains each.
  */
 IPOIB_COUNTER(rx_packets)
 IPOIB_COUNTER(tx_packets)

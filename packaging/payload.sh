@@ -89,7 +89,7 @@ stage_module() {
 
 # stage DIRECTORY PREFIX
 stage() {
-	local docs=$1$2/share/doc/$PACKAGE
+	local docs=$1$2/share/doc/$PACKAGE page
 
 	if [[ $PREBUILT_FOR ]]; then
 		stage_module "$1"
@@ -101,8 +101,12 @@ stage() {
 	gzip -9n "$1$2/share/man/man8/ipoibctl.8"
 	install -D packaging/initramfs/initramfs-tools "$1/usr/share/initramfs-tools/hooks/$PROJECT"
 	install -D packaging/initramfs/dracut "$1/usr/lib/dracut/modules.d/50$PROJECT/module-setup.sh"
-	install -D -m 644 -t "$docs" README.md Documentation/*.rst
+	# The pages keep their relative paths, so that the links between them work.
+	for page in *.md Documentation/*.rst Documentation/*/*.{rst,svg}; do
+		install -D -m 644 "$page" "$docs/$page"
+	done
 	install -m 644 COPYING "$docs/copyright"
+	install -m 644 COPYING "$docs"
 }
 
 # The files staged in $1, and the directories that no other software shares, deepest first.

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The debugfs files that tests use. Documentation/fabric.rst describes them. */
+/* The debugfs files that tests use. Documentation/dev/fabric.rst describes them. */
 #include <linux/debugfs.h>
 #include <linux/module.h>
 #include <linux/uaccess.h>

@@ -11,7 +11,7 @@ enum simfab_kind {
 	SIMFAB_NUM_KINDS
 };
 
-/* Counted for each kind of QP. Documentation/fabric.rst defines them. */
+/* Counted for each kind of QP. Documentation/dev/fabric.rst defines them. */
 enum simfab_counter {
 	SIMFAB_DOORBELLS,
 	SIMFAB_SEND_WRS,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Faults on demand: rules for management messages, and loss and damage of data.
- * Documentation/fabric.rst gives the commands. All state is under the fabric lock.
+ * Documentation/dev/fabric.rst gives the commands. All state is under the fabric lock.
  */
 #include "engine.h"
 #include "fault.h"

@@ -10,7 +10,7 @@
 #include "counters.h"
 #include "frame.h"
 
-/* Documentation/extensions.rst */
+/* Documentation/dev/extensions.rst */
 #define BUNDLE_TYPE		0x88b5
 #define BUNDLE_INNER_TYPE	4
 #define BUNDLE_FLAGS		6

@@ -20,7 +20,7 @@ enum simfab_model {
 	SIMFAB_PLAIN,
 };
 
-/* An adapter's profile and options; Documentation/fabric.rst defines them. */
+/* An adapter's profile and options; Documentation/dev/fabric.rst defines them. */
 struct simfab_config {
 	char name[SIMFAB_NAME_SIZE];
 	char switch_name[SIMFAB_NAME_SIZE];

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# The simulator's controls (Documentation/fabric.rst) and OpenSM.
+# The simulator's controls (Documentation/dev/fabric.rst) and OpenSM.
 
 FABRIC=/sys/kernel/debug/simfab
 

@@ -85,7 +85,7 @@ as() {
 # unless_stock COMMAND...: a detail of our driver, which "run --stock" leaves out.
 unless_stock() { [[ -e /stock-only ]] || "$@"; }
 
-# differs OURS STOCK: print the one for SUBJECT. Documentation/differences.rst
+# differs OURS STOCK: print the one for SUBJECT. Documentation/admin/differences.rst
 # must have each use.
 differs() { if [[ $SUBJECT == ours ]]; then echo "$1"; else echo "$2"; fi; }
 

@@ -96,7 +96,7 @@ static struct message *new_message(struct kunit *test)
 	return message;
 }
 
-/* The layouts in Documentation/extensions.rst. */
+/* The layouts in Documentation/dev/extensions.rst. */
 static void formats(struct kunit *test)
 {
 	struct ipoib_private_data data;

@@ -2,7 +2,7 @@
 /*
  * A scripted IPoIB peer, for tests only. It uses the verbs, ib_cm and ib_sa
  * correctly, but sends whatever bytes it is told to, and so can play a peer
- * that is broken or merely unlike Linux. Documentation/testing.rst lists its
+ * that is broken or merely unlike Linux. Documentation/dev/testing.rst lists its
  * commands.
  */
 #ifndef IBPEER_H

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# Bundles and deferred checksums (Documentation/extensions.rst).
+# Bundles and deferred checksums (Documentation/dev/extensions.rst).
 
 OFFER=6970627801
 

@@ -3,7 +3,7 @@
 #
 # Faults of peers and of the subnet manager, under traffic. These look only at
 # packets and times, so "run --stock" shows how stock does; see
-# Documentation/faults.rst.
+# Documentation/dev/faults.rst.
 
 GROUP=239.1.2.3
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# See Documentation/hardware.rst. Settings reach the script in its environment.
+# See Documentation/admin/hardware.rst. Settings reach the script in its environment.
 
 .PHONY: hwcheck
 

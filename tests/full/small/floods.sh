@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# More peers, groups and requests than the tables hold; see Documentation/faults.rst.
+# More peers, groups and requests than the tables hold; see Documentation/dev/faults.rst.
 
 rows() { echo $(($(wc -l <"$(debugfs_of "$1")/$2") - 1)); }
 

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # The subnet manager changes a port's LID, GID or P_Key table under a running link,
-# or gives way to another; see Documentation/faults.rst.
+# or gives way to another; see Documentation/dev/faults.rst.
 
 GROUP=239.1.2.3
 

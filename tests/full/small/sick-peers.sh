@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# Peers that are frozen or unplugged while we flood them; see Documentation/faults.rst.
+# Peers that are frozen or unplugged while we flood them; see Documentation/dev/faults.rst.
 
 flood_the_sick() {
 	local i
