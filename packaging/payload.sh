@@ -48,10 +48,7 @@ lifecycle_script() {
 }
 
 copy_source() {
-	install -D -m 644 -t "$1" Kbuild ipoib_*.c
-	install -D -m 644 -t "$1/include" include/*.h
-	install -D -m 644 -t "$1/scripts" scripts/*.mk
-	install -D -m 644 -t "$1/scripts/probes" scripts/probes/*.c
+	scripts/sources all | xargs -I '{}' install -D -m 644 '{}' "$1/{}"
 }
 
 stage_source() {

@@ -1,14 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Merge gcov's listings, and print the coverage of each of the driver's files.
-# The lines that never ran go to the file $MISSED. Fails below "least" percent.
+# The lines that never ran go to the file $MISSED. Fails below "least" percent,
+# or if a C file has no listing. The first input names the driver's files.
 
 BEGIN { FS = ":" }
+
+NR == FNR { ours[$0]; next }
 
 $3 == "Source" { file = $4 }
 
 # The kernel's own headers are not the driver's.
-file ~ /^(ipoib_[a-z]+\.c|include\/[a-z]+\.h)$/ && $1 ~ /^ *([0-9]+\*?|#####)$/ {
+file in ours && $1 ~ /^ *([0-9]+\*?|#####)$/ {
 	line = file ":" $2 + 0
 	if (!(line in text))
 		lines[file]++
@@ -28,7 +31,12 @@ END {
 		all_covered += covered[file]
 	}
 	close("sort")
-	if (!all)
+	for (file in ours)
+		if (file ~ /\.c$/ && !(file in lines))
+			unseen = unseen " " file
+	if (unseen)
+		print "No coverage data for" unseen
+	if (unseen || !all)
 		exit 1
 	printf "%-20s %5d of %5d %5.1f%%\n", "In all", all_covered, all, 100 * all_covered / all
 	exit 100 * all_covered < least * all

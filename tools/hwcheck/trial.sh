@@ -30,7 +30,7 @@ build_module() {
 
 	echo "Building $TRIAL_MODULE.ko for Linux $(uname -r)"
 	mkdir "$WORK/source"
-	cp -r "$top"/{Kbuild,Makefile,ipoib_*.c,include,scripts} "$WORK/source"
+	"$top/scripts/sources" all | tar -C "$top" -c Makefile -T - | tar -C "$WORK/source" -x
 	if ! make -C "$WORK/source" -j "$(nproc)" IPOIB_TRIAL=1 modules >"$WORK/build" 2>&1; then
 		tail -n 20 "$WORK/build" >&2
 		die "the driver does not build; are this kernel's headers installed?"
