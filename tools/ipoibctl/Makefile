@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# O=DIRECTORY builds outside the source tree.
+# O=DIRECTORY builds outside the source tree. "make sources" prints every file
+# that the program is built from.
 
 O ?= .
 PREFIX ?= /usr/local
@@ -10,9 +11,12 @@ PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
 LIBRARIES := libmnl json-c libkmod
-OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard *.c))
+FOLDERS := cmd check state kernel lib
+SOURCES := $(wildcard *.c $(FOLDERS:=/*.c))
+HEADERS := $(wildcard *.h $(FOLDERS:=/*.h)) ../../include/version.h
+OBJECTS := $(SOURCES:%.c=$(O)/%.o)
 
-override CPPFLAGS += -D_GNU_SOURCE $(shell $(PKG_CONFIG) --cflags $(LIBRARIES))
+override CPPFLAGS += -iquote . -D_GNU_SOURCE $(shell $(PKG_CONFIG) --cflags $(LIBRARIES))
 override CFLAGS += -std=gnu11 -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes
 override LDLIBS += $(shell $(PKG_CONFIG) --libs $(LIBRARIES))
 
@@ -20,16 +24,19 @@ PROGRAM := $(DESTDIR)$(SBINDIR)/ipoibctl
 MANUAL := $(DESTDIR)$(DATADIR)/man/man8/ipoibctl.8
 COMPLETION := $(DESTDIR)$(DATADIR)/bash-completion/completions/ipoibctl
 
-.PHONY: all install uninstall clean
+.PHONY: all sources install uninstall clean
 
 all: $(O)/ipoibctl
 
 $(O)/ipoibctl: $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
-$(O)/%.o: %.c $(wildcard *.h) ../../include/version.h
-	@mkdir -p $(O)
+$(O)/%.o: %.c $(HEADERS)
+	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+sources:
+	@echo Makefile $(SOURCES) $(HEADERS)
 
 install: all
 	install -D -m 755 $(O)/ipoibctl "$(PROGRAM)"

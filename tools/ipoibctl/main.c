@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "command.h"
-#include "gaps.h"
-#include "text.h"
+#include "cmd/command.h"
+#include "lib/gaps.h"
+#include "lib/text.h"
 
 #define DEFAULT_INTERVAL	2
 #define MAX_INTERVAL		3600

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Is the right driver installed and loaded, on the kernel's own RDMA stack? */
+#include <string.h>
+
+#include "check/checks.h"
+#include "kernel/module.h"
+#include "kernel/port.h"
+#include "lib/file.h"
+#include "lib/text.h"
+
+#define RELOAD "Rebuild the initramfs and reboot. Or, at the cost of all IPoIB interfaces and their addresses: modprobe -r " MODULE " && modprobe " MODULE
+
+/* Where our module lies if it was built for @kernel, whether or not modprobe picks it. */
+static const char *find_extra_module(const char *kernel)
+{
+	return *find_paths(format("/lib/modules/%s/{updates/dkms,updates,extra}/" MODULE ".ko*",
+				  kernel));
+}
+
+static bool project_is_installed(const char *kernel)
+{
+	return *find_paths("/usr/src/" IPOIB_PROJECT "-*/dkms.conf") || find_extra_module(kernel);
+}
+
+static const char *installing_remedy(const char *kernel, struct json_object *module)
+{
+	const char *file = find_extra_module(kernel), *word = shell_word(kernel);
+
+	if (module_is(module, DRIVER_VENDOR))
+		return format("Remove the package that owns %s.", get_text(module, "file"));
+	if (file)
+		return format("%s is passed over. Remove any rule for " MODULE
+			      " from /etc/depmod.d, then run: depmod %s", file, word);
+	if (!project_is_installed(kernel))
+		return "Install " IPOIB_PROJECT "'s package.";
+	if (!exists(format("/lib/modules/%s/build", kernel)))
+		return format("Install that kernel's headers, then run: dkms autoinstall -k %s", word);
+	return format("Run: dkms autoinstall -k %s; if it fails, read make.log under /var/lib/dkms/"
+		      IPOIB_PROJECT, word);
+}
+
+/* Secure Boot turns on lockdown, which refuses unsigned modules as sig_enforce does. */
+static bool signatures_are_enforced(void)
+{
+	const char *lockdown = read_file("/sys/kernel/security/lockdown");
+
+	return same(read_file("/sys/module/module/parameters/sig_enforce"), "Y") ||
+	       (lockdown && !strstr(lockdown, "[none]"));
+}
+
+/* @module is what @kernel would load. */
+void check_installed_driver(struct json_object *problems, const char *kernel, struct json_object *module)
+{
+	if (!module_is(module, IPOIB_PROJECT))
+		add_problem(problems, "not-installed", NULL,
+			    format("kernel %s loads %s IPoIB driver, not " IPOIB_PROJECT, kernel,
+				   module_is(module, DRIVER_NONE) ? "no" :
+				   format("the %s", module_label(module))),
+			    installing_remedy(kernel, module));
+	else if (!get_number(module, "signed") && signatures_are_enforced())
+		add_problem(problems, "unsigned", NULL,
+			    format("%s is not signed, and this host loads only signed modules",
+				   get_text(module, "file")),
+			    "Sign it, and enrol the key: mokutil --import /var/lib/dkms/mok.pub");
+	if (get_number(module, "blacklisted"))
+		add_problem(problems, "blacklisted", NULL,
+			    MODULE " is blacklisted, so no IPoIB driver is loaded at boot",
+			    "Remove the entry from /etc/modprobe.d or the kernel's command line; the name covers both drivers.");
+}
+
+static bool is_other_build(struct json_object *loaded, struct json_object *installed)
+{
+	const char *ours = get_text(loaded, "srcversion"), *theirs = get_text(installed, "srcversion");
+
+	return ours && theirs && !same(ours, theirs);
+}
+
+static void compare_with_ours(struct json_object *problems, struct json_object *loaded, struct json_object *installed)
+{
+	const char *have = module_label(loaded), *want = module_label(installed);
+
+	if (!module_is(loaded, IPOIB_PROJECT))
+		add_problem(problems, "stock-loaded", NULL,
+			    format("the %s driver is loaded though %s is installed", have, want),
+			    RELOAD);
+	else if (!same(have, want))
+		add_problem(problems, "other-version", NULL,
+			    format("%s is loaded but %s is installed", have, want), RELOAD);
+	else if (is_other_build(loaded, installed))
+		add_problem(problems, "other-version", NULL,
+			    format("the loaded %s was built from other source than the installed one",
+				   have), RELOAD);
+}
+
+static void explain_no_interface(struct json_object *problems, struct json_object *loaded)
+{
+	if (!host_has_infiniband())
+		add_problem(problems, "no-adapter", NULL, "no InfiniBand port is visible",
+			    "Load the adapter's driver, such as mlx5_ib or mlx4_ib, and check that the port is not set to Ethernet.");
+	else if (module_is(loaded, DRIVER_NONE) && !exists("/sys/module/" MODULE "_trial"))
+		add_problem(problems, "not-loaded", NULL, "no IPoIB driver is loaded",
+			    "Run: modprobe " MODULE);
+}
+
+/* A host that has stock and nothing of ours is healthy, and so is one with no module tree. */
+void check_loaded_driver(struct json_object *problems, bool has_interface)
+{
+	const char *kernel = running_kernel();
+	struct json_object *installed = installed_module(kernel, MODULE), *loaded = loaded_module(MODULE);
+
+	if (!has_interface)
+		explain_no_interface(problems, loaded);
+	if (module_is(installed, IPOIB_PROJECT) && !module_is(loaded, DRIVER_NONE))
+		compare_with_ours(problems, loaded, installed);
+	if (module_is(installed, IPOIB_PROJECT) || project_is_installed(kernel) ||
+	    (module_is(loaded, IPOIB_PROJECT) && !module_is(installed, DRIVER_NONE)))
+		check_installed_driver(problems, kernel, installed);
+	json_object_put(installed);
+	json_object_put(loaded);
+}
+
+void check_core(struct json_object *problems, const char *kernel)
+{
+	struct json_object *installed = installed_module(kernel, "ib_core"), *loaded = loaded_module("ib_core");
+	const char *problem = NULL;
+
+	if (module_is(installed, DRIVER_VENDOR))
+		problem = format("ib_core is not the kernel's own: %s", get_text(installed, "file"));
+	else if (module_is(loaded, DRIVER_VENDOR) && same(kernel, running_kernel()))
+		problem = "the loaded ib_core is not the kernel's own";
+	if (problem)
+		add_problem(problems, "vendor-core", NULL, problem,
+			    IPOIB_PROJECT " needs the kernel's own RDMA stack. Uninstall MLNX_OFED or DOCA and reboot, or keep the vendor's IPoIB driver.");
+	json_object_put(installed);
+	json_object_put(loaded);
+}

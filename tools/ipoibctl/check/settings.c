@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The current settings that stock would refuse or ignore. Defaults are left out. */
+#include "check/settings.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "kernel/ethtool.h"
+#include "kernel/module.h"
+#include "kernel/port.h"
+#include "kernel/sysfs.h"
+#include "lib/file.h"
+#include "lib/text.h"
+
+#define MAX_DATAGRAM_MTU	4092
+#define PCI_CONNECT_IB		"0x1011"
+#define PCI_CONNECT_IB_VF	"0x1012"
+
+static const char *const stock_parameters[] = {
+	"send_queue_size", "recv_queue_size", "max_nonsrq_conn_qp",
+	"debug_level", "mcast_debug_level", "data_debug_level", "cm_data_debug_level",
+};
+
+static void add_setting(struct json_object *settings, const struct iface *iface, const char *setting,
+			const char *effect)
+{
+	struct json_object *entry = append(settings, new_object());
+
+	set_text(entry, "interface", iface ? iface->name : NULL);
+	set_text(entry, "setting", setting);
+	set_text(entry, "on_stock", effect);
+}
+
+/* The kernel takes a dash in a parameter's name for an underscore. */
+static const char *parameter_name(const char *option)
+{
+	char *name = format("%.*s", (int)strcspn(option, "="), option), *dash;
+
+	while ((dash = strchr(name, '-')))
+		*dash = '_';
+	return name;
+}
+
+static bool stock_has_parameter(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(stock_parameters); i++)
+		if (same(name, stock_parameters[i]))
+			return true;
+	return false;
+}
+
+static void add_options(struct json_object *settings, const char *options)
+{
+	char *rest = format("%s", options ?: ""), *option;
+
+	while ((option = next_word(&rest)))
+		if (!stock_has_parameter(parameter_name(option)))
+			add_setting(settings, NULL, format("options " MODULE " %s", option),
+				    "ignored: no such parameter");
+}
+
+/*
+ * Stock uses enhanced IPoIB wherever it can, which is on mlx5 from ConnectX-4 on.
+ * Distributions build it in, so only a configuration that says otherwise rules it out.
+ */
+static bool stock_is_enhanced(const char *kernel, const struct iface *iface)
+{
+	struct port port = find_port(iface);
+	const char *device = adapter_read(port, "device/device"), *config;
+
+	if (!same(adapter_driver(port), "mlx5_core") || same(device, PCI_CONNECT_IB) ||
+	    same(device, PCI_CONNECT_IB_VF))
+		return false;
+	config = read_file("/boot/config-%s", kernel);
+	return !config || strstr(config, "CONFIG_MLX5_CORE_IPOIB=y");
+}
+
+static void add_mode(struct json_object *settings, const char *kernel, const struct iface *iface)
+{
+	if (!iface->connected || !stock_is_enhanced(kernel, iface))
+		return;
+	add_setting(settings, iface, "mode connected",
+		    "refused: enhanced IPoIB has no connected mode, so a profile that asks for it fails");
+	if (iface->mtu > MAX_DATAGRAM_MTU)
+		add_setting(settings, iface, format("mtu %u", iface->mtu),
+			    format("refused: datagram mode takes at most %d", MAX_DATAGRAM_MTU));
+}
+
+static void add_checksums(struct json_object *settings, const struct iface *iface)
+{
+	const char *mode = sysfs_read(iface, "csum_mode");
+
+	if (mode && !same(mode, "auto"))
+		add_setting(settings, iface, format("csum_mode %s", mode), "refused: no such file");
+}
+
+static void add_flags(struct json_object *settings, const struct iface *iface)
+{
+	struct json_object *flags = ethtool_flags(iface) ?: new_object();
+	struct json_object_iter flag;
+
+	json_object_object_foreachC(flags, flag) {
+		bool on = json_object_get_boolean(flag.val);
+
+		if (on != same(flag.key, "rc-bundle"))
+			add_setting(settings, iface,
+				    format("ethtool --set-priv-flags %s %s", flag.key, on ? "on" : "off"),
+				    "refused: no such flag");
+	}
+	json_object_put(flags);
+}
+
+/* The driver starts with @wanted, or with the most that the adapter allows. */
+static void add_size(struct json_object *settings, const struct iface *iface, const char *option,
+		     struct json_object *sizes, const char *name, int64_t wanted)
+{
+	int64_t size = get_number(sizes, name), most = get_number(sizes, format("%s-max", name));
+
+	if (size != (wanted < most ? wanted : most))
+		add_setting(settings, iface, format("ethtool %s %s %" PRId64, option, name, size),
+			    "refused, or on enhanced IPoIB applied to other queues");
+}
+
+static void add_sizes(struct json_object *settings, const struct iface *iface)
+{
+	struct json_object *channels = ethtool_channels(iface), *rings = ethtool_rings(iface);
+	struct json_object *module = loaded_module(iface->driver), *parameters = get(module, "parameters");
+	int64_t receive = get_number(parameters, "recv_queue_size");
+
+	add_size(settings, iface, "-L", channels, "combined", sysconf(_SC_NPROCESSORS_ONLN));
+	add_size(settings, iface, "-G", rings, "rx", receive);
+	add_size(settings, iface, "-G", rings, "rx-jumbo", 2 * receive);
+	add_size(settings, iface, "-G", rings, "tx", get_number(parameters, "send_queue_size"));
+	json_object_put(channels);
+	json_object_put(rings);
+	json_object_put(module);
+}
+
+/* @options are modprobe's for the module. */
+struct json_object *settings_at_risk(const char *kernel, const char *options, const struct iface *list)
+{
+	struct json_object *settings = new_array();
+
+	add_options(settings, options);
+	for_each_chosen(iface, list) {
+		if (!iface->ours)
+			continue;
+		add_mode(settings, kernel, iface);
+		add_checksums(settings, iface);
+		add_flags(settings, iface);
+		add_sizes(settings, iface);
+	}
+	return settings;
+}

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIBCTL_SETTINGS_H
+#define IPOIBCTL_SETTINGS_H
+
+#include "kernel/iface.h"
+
+struct json_object *settings_at_risk(const char *kernel, const char *options, const struct iface *list);
+
+#endif

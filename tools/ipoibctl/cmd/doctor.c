@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+/* "ipoibctl doctor": watches the counters for a moment, then runs every check. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "check/checks.h"
+#include "cmd/command.h"
+#include "kernel/module.h"
+#include "lib/gaps.h"
+#include "state/drops.h"
+
+static struct sample take_sample(const struct iface *list)
+{
+	struct sample sample = {
+		.drops	= new_object(),
+		.tables	= { { .family = AF_INET }, { .family = AF_INET6 } },
+	};
+
+	for_each_chosen(iface, list)
+		set(sample.drops, sample_key(iface), read_drops(iface));
+	for (size_t i = 0; i < ARRAY_SIZE(sample.tables); i++)
+		read_neigh_table(&sample.tables[i]);
+	return sample;
+}
+
+static void watch_counters(struct watch *watch, const struct request *request)
+{
+	const struct iface *list = find_ifaces(request->argument);
+	useconds_t half = request->interval * 1e6 / 2;
+
+	watch->first = take_sample(list);
+	usleep(half);
+	watch->middle = take_sample(list);
+	usleep(half);
+	watch->last = take_sample(list);
+}
+
+static bool any_has_carrier(const struct iface *list)
+{
+	for (const struct iface *iface = list; iface; iface = iface->next)
+		if (iface->carrier)
+			return true;
+	return false;
+}
+
+static void doctor_run(const struct request *request, struct json_object *result)
+{
+	struct json_object *problems = set(result, "problems", new_array());
+	const struct iface *list;
+	struct watch watch;
+
+	watch_counters(&watch, request);
+	list = find_ifaces(request->argument);
+
+	check_core(problems, running_kernel());
+	check_loaded_driver(problems, list);
+	check_neigh_tables(problems, &watch);
+	for_each_chosen(iface, list) {
+		check_carrier(problems, iface, !request->argument && any_has_carrier(list));
+		check_drops(problems, iface, &watch);
+		if (iface->ours && iface->carrier) {
+			check_peers(problems, iface);
+			check_groups(problems, iface);
+		}
+	}
+	json_object_put(watch.first.drops);
+	json_object_put(watch.middle.drops);
+	json_object_put(watch.last.drops);
+}
+
+static void doctor_print(struct json_object *result)
+{
+	print_problems(get(result, "problems"));
+	if (!count_items(get(result, "problems")) && !gaps())
+		puts("No problems found.");
+}
+
+const struct command doctor_command = {
+	.name		= "doctor",
+	.argument	= "INTERFACE",
+	.summary	= "find problems, and name their remedies",
+	.partial	= true,
+	.run		= doctor_run,
+	.print		= doctor_print,
+};

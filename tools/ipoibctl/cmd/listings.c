@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The commands that list one of the driver's tables. */
+#include "cmd/command.h"
+#include "lib/print.h"
+#include "state/tables.h"
+
+static void collect(struct json_object *result, const char *key, const struct iface *list,
+		    struct json_object *(*read)(const struct iface *iface))
+{
+	struct json_object *all = set(result, key, new_array()), *row;
+
+	for_each_chosen(iface, list) {
+		struct json_object *rows = read(iface);
+
+		for_each_item(row, rows)
+			append(all, json_object_get(row));
+		json_object_put(rows);
+	}
+}
+
+/* An empty table would say that there is nothing, when we merely cannot tell. */
+static const struct iface *find_our_ifaces(const struct request *request, const char *table)
+{
+	const struct iface *list = find_ifaces(request->argument);
+
+	for_each_chosen(iface, list)
+		if (iface->ours)
+			return list;
+	if (list && !request->tolerant)
+		die("%s is not driven by " IPOIB_PROJECT ", and its driver shows no %s",
+		    next_chosen(list)->name, table);
+	return list;
+}
+
+static void peers_run(const struct request *request, struct json_object *result)
+{
+	collect(result, "peers", find_ifaces(request->argument), read_peers);
+}
+
+static void peers_print(struct json_object *result)
+{
+	print_table(get(result, "peers"), "interface addresses gid qpn lid transport why mtu error");
+}
+
+const struct command peers_command = {
+	.name		= "peers",
+	.argument	= "INTERFACE",
+	.summary	= "unicast destinations, and how each is reached",
+	.run		= peers_run,
+	.print		= peers_print,
+};
+
+static void connections_run(const struct request *request, struct json_object *result)
+{
+	collect(result, "connections", find_our_ifaces(request, "connections"), read_connections);
+}
+
+static void connections_print(struct json_object *result)
+{
+	print_table(get(result, "connections"),
+		    "interface addresses gid state service opener queue mtu features backlog idle_ms");
+}
+
+const struct command connections_command = {
+	.name		= "connections",
+	.argument	= "INTERFACE",
+	.summary	= "connections to and from peers",
+	.run		= connections_run,
+	.print		= connections_print,
+};
+
+static void groups_run(const struct request *request, struct json_object *result)
+{
+	collect(result, "groups", find_ifaces(request->argument), read_groups);
+}
+
+static void groups_print(struct json_object *result)
+{
+	print_table(get(result, "groups"), "interface addresses mgid role state mlid failures error");
+}
+
+const struct command groups_command = {
+	.name		= "groups",
+	.argument	= "INTERFACE",
+	.summary	= "multicast groups",
+	.run		= groups_run,
+	.print		= groups_print,
+};
+
+static void history_run(const struct request *request, struct json_object *result)
+{
+	collect(result, "history", find_our_ifaces(request, "history"), read_history);
+}
+
+static void history_print(struct json_object *result)
+{
+	print_table(get(result, "history"), "interface time event");
+}
+
+const struct command history_command = {
+	.name		= "history",
+	.argument	= "INTERFACE",
+	.summary	= "recent events, by the clock of dmesg",
+	.run		= history_run,
+	.print		= history_print,
+};

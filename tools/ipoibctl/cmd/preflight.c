@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+/* "ipoibctl preflight": what booting another kernel would do to IPoIB. */
+#include <stdio.h>
+#include <string.h>
+
+#include "check/checks.h"
+#include "check/settings.h"
+#include "cmd/command.h"
+#include "kernel/module.h"
+#include "lib/file.h"
+#include "lib/print.h"
+#include "lib/text.h"
+
+/* People also give a kernel as its module directory, its image or its package. */
+static const char *parse_kernel(const char *argument)
+{
+	static const char *const prefixes[] = { "vmlinuz-", "linux-image-", "kernel-core-", "kernel-" };
+	char *path = format("%s", argument);
+	const char *kernel;
+
+	while (ends_with(path, "/"))
+		*strrchr(path, '/') = '\0';
+	kernel = basename(path);
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (starts_with(kernel, prefixes[i]))
+			kernel += strlen(prefixes[i]);
+	if (!exists(format("/lib/modules/%s/modules.dep.bin", kernel)))
+		die("kernel \"%s\" is not installed: /lib/modules/%s has no index of modules", kernel,
+		    kernel);
+	return kernel;
+}
+
+static void preflight_run(const struct request *request, struct json_object *result)
+{
+	const char *kernel = parse_kernel(request->argument ?: running_kernel());
+	struct json_object *module, *problems;
+
+	set_text(result, "kernel", kernel);
+	module = set(result, "module", installed_module(kernel, MODULE));
+	problems = set(result, "problems", new_array());
+	check_core(problems, kernel);
+	check_installed_driver(problems, kernel, module);
+	set(result, "settings",
+	    settings_at_risk(kernel, get_text(module, "options"), find_ifaces(NULL)));
+}
+
+static void preflight_print(struct json_object *result)
+{
+	struct json_object *module = get(result, "module"), *settings = get(result, "settings");
+
+	printf("Kernel:  %s\n", get_text(result, "kernel"));
+	printf("Driver:  %s\n", module_label(module));
+	printf("File:    %s\n", as_text(get(module, "file")));
+	if (get(module, "install_command"))
+		printf("Instead of loading it, modprobe runs: %s\n", get_text(module, "install_command"));
+	putchar('\n');
+	print_problems(get(result, "problems"));
+	if (count_items(get(result, "problems")))
+		putchar('\n');
+	if (!count_items(settings)) {
+		puts("Stock would take all current settings.");
+		return;
+	}
+	puts("Stock would not take these settings:");
+	print_table(settings, "interface setting on_stock");
+}
+
+const struct command preflight_command = {
+	.name		= "preflight",
+	.argument	= "KERNEL",
+	.summary	= "the driver that a kernel will load, and what stock would refuse",
+	.run		= preflight_run,
+	.print		= preflight_print,
+};

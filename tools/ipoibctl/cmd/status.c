@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0
+/* "ipoibctl status": the driver that is loaded and installed, and each interface. */
+#include <stdio.h>
+
+#include "cmd/command.h"
+#include "kernel/module.h"
+#include "kernel/port.h"
+#include "kernel/sysfs.h"
+#include "lib/print.h"
+#include "state/drops.h"
+
+static void describe(struct json_object *row, const struct iface *iface)
+{
+	const char *speed = iface->carrier ? sysfs_read(iface, "speed") : NULL;
+
+	set_text(row, "interface", iface->name);
+	set_text(row, "parent", sysfs_read(iface, "parent"));
+	set_text(row, "driver", iface->driver);
+	set_text(row, "version", iface->version);
+	set_bool(row, "ours", iface->ours);
+	set_text(row, "port", port_name(find_port(iface)));
+	set_text(row, "pkey", format("0x%04x", iface->pkey));
+	set_text(row, "mode", iface->connected ? "connected" : "datagram");
+	set_number(row, "mtu", iface->mtu);
+	set(row, "mbps", new_token(speed));
+	set(row, "addresses", iface_addresses(iface));
+	set_text(row, "gid", hwaddr_gid(&iface->address));
+	set_text(row, "qpn", hwaddr_qpn(&iface->address));
+	set_bool(row, "carrier", iface->carrier);
+	set_text(row, "state", carrier_reason(iface));
+	set(row, "drops", read_drops(iface));
+}
+
+static void status_run(const struct request *request, struct json_object *result)
+{
+	const struct iface *list = find_ifaces(request->argument);
+	struct json_object *rows;
+
+	set(result, "loaded", loaded_module(MODULE));
+	set(result, "installed", installed_module(running_kernel(), MODULE));
+	set(result, "trial", loaded_module(MODULE "_trial"));
+	rows = set(result, "interfaces", new_array());
+	for_each_chosen(iface, list)
+		describe(append(rows, new_object()), iface);
+}
+
+static void status_print(struct json_object *result)
+{
+	printf("Loaded:     %s\n", module_label(get(result, "loaded")));
+	printf("Installed:  %s\n", module_label(get(result, "installed")));
+	if (!module_is(get(result, "trial"), DRIVER_NONE))
+		printf("Trial:      %s\n", module_label(get(result, "trial")));
+	putchar('\n');
+	if (count_items(get(result, "interfaces")))
+		print_table(get(result, "interfaces"),
+			    "interface driver port pkey mode mtu mbps addresses gid state");
+	else
+		puts("There is no IPoIB interface in this network namespace.");
+}
+
+const struct command status_command = {
+	.name		= "status",
+	.argument	= "INTERFACE",
+	.summary	= "the driver in use, and each interface's state",
+	.run		= status_run,
+	.print		= status_print,
+};

@@ -1,9 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-#ifndef IPOIBCTL_DROPS_H
-#define IPOIBCTL_DROPS_H
-
-#include "iface.h"
-
-struct json_object *read_drops(const struct iface *iface);
-
-#endif

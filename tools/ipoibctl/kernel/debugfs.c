@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The driver's files in debugfs. Failing to read one is noted as a gap. */
+#include "kernel/debugfs.h"
+
+#include <errno.h>
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+#include "lib/file.h"
+#include "lib/gaps.h"
+
+#define DEBUGFS "/sys/kernel/debug"
+
+static bool is_debugfs(const char *path)
+{
+	struct statfs fs;
+
+	return !statfs(path, &fs) && fs.f_type == DEBUGFS_MAGIC;
+}
+
+/* "ip netns exec" mounts a new /sys with nothing below it. The first process keeps the old one. */
+static const char *find_debugfs(void)
+{
+	if (is_debugfs(DEBUGFS))
+		return DEBUGFS;
+	if (is_debugfs("/proc/1/root" DEBUGFS))
+		return "/proc/1/root" DEBUGFS;
+	if (errno == EACCES)
+		note_gap("only root can read the driver's tables in debugfs");
+	else
+		note_gap("debugfs is not mounted; run: mount -t debugfs none " DEBUGFS);
+	return NULL;
+}
+
+/* Outside the first network namespace, a directory's name ends in the namespace's inode. */
+static const char *find_directory(const char *root, const struct iface *iface)
+{
+	const char *plain = format("%s/%s/%s", root, iface->driver, iface->name), *qualified;
+	struct stat namespace;
+
+	if (stat("/proc/self/ns/net", &namespace))
+		die("cannot read /proc/self/ns/net: %m");
+	qualified = format("%s:%ju", plain, (uintmax_t)namespace.st_ino);
+	return exists(qualified) ? qualified : plain;
+}
+
+char *debugfs_read(const struct iface *iface, const char *file)
+{
+	const char *root, *path;
+	char *text;
+
+	errno = 0;
+	root = find_debugfs();
+	if (!root)
+		return NULL;
+	path = format("%s/%s", find_directory(root, iface), file);
+	text = read_file("%s", path);
+	if (!text && errno == EACCES)
+		note_gap("only root can read the driver's tables in debugfs");
+	else if (!text)
+		note_gap("cannot read %s: %m", path);
+	return text;
+}
+
+/* An array with an object for each row, whose keys are the column names. */
+struct json_object *debugfs_table(const struct iface *iface, const char *file)
+{
+	char *text = debugfs_read(iface, file), *header = next_line(&text), *line, *name;
+	struct json_object *names = new_array(), *rows = new_array(), *column;
+
+	while ((name = next_word(&header)))
+		append(names, new_text(name));
+	while ((line = next_line(&text))) {
+		struct json_object *row = append(rows, new_object());
+
+		set_text(row, "interface", iface->name);
+		for_each_item(column, names)
+			set(row, json_object_get_string(column), new_token(next_word(&line)));
+	}
+	json_object_put(names);
+	return rows;
+}

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What ethtool shows. Identity and counters have no netlink form, so all is by ioctl. */
+#include "kernel/ethtool.h"
+
+#include <linux/ethtool.h>
+#include <linux/sockios.h>
+#include <net/if.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "lib/text.h"
+
+/*
+ * The kernel writes as many counters as there are by then, and mlx5's number
+ * follows its channels. It has fewer than this at its most.
+ */
+#define MAX_COUNTERS 65536
+
+static bool ask(const struct iface *iface, void *command)
+{
+	struct ifreq request = { .ifr_data = command };
+	int sock = socket(AF_INET, SOCK_DGRAM, 0);
+	bool answered;
+
+	if (sock < 0)
+		die("cannot open a socket: %m");
+	snprintf(request.ifr_name, sizeof(request.ifr_name), "%s", iface->name);
+	answered = !ioctl(sock, SIOCETHTOOL, &request);
+	close(sock);
+	return answered;
+}
+
+bool ethtool_identify(struct iface *iface)
+{
+	struct ethtool_drvinfo *info = allocate(sizeof(*info));
+
+	info->cmd = ETHTOOL_GDRVINFO;
+	if (!ask(iface, info))
+		return false;
+	iface->driver = info->driver;
+	iface->version = info->version;
+	iface->firmware = info->fw_version;
+	iface->bus = info->bus_info;
+	iface->ours = ends_with(iface->version, "-" IPOIB_PROJECT);
+	return true;
+}
+
+/* Valid until the next call. */
+static const struct ethtool_gstrings *ask_names(const struct iface *iface, int set)
+{
+	static struct ethtool_gstrings *names;
+
+	if (!names)
+		names = allocate(sizeof(*names) + MAX_COUNTERS * ETH_GSTRING_LEN);
+	*names = (struct ethtool_gstrings) { .cmd = ETHTOOL_GSTRINGS, .string_set = set };
+	return ask(iface, names) ? names : NULL;
+}
+
+static const char *name_at(const struct ethtool_gstrings *names, unsigned int i)
+{
+	return format("%.*s", ETH_GSTRING_LEN, (const char *)names->data + i * ETH_GSTRING_LEN);
+}
+
+struct json_object *ethtool_counters(const struct iface *iface)
+{
+	const struct ethtool_gstrings *names = ask_names(iface, ETH_SS_STATS);
+	static struct ethtool_stats *stats;
+	struct json_object *counters;
+
+	if (!stats)
+		stats = allocate(sizeof(*stats) + MAX_COUNTERS * sizeof(*stats->data));
+	*stats = (struct ethtool_stats) { .cmd = ETHTOOL_GSTATS };
+	if (!names || !ask(iface, stats) || stats->n_stats != names->len)
+		return NULL;
+	counters = new_object();
+	for (unsigned int i = 0; i < names->len; i++)
+		set_number(counters, name_at(names, i), stats->data[i]);
+	return counters;
+}
+
+struct json_object *ethtool_flags(const struct iface *iface)
+{
+	const struct ethtool_gstrings *names = ask_names(iface, ETH_SS_PRIV_FLAGS);
+	struct ethtool_value bits = { .cmd = ETHTOOL_GPFLAGS };
+	struct json_object *flags;
+
+	if (!names || !ask(iface, &bits))
+		return NULL;
+	flags = new_object();
+	for (unsigned int i = 0; i < names->len; i++, bits.data >>= 1)
+		set_bool(flags, name_at(names, i), bits.data & 1);
+	return flags;
+}
+
+struct json_object *ethtool_channels(const struct iface *iface)
+{
+	struct ethtool_channels channels = { .cmd = ETHTOOL_GCHANNELS };
+	struct json_object *values;
+
+	if (!ask(iface, &channels))
+		return NULL;
+	values = new_object();
+	set_number(values, "combined", channels.combined_count);
+	set_number(values, "combined-max", channels.max_combined);
+	set_number(values, "other", channels.other_count);
+	set_number(values, "other-max", channels.max_other);
+	return values;
+}
+
+struct json_object *ethtool_rings(const struct iface *iface)
+{
+	struct ethtool_ringparam rings = { .cmd = ETHTOOL_GRINGPARAM };
+	struct json_object *values;
+
+	if (!ask(iface, &rings))
+		return NULL;
+	values = new_object();
+	set_number(values, "rx", rings.rx_pending);
+	set_number(values, "rx-max", rings.rx_max_pending);
+	set_number(values, "rx-jumbo", rings.rx_jumbo_pending);
+	set_number(values, "rx-jumbo-max", rings.rx_jumbo_max_pending);
+	set_number(values, "tx", rings.tx_pending);
+	set_number(values, "tx-max", rings.tx_max_pending);
+	return values;
+}
+
+struct json_object *ethtool_coalescing(const struct iface *iface)
+{
+	struct ethtool_coalesce coalescing = { .cmd = ETHTOOL_GCOALESCE };
+	struct json_object *values;
+
+	if (!ask(iface, &coalescing))
+		return NULL;
+	values = new_object();
+	set_number(values, "rx-usecs", coalescing.rx_coalesce_usecs);
+	set_number(values, "rx-frames", coalescing.rx_max_coalesced_frames);
+	return values;
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIBCTL_MODULE_H
+#define IPOIBCTL_MODULE_H
+
+#include "lib/value.h"
+
+#define MODULE		"ib_ipoib"
+
+/* Whose module it is, besides IPOIB_PROJECT. */
+#define DRIVER_STOCK	"stock"
+#define DRIVER_VENDOR	"vendor"
+#define DRIVER_NONE	"none"
+
+const char *running_kernel(void);
+struct json_object *loaded_module(const char *name);
+struct json_object *installed_module(const char *kernel, const char *name);
+const char *module_label(struct json_object *module);
+bool module_is(struct json_object *module, const char *driver);
+
+#endif

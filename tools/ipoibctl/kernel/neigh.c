@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The kernel's neighbour tables, which map IP addresses to link addresses. */
+#include "kernel/neigh.h"
+
+struct neigh_search {
+	const struct iface *iface;
+	void (*visit)(const struct neighbour *neighbour, struct json_object *data);
+	struct json_object *data;
+};
+
+static void parse_neighbour(const struct nlmsghdr *message, void *data)
+{
+	const struct ndmsg *entry = mnl_nlmsg_get_payload(message);
+	const struct nlattr *address = rtnl_attr(message, sizeof(*entry), NDA_LLADDR);
+	struct neigh_search *search = data;
+	struct neighbour neighbour;
+
+	if (!address || !iface_covers(search->iface, entry->ndm_ifindex))
+		return;
+	rtnl_copy(&neighbour.address, sizeof(neighbour.address), address);
+	neighbour.ip = rtnl_ip(rtnl_attr(message, sizeof(*entry), NDA_DST));
+	if (neighbour.ip)
+		search->visit(&neighbour, search->data);
+}
+
+/* Visits the resolved entries, which include the multicast destinations in use. */
+void visit_neighbours(const struct iface *iface,
+		      void (*visit)(const struct neighbour *neighbour, struct json_object *data),
+		      struct json_object *data)
+{
+	struct neigh_search search = { iface, visit, data };
+
+	rtnl_dump(RTM_GETNEIGH, sizeof(struct ndmsg), parse_neighbour, &search);
+}
+
+/* A table's own message is followed by one for each interface, with parameters only. */
+static void parse_table(const struct nlmsghdr *message, void *data)
+{
+	const struct ndtmsg *header = mnl_nlmsg_get_payload(message);
+	const struct nlattr *limit = rtnl_attr(message, sizeof(*header), NDTA_THRESH3);
+	struct neigh_table *table = data;
+	struct ndt_config config;
+	struct ndt_stats stats;
+
+	if (header->ndtm_family != table->family || !limit)
+		return;
+	rtnl_copy(&config, sizeof(config), rtnl_attr(message, sizeof(*header), NDTA_CONFIG));
+	rtnl_copy(&stats, sizeof(stats), rtnl_attr(message, sizeof(*header), NDTA_STATS));
+	table->entries = config.ndtc_entries;
+	table->limit = rtnl_number(limit);
+	table->overflows = stats.ndts_table_fulls;
+}
+
+static void discount_exempt(const struct nlmsghdr *message, void *data)
+{
+	const struct ndmsg *entry = mnl_nlmsg_get_payload(message);
+	struct neigh_table *table = data;
+
+	if (entry->ndm_family == table->family &&
+	    (entry->ndm_state & NUD_PERMANENT || entry->ndm_flags & NTF_EXT_LEARNED))
+		table->entries--;
+}
+
+void read_neigh_table(struct neigh_table *table)
+{
+	rtnl_dump(RTM_GETNEIGHTBL, sizeof(struct ndtmsg), parse_table, table);
+	rtnl_dump(RTM_GETNEIGH, sizeof(struct ndmsg), discount_exempt, table);
+}

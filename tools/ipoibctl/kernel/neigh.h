@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIBCTL_NEIGH_H
+#define IPOIBCTL_NEIGH_H
+
+#include <linux/neighbour.h>
+
+#include "kernel/iface.h"
+
+struct neighbour {
+	const char *ip;
+	struct hwaddr address;
+};
+
+/**
+ * struct neigh_table - the kernel's table of one family, which all namespaces share
+ * @family: AF_INET or AF_INET6; the caller sets it
+ * @entries: those that count against @limit
+ * @limit: gc_thresh3, or 0 if there is no such table
+ * @overflows: how often a new entry has been refused
+ */
+struct neigh_table {
+	int family;
+	int64_t entries;
+	int64_t limit;
+	int64_t overflows;
+};
+
+void visit_neighbours(const struct iface *iface,
+		      void (*visit)(const struct neighbour *neighbour, struct json_object *data),
+		      struct json_object *data);
+void read_neigh_table(struct neigh_table *table);
+
+#endif

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The port under an interface, as the IB core shows it in sysfs. */
+#include "kernel/port.h"
+
+#include <arpa/inet.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernel/sysfs.h"
+#include "lib/file.h"
+#include "lib/text.h"
+
+#define ADAPTERS	"/sys/class/infiniband"
+#define PKEY_FULL	0x8000
+#define STATE_DOWN	1
+#define STATE_ACTIVE	4
+
+const char *adapter_read(struct port port, const char *file)
+{
+	return port.adapter ? read_file(ADAPTERS "/%s/%s", port.adapter, file) : NULL;
+}
+
+const char *port_read(struct port port, const char *file)
+{
+	return adapter_read(port, format("ports/%d/%s", port.number, file));
+}
+
+const char *adapter_driver(struct port port)
+{
+	return port.adapter ? link_name(format(ADAPTERS "/%s/device/driver", port.adapter)) : NULL;
+}
+
+const char *port_name(struct port port)
+{
+	return port.adapter ? format("%s/%d", port.adapter, port.number) : NULL;
+}
+
+/* A child has no "device" link, but ethtool gives it its parent's bus address. */
+static const char *find_adapter(const struct iface *iface)
+{
+	for (const char **path = find_paths(ADAPTERS "/*"); *path; path++)
+		if (same(link_name(format("%s/device", *path)), iface->bus))
+			return basename(*path);
+	return NULL;
+}
+
+/* dev_port is 0 on every child, so the GID decides unless the operator has changed it. */
+struct port find_port(const struct iface *iface)
+{
+	struct port port = { .adapter = find_adapter(iface) };
+	uint8_t gid[sizeof(iface->address.gid)];
+	const char *text;
+
+	for (port.number = 1; (text = port_read(port, "gids/0")); port.number++)
+		if (inet_pton(AF_INET6, text, gid) == 1 &&
+		    !memcmp(gid, iface->address.gid, sizeof(gid)))
+			return port;
+	port.number = atoi(sysfs_read(iface, "dev_port") ?: "0") + 1;
+	return port;
+}
+
+bool host_has_infiniband(void)
+{
+	for (const char **path = find_paths(ADAPTERS "/*/ports/*/link_layer"); *path; path++)
+		if (same(read_file("%s", *path), "InfiniBand"))
+			return true;
+	return false;
+}
+
+static bool port_has_pkey(struct port port, uint16_t pkey)
+{
+	const char *text;
+
+	for (int slot = 0; (text = port_read(port, format("pkeys/%d", slot))); slot++)
+		if ((strtoul(text, NULL, 0) | PKEY_FULL) == pkey)
+			return true;
+	return false;
+}
+
+/* Stock gives no reason, but the port shows the commonest ones. */
+static const char *infer_reason(const struct iface *iface)
+{
+	struct port port = find_port(iface);
+	int state = atoi(port_read(port, "state") ?: "0");
+
+	if (iface->carrier)
+		return "up";
+	if (!iface->up)
+		return "interface down";
+	if (!state)
+		return "unknown";
+	if (state == STATE_DOWN)
+		return "port down";
+	if (state != STATE_ACTIVE)
+		return "no subnet manager";
+	if (!port_has_pkey(port, iface->pkey))
+		return format("P_Key 0x%04x not on this port", iface->pkey);
+	return "not joined";
+}
+
+const char *carrier_reason(const struct iface *iface)
+{
+	return sysfs_read(iface, "carrier_reason") ?: infer_reason(iface);
+}

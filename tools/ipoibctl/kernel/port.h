@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIBCTL_PORT_H
+#define IPOIBCTL_PORT_H
+
+#include "kernel/iface.h"
+
+/**
+ * struct port - an adapter's port
+ * @adapter: the RDMA device's name, or NULL if this namespace cannot see it
+ * @number: counted from 1
+ */
+struct port {
+	const char *adapter;
+	int number;
+};
+
+struct port find_port(const struct iface *iface);
+const char *port_name(struct port port);
+const char *port_read(struct port port, const char *file);
+const char *adapter_read(struct port port, const char *file);
+const char *adapter_driver(struct port port);
+bool host_has_infiniband(void);
+const char *carrier_reason(const struct iface *iface);
+
+#endif

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Laying out values as text. */
+#include "lib/print.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "lib/file.h"
+#include "lib/text.h"
+
+#define MAX_COLUMNS	16
+#define COLUMN_GAP	2
+#define INDENT		2
+
+struct column {
+	const char *key;
+	int width;
+};
+
+/* A list of addresses leaves out link-local ones, which repeat the GID, if it has others. */
+static const char *join(struct json_object *array)
+{
+	const char *joined = NULL, *link_local = NULL;
+	struct json_object *item;
+
+	for_each_item(item, array) {
+		const char *text = json_object_get_string(item);
+
+		if (starts_with(text, "fe80:"))
+			link_local = text;
+		else
+			joined = joined ? format("%s,%s", joined, text) : text;
+	}
+	return joined ?: link_local;
+}
+
+const char *as_text(struct json_object *value)
+{
+	bool list = json_object_is_type(value, json_type_array);
+	const char *text = list ? join(value) : json_object_get_string(value);
+
+	return text && *text ? text : "-";
+}
+
+static const char *heading(const char *key)
+{
+	char *text = format("%s", key);
+
+	for (char *letter = text; *letter; letter++)
+		*letter = toupper(*letter);
+	return text;
+}
+
+/* A NULL @row stands for the headings. */
+static void print_row(const struct column *columns, struct json_object *row)
+{
+	for (const struct column *column = columns; column->key; column++) {
+		const char *text = row ? as_text(get(row, column->key)) : heading(column->key);
+
+		if (column[1].key)
+			printf("%s%*s", text, column->width - text_width(text) + COLUMN_GAP, "");
+		else
+			puts(text);
+	}
+}
+
+static struct column measure(struct json_object *rows, const char *key)
+{
+	struct column column = { key, text_width(key) };
+	struct json_object *row;
+
+	for_each_item(row, rows) {
+		int width = text_width(as_text(get(row, key)));
+
+		if (width > column.width)
+			column.width = width;
+	}
+	return column;
+}
+
+/* @keys names the columns, with spaces between them. */
+void print_table(struct json_object *rows, const char *keys)
+{
+	struct column columns[MAX_COLUMNS + 1] = {};
+	char *rest = format("%s", keys), *key;
+	struct json_object *row;
+
+	for (int i = 0; i < MAX_COLUMNS && (key = next_word(&rest)); i++)
+		columns[i] = measure(rows, key);
+	print_row(columns, NULL);
+	for_each_item(row, rows)
+		print_row(columns, row);
+}
+
+/* One "key: value" a line, with objects indented below their key. */
+void print_tree(struct json_object *object, int indent)
+{
+	struct json_object_iter member;
+
+	if (!object)
+		return;
+	json_object_object_foreachC(object, member) {
+		printf("%*s%s:", indent, "", member.key);
+		if (json_object_is_type(member.val, json_type_object)) {
+			putchar('\n');
+			print_tree(member.val, indent + INDENT);
+		} else {
+			printf(" %s\n", as_text(member.val));
+		}
+	}
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIBCTL_PRINT_H
+#define IPOIBCTL_PRINT_H
+
+#include "lib/value.h"
+
+const char *as_text(struct json_object *value);
+void print_table(struct json_object *rows, const char *keys);
+void print_tree(struct json_object *object, int indent);
+
+#endif

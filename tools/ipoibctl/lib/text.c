@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Strings. An interface's name may hold almost any byte, so none is shown as it came. */
+#include "lib/text.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+
+#include "lib/util.h"
+
+#define ESCAPE_LEN (sizeof("\\xff") - 1)
+
+/* The length of the character at @text if it is valid and takes up room, else 0. */
+static size_t visible_length(const char *text)
+{
+	mbstate_t state = {};
+	wchar_t character;
+	ssize_t len;
+
+	len = mbrtowc(&character, text, strnlen(text, MB_CUR_MAX), &state);
+	return len > 0 && wcwidth(character) > 0 ? len : 0;
+}
+
+static size_t plain_length(const char *text)
+{
+	return isalnum((unsigned char)*text) || strchr("._-+/@", *text);
+}
+
+static const char *escape(const char *text, size_t (*safe_length)(const char *text))
+{
+	char *escaped = allocate(ESCAPE_LEN * strlen(text) + 1), *end = escaped;
+
+	while (*text) {
+		size_t len = safe_length(text);
+
+		if (len)
+			end = mempcpy(end, text, len);
+		else
+			end += sprintf(end, "\\x%02x", (unsigned char)*text);
+		text += len ?: 1;
+	}
+	return escaped;
+}
+
+/* Valid UTF-8 on one line, with any other byte as \xNN. */
+const char *printable(const char *text)
+{
+	const char *rest = text;
+
+	while (isprint((unsigned char)*rest))
+		rest++;
+	return *rest ? escape(text, visible_length) : text;
+}
+
+/* For a command that the operator may paste into a shell. */
+const char *shell_word(const char *text)
+{
+	const char *escaped = escape(text, plain_length);
+
+	return same(escaped, text) ? text : format("$'%s'", escaped);
+}
+
+/* The columns that printable @text takes on a terminal. */
+int text_width(const char *text)
+{
+	wchar_t character;
+	int width = 0, len;
+
+	for (; (len = mbtowc(&character, text, MB_CUR_MAX)) > 0; text += len)
+		width += wcwidth(character);
+	return width;
+}
+
+char *trim(char *text)
+{
+	size_t len = strlen(text);
+
+	while (len && isspace((unsigned char)text[len - 1]))
+		text[--len] = '\0';
+	while (isspace((unsigned char)*text))
+		text++;
+	return text;
+}
+
+/* In these three, NULL matches nothing. */
+bool same(const char *a, const char *b)
+{
+	return a && b && !strcmp(a, b);
+}
+
+bool starts_with(const char *text, const char *start)
+{
+	return text && !strncmp(text, start, strlen(start));
+}
+
+bool ends_with(const char *text, const char *end)
+{
+	return text && strlen(text) >= strlen(end) && same(text + strlen(text) - strlen(end), end);
+}

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Memory that lasts until the program ends, and fatal errors. */
+#include "lib/util.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "lib/text.h"
+
+struct block {
+	struct block *next;
+	max_align_t data[];
+};
+
+static struct block *blocks;
+
+static __attribute__((destructor)) void free_blocks(void)
+{
+	struct block *block;
+
+	while ((block = blocks)) {
+		blocks = block->next;
+		free(block);
+	}
+}
+
+/* For the result of a call that fails only for lack of memory. */
+void *need(void *pointer)
+{
+	if (!pointer) {
+		fputs("ipoibctl: out of memory\n", stderr);
+		exit(EXIT_ERROR);
+	}
+	return pointer;
+}
+
+/* The memory is zeroed. */
+void *allocate(size_t size)
+{
+	struct block *block = need(calloc(1, sizeof(*block) + size));
+
+	block->next = blocks;
+	blocks = block;
+	return block->data;
+}
+
+char *vformat(const char *fmt, va_list args)
+{
+	va_list again;
+	size_t size;
+	char *text;
+
+	va_copy(again, args);
+	size = vsnprintf(NULL, 0, fmt, again) + 1;
+	va_end(again);
+	text = allocate(size);
+	vsnprintf(text, size, fmt, args);
+	return text;
+}
+
+char *format(const char *fmt, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, fmt);
+	text = vformat(fmt, args);
+	va_end(args);
+	return text;
+}
+
+void die(const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	fprintf(stderr, "ipoibctl: %s\n", printable(vformat(fmt, args)));
+	va_end(args);
+	exit(EXIT_ERROR);
+}

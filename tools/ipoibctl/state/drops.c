@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The counters that stand for lost packets. */
+#include "state/drops.h"
+
+#include "kernel/ethtool.h"
+#include "lib/text.h"
+
+/* Ours splits the totals by cause. An echo of our own multicast is no loss. */
+static bool counts_loss(const struct iface *iface, const char *name)
+{
+	if (!iface->ours)
+		return same(name, "rx_dropped") || same(name, "tx_dropped") ||
+		       same(name, "tx_errors");
+	if (starts_with(name, "rx_drop_"))
+		return !same(name, "rx_drop_echo");
+	return starts_with(name, "tx_drop_") || ends_with(name, "_wc_errors") ||
+	       ends_with(name, "_post_errors");
+}
+
+/* An object of those that are not zero. */
+struct json_object *read_drops(const struct iface *iface)
+{
+	struct json_object *counters = ethtool_counters(iface) ?: new_object(), *drops = new_object();
+	struct json_object_iter counter;
+
+	json_object_object_foreachC(counters, counter)
+		if (counts_loss(iface, counter.key) && json_object_get_int64(counter.val))
+			set(drops, counter.key, json_object_get(counter.val));
+	json_object_put(counters);
+	return drops;
+}

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The driver's recent events, oldest first. */
+#include <stdlib.h>
+
+#include "kernel/debugfs.h"
+#include "lib/file.h"
+#include "state/tables.h"
+
+struct json_object *read_history(const struct iface *iface)
+{
+	char *text = iface->ours ? debugfs_read(iface, "history") : NULL, *line;
+	struct json_object *rows = new_array();
+
+	while ((line = next_line(&text))) {
+		double seconds = strtod(next_word(&line) ?: "0", NULL);
+		struct json_object *row = append(rows, new_object());
+
+		set_text(row, "interface", iface->name);
+		set(row, "time", need(json_object_new_double_s(seconds, format("%.6f", seconds))));
+		set_text(row, "event", line);
+	}
+	return rows;
+}
