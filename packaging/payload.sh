@@ -99,7 +99,7 @@ stage() {
 	install -D packaging/initramfs/initramfs-tools "$1/usr/share/initramfs-tools/hooks/$PROJECT"
 	install -D packaging/initramfs/dracut "$1/usr/lib/dracut/modules.d/50$PROJECT/module-setup.sh"
 	# The pages keep their relative paths, so that the links between them work.
-	for page in *.md Documentation/*.rst Documentation/*/*.{rst,svg}; do
+	for page in README.md CONTRIBUTING.md Documentation/*.rst Documentation/*/*.{rst,svg}; do
 		install -D -m 644 "$page" "$docs/$page"
 	done
 	install -m 644 COPYING "$docs/copyright"
