@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "cmd/command.h"
-#include "lib/gaps.h"
+#include "lib/error.h"
 #include "lib/text.h"
 
 #define DEFAULT_INTERVAL	2
@@ -40,7 +40,7 @@ static _Noreturn void show_help(void)
 	       "\n"
 	       "The exit status is 1 if a problem was found, and 2 after an error.\n",
 	       DEFAULT_INTERVAL);
-	finish(EXIT_FINE);
+	finish(EXIT_OK);
 }
 
 static double parse_interval(const char *text)
@@ -81,7 +81,7 @@ static bool parse_options(int argc, char **argv, struct request *request)
 			show_help();
 		case 'V':
 			puts("ipoibctl " IPOIB_VERSION);
-			finish(EXIT_FINE);
+			finish(EXIT_OK);
 		case ':':
 			die("--interval needs a number of seconds");
 		default:
@@ -105,7 +105,7 @@ static const struct command *parse_words(char **words, struct request *request)
 {
 	const struct command *command = *words ? find_command(trim(*words++)) : &status_command;
 
-	if (same(*words, "dev") && words[1])
+	if (streq(*words, "dev") && words[1])
 		words++;
 	if (*words)
 		request->argument = trim(*words++);
@@ -118,8 +118,8 @@ static void print_json(struct json_object *result)
 {
 	int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
 
-	if (gaps())
-		set(result, "errors", json_object_get(gaps()));
+	if (deferred_errors())
+		set_member(result, "errors", json_object_get(deferred_errors()));
 	puts(json_object_to_json_string_ext(result, style));
 }
 
@@ -138,17 +138,17 @@ int main(int argc, char **argv)
 
 	result = new_object();
 	command->run(&request, result);
-	if (command->partial || !gaps())
+	if (command->partial || !deferred_errors())
 		(json ? print_json : command->print)(result);
 
-	status = gaps() ? EXIT_ERROR : EXIT_FINE;
-	if (count_items(get(result, "problems")))
+	status = deferred_errors() ? EXIT_ERROR : EXIT_OK;
+	if (count_items(get_member(result, "problems")))
 		status = EXIT_PROBLEM;
 	json_object_put(result);
-	if (gaps()) {
+	if (deferred_errors()) {
 		fflush(stdout);
 		fprintf(stderr, "ipoibctl: %s\n",
-			json_object_get_string(json_object_array_get_idx(gaps(), 0)));
+			json_object_get_string(json_object_array_get_idx(deferred_errors(), 0)));
 	}
 	finish(status);
 }

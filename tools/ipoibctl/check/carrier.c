@@ -50,7 +50,7 @@ void check_carrier(struct json_object *problems, const struct iface *iface, bool
 {
 	const char *reason = carrier_reason(iface);
 
-	if (same(reason, "up") || (may_be_spare && is_unused(iface, reason)))
+	if (streq(reason, "up") || (may_be_spare && is_unused(iface, reason)))
 		return;
 	add_problem(problems, "no-carrier", iface, format("no carrier: %s", reason),
 		    remedy_for(iface, reason));

@@ -51,7 +51,7 @@ static const struct cause *cause_of(const char *counter)
 
 static int64_t drops_at(const struct sample *sample, const struct iface *iface, const char *name)
 {
-	return get_number(get(sample->drops, sample_key(iface)), name);
+	return get_number(get_member(sample->drops, sample_key(iface)), name);
 }
 
 static void check_counter(struct json_object *problems, const struct iface *iface,
@@ -69,11 +69,11 @@ static void check_counter(struct json_object *problems, const struct iface *ifac
 
 void check_drops(struct json_object *problems, const struct iface *iface, const struct watch *watch)
 {
-	struct json_object *drops = get(watch->last.drops, sample_key(iface));
+	struct json_object *drops = get_member(watch->last.drops, sample_key(iface));
 	struct json_object_iter counter;
 
 	/* It may be newer than the first sample. */
-	if (!drops || !get(watch->first.drops, sample_key(iface)))
+	if (!drops || !get_member(watch->first.drops, sample_key(iface)))
 		return;
 	json_object_object_foreachC(drops, counter)
 		check_counter(problems, iface, watch, counter.key);

@@ -33,7 +33,7 @@ static const char *installing_remedy(const char *kernel, struct json_object *mod
 			      " from /etc/depmod.d, then run: depmod %s", file, word);
 	if (!project_is_installed(kernel))
 		return "Install " IPOIB_PROJECT "'s package.";
-	if (!exists(format("/lib/modules/%s/build", kernel)))
+	if (!path_exists(format("/lib/modules/%s/build", kernel)))
 		return format("Install that kernel's headers, then run: dkms autoinstall -k %s", word);
 	return format("Run: dkms autoinstall -k %s; if it fails, read make.log under /var/lib/dkms/"
 		      IPOIB_PROJECT, word);
@@ -44,7 +44,7 @@ static bool signatures_are_enforced(void)
 {
 	const char *lockdown = read_file("/sys/kernel/security/lockdown");
 
-	return same(read_file("/sys/module/module/parameters/sig_enforce"), "Y") ||
+	return streq(read_file("/sys/module/module/parameters/sig_enforce"), "Y") ||
 	       (lockdown && !strstr(lockdown, "[none]"));
 }
 
@@ -72,7 +72,7 @@ static bool is_other_build(struct json_object *loaded, struct json_object *insta
 {
 	const char *ours = get_text(loaded, "srcversion"), *theirs = get_text(installed, "srcversion");
 
-	return ours && theirs && !same(ours, theirs);
+	return ours && theirs && !streq(ours, theirs);
 }
 
 static void compare_with_ours(struct json_object *problems, struct json_object *loaded, struct json_object *installed)
@@ -83,7 +83,7 @@ static void compare_with_ours(struct json_object *problems, struct json_object *
 		add_problem(problems, "stock-loaded", NULL,
 			    format("the %s driver is loaded though %s is installed", have, want),
 			    RELOAD);
-	else if (!same(have, want))
+	else if (!streq(have, want))
 		add_problem(problems, "other-version", NULL,
 			    format("%s is loaded but %s is installed", have, want), RELOAD);
 	else if (is_other_build(loaded, installed))
@@ -97,7 +97,7 @@ static void explain_no_interface(struct json_object *problems, struct json_objec
 	if (!host_has_infiniband())
 		add_problem(problems, "no-adapter", NULL, "no InfiniBand port is visible",
 			    "Load the adapter's driver, such as mlx5_ib or mlx4_ib, and check that the port is not set to Ethernet.");
-	else if (module_is(loaded, DRIVER_NONE) && !exists("/sys/module/" MODULE "_trial"))
+	else if (module_is(loaded, DRIVER_NONE) && !path_exists("/sys/module/" MODULE "_trial"))
 		add_problem(problems, "not-loaded", NULL, "no IPoIB driver is loaded",
 			    "Run: modprobe " MODULE);
 }
@@ -126,7 +126,7 @@ void check_core(struct json_object *problems, const char *kernel)
 
 	if (module_is(installed, DRIVER_VENDOR))
 		problem = format("ib_core is not the kernel's own: %s", get_text(installed, "file"));
-	else if (module_is(loaded, DRIVER_VENDOR) && same(kernel, running_kernel()))
+	else if (module_is(loaded, DRIVER_VENDOR) && streq(kernel, running_kernel()))
 		problem = "the loaded ib_core is not the kernel's own";
 	if (problem)
 		add_problem(problems, "vendor-core", NULL, problem,

@@ -10,14 +10,14 @@
 #define ENCAP_LEN	4
 
 /**
- * struct ailment - something that can be wrong with a row of a table
+ * struct row_check - something that can be wrong with a row of a table
  * @check: the problem's name
  * @affects: tells whether a row has it
  * @detail: the column that is shown with each row
  * @problem: comes before the list of rows
  * @remedy: what to do
  */
-struct ailment {
+struct row_check {
 	const char *check;
 	bool (*affects)(const struct iface *iface, struct json_object *row);
 	const char *detail;
@@ -25,43 +25,43 @@ struct ailment {
 	const char *remedy;
 };
 
-static bool because(struct json_object *peer, const char *why)
+static bool has_reason(struct json_object *peer, const char *why)
 {
-	return same(get_text(peer, "why"), why);
+	return streq(get_text(peer, "why"), why);
 }
 
 static bool has_no_path(const struct iface *iface, struct json_object *peer)
 {
-	return because(peer, "no-path") && get(peer, "error");
+	return has_reason(peer, "no-path") && get_member(peer, "error");
 }
 
 /* Between its pauses, a peer that keeps failing is "connecting" again. */
 static bool cannot_connect(const struct iface *iface, struct json_object *peer)
 {
-	return because(peer, "connect-failed") || (because(peer, "connecting") && get(peer, "error"));
+	return has_reason(peer, "connect-failed") || (has_reason(peer, "connecting") && get_member(peer, "error"));
 }
 
 static bool has_one_way_path(const struct iface *iface, struct json_object *peer)
 {
-	return because(peer, "no-reversible-path");
+	return has_reason(peer, "no-reversible-path");
 }
 
 /* Leaves out peers that are on datagrams only for now, or for a reason given above. */
 static bool takes_less(const struct iface *iface, struct json_object *peer)
 {
-	return (because(peer, "connected") || because(peer, "peer-datagram-only") ||
-		because(peer, "small-receive-mtu")) && get_number(peer, "mtu") < iface->mtu;
+	return (has_reason(peer, "connected") || has_reason(peer, "peer-datagram-only") ||
+		has_reason(peer, "small-receive-mtu")) && get_number(peer, "mtu") < iface->mtu;
 }
 
 static bool has_narrow_path(const struct iface *iface, struct json_object *peer)
 {
 	int64_t room = get_number(peer, "path_mtu") - ENCAP_LEN;
 
-	return same(get_text(peer, "transport"), "ud") && room < get_number(peer, "mtu") &&
+	return streq(get_text(peer, "transport"), "ud") && room < get_number(peer, "mtu") &&
 	       room < iface->mtu;
 }
 
-static const struct ailment peer_ailments[] = {
+static const struct row_check peer_checks[] = {
 	{ "no-path", has_no_path, "error", "the subnet manager gives no path to",
 	  "Check that the peer's port is active and in this partition, and that one of you is a full member." },
 	{ "stuck-on-datagrams", cannot_connect, "error", "stuck on datagrams, as connecting fails, to",
@@ -77,48 +77,48 @@ static const struct ailment peer_ailments[] = {
 /* A group that we only send to does not exist until someone listens, which is no fault. */
 static bool cannot_listen(const struct iface *iface, struct json_object *group)
 {
-	return same(get_text(group, "role"), "listen") && same(get_text(group, "state"), "failed");
+	return streq(get_text(group, "role"), "listen") && streq(get_text(group, "state"), "failed");
 }
 
-static const struct ailment group_ailment = {
+static const struct row_check group_check = {
 	"join-failed", cannot_listen, "error", "cannot join",
 	"Read the subnet manager's log. If it has run out of multicast LIDs, set consolidate_ipv6_snm_req in opensm.conf.",
 };
 
 static const char *row_name(struct json_object *row)
 {
-	if (count_items(get(row, "addresses")))
-		return as_text(get(row, "addresses"));
-	return as_text(get(row, "gid") ?: get(row, "mgid"));
+	if (count_items(get_member(row, "addresses")))
+		return as_text(get_member(row, "addresses"));
+	return as_text(get_member(row, "gid") ?: get_member(row, "mgid"));
 }
 
 /* Errors are sticky, so a peer counts only while we have something to send to it. */
-static void look_for(struct json_object *problems, const struct iface *iface, struct json_object *rows,
-		     const struct ailment *ailment)
+static void check_rows(struct json_object *problems, const struct iface *iface, struct json_object *rows,
+		     const struct row_check *check)
 {
-	const char *text = ailment->problem;
+	const char *text = check->problem;
 	struct json_object *row;
 	int count = 0;
 
 	for_each_item(row, rows) {
-		if (get_number(row, "idle_ms") > RECENT_MS || !ailment->affects(iface, row))
+		if (get_number(row, "idle_ms") > RECENT_MS || !check->affects(iface, row))
 			continue;
 		if (++count <= NAMES_SHOWN)
 			text = format("%s%s %s (%s %s)", text, count > 1 ? "," : "", row_name(row),
-				      ailment->detail, as_text(get(row, ailment->detail)));
+				      check->detail, as_text(get_member(row, check->detail)));
 	}
 	if (count > NAMES_SHOWN)
 		text = format("%s and %d more", text, count - NAMES_SHOWN);
 	if (count)
-		add_problem(problems, ailment->check, iface, text, ailment->remedy);
+		add_problem(problems, check->check, iface, text, check->remedy);
 }
 
 void check_peers(struct json_object *problems, const struct iface *iface)
 {
 	struct json_object *peers = read_peers(iface);
 
-	for (size_t i = 0; i < ARRAY_SIZE(peer_ailments); i++)
-		look_for(problems, iface, peers, &peer_ailments[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(peer_checks); i++)
+		check_rows(problems, iface, peers, &peer_checks[i]);
 	json_object_put(peers);
 }
 
@@ -126,6 +126,6 @@ void check_groups(struct json_object *problems, const struct iface *iface)
 {
 	struct json_object *groups = read_groups(iface);
 
-	look_for(problems, iface, groups, &group_ailment);
+	check_rows(problems, iface, groups, &group_check);
 	json_object_put(groups);
 }

@@ -8,7 +8,7 @@
 void add_problem(struct json_object *problems, const char *check, const struct iface *iface,
 		 const char *problem, const char *remedy)
 {
-	struct json_object *entry = append(problems, new_object());
+	struct json_object *entry = append_item(problems, new_object());
 
 	set_text(entry, "check", check);
 	set_text(entry, "interface", iface ? iface->name : NULL);

@@ -25,7 +25,7 @@ static const char *const stock_parameters[] = {
 static void add_setting(struct json_object *settings, const struct iface *iface, const char *setting,
 			const char *effect)
 {
-	struct json_object *entry = append(settings, new_object());
+	struct json_object *entry = append_item(settings, new_object());
 
 	set_text(entry, "interface", iface ? iface->name : NULL);
 	set_text(entry, "setting", setting);
@@ -45,7 +45,7 @@ static const char *parameter_name(const char *option)
 static bool stock_has_parameter(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(stock_parameters); i++)
-		if (same(name, stock_parameters[i]))
+		if (streq(name, stock_parameters[i]))
 			return true;
 	return false;
 }
@@ -67,10 +67,10 @@ static void add_options(struct json_object *settings, const char *options)
 static bool stock_is_enhanced(const char *kernel, const struct iface *iface)
 {
 	struct port port = find_port(iface);
-	const char *device = adapter_read(port, "device/device"), *config;
+	const char *device = hca_read(port, "device/device"), *config;
 
-	if (!same(adapter_driver(port), "mlx5_core") || same(device, PCI_CONNECT_IB) ||
-	    same(device, PCI_CONNECT_IB_VF))
+	if (!streq(hca_driver(port), "mlx5_core") || streq(device, PCI_CONNECT_IB) ||
+	    streq(device, PCI_CONNECT_IB_VF))
 		return false;
 	config = read_file("/boot/config-%s", kernel);
 	return !config || strstr(config, "CONFIG_MLX5_CORE_IPOIB=y");
@@ -91,7 +91,7 @@ static void add_checksums(struct json_object *settings, const struct iface *ifac
 {
 	const char *mode = sysfs_read(iface, "csum_mode");
 
-	if (mode && !same(mode, "auto"))
+	if (mode && !streq(mode, "auto"))
 		add_setting(settings, iface, format("csum_mode %s", mode), "refused: no such file");
 }
 
@@ -103,7 +103,7 @@ static void add_flags(struct json_object *settings, const struct iface *iface)
 	json_object_object_foreachC(flags, flag) {
 		bool on = json_object_get_boolean(flag.val);
 
-		if (on != same(flag.key, "rc-bundle"))
+		if (on != streq(flag.key, "rc-bundle"))
 			add_setting(settings, iface,
 				    format("ethtool --set-priv-flags %s %s", flag.key, on ? "on" : "off"),
 				    "refused: no such flag");
@@ -125,7 +125,7 @@ static void add_size(struct json_object *settings, const struct iface *iface, co
 static void add_sizes(struct json_object *settings, const struct iface *iface)
 {
 	struct json_object *channels = ethtool_channels(iface), *rings = ethtool_rings(iface);
-	struct json_object *module = loaded_module(iface->driver), *parameters = get(module, "parameters");
+	struct json_object *module = loaded_module(iface->driver), *parameters = get_member(module, "parameters");
 	int64_t receive = get_number(parameters, "recv_queue_size");
 
 	add_size(settings, iface, "-L", channels, "combined", sysconf(_SC_NPROCESSORS_ONLN));

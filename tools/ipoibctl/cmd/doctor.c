@@ -6,7 +6,7 @@
 #include "check/checks.h"
 #include "cmd/command.h"
 #include "kernel/module.h"
-#include "lib/gaps.h"
+#include "lib/error.h"
 #include "state/drops.h"
 
 static struct sample take_sample(const struct iface *list)
@@ -17,7 +17,7 @@ static struct sample take_sample(const struct iface *list)
 	};
 
 	for_each_chosen(iface, list)
-		set(sample.drops, sample_key(iface), read_drops(iface));
+		set_member(sample.drops, sample_key(iface), read_drops(iface));
 	for (size_t i = 0; i < ARRAY_SIZE(sample.tables); i++)
 		read_neigh_table(&sample.tables[i]);
 	return sample;
@@ -45,7 +45,7 @@ static bool any_has_carrier(const struct iface *list)
 
 static void doctor_run(const struct request *request, struct json_object *result)
 {
-	struct json_object *problems = set(result, "problems", new_array());
+	struct json_object *problems = set_member(result, "problems", new_array());
 	const struct iface *list;
 	struct watch watch;
 
@@ -70,8 +70,8 @@ static void doctor_run(const struct request *request, struct json_object *result
 
 static void doctor_print(struct json_object *result)
 {
-	print_problems(get(result, "problems"));
-	if (!count_items(get(result, "problems")) && !gaps())
+	print_problems(get_member(result, "problems"));
+	if (!count_items(get_member(result, "problems")) && !deferred_errors())
 		puts("No problems found.");
 }
 

@@ -7,13 +7,13 @@
 static void collect(struct json_object *result, const char *key, const struct iface *list,
 		    struct json_object *(*read)(const struct iface *iface))
 {
-	struct json_object *all = set(result, key, new_array()), *row;
+	struct json_object *all = set_member(result, key, new_array()), *row;
 
 	for_each_chosen(iface, list) {
 		struct json_object *rows = read(iface);
 
 		for_each_item(row, rows)
-			append(all, json_object_get(row));
+			append_item(all, json_object_get(row));
 		json_object_put(rows);
 	}
 }
@@ -39,7 +39,7 @@ static void peers_run(const struct request *request, struct json_object *result)
 
 static void peers_print(struct json_object *result)
 {
-	print_table(get(result, "peers"), "interface addresses gid qpn lid transport why mtu error");
+	print_table(get_member(result, "peers"), "interface addresses gid qpn lid transport why mtu error");
 }
 
 const struct command peers_command = {
@@ -57,7 +57,7 @@ static void connections_run(const struct request *request, struct json_object *r
 
 static void connections_print(struct json_object *result)
 {
-	print_table(get(result, "connections"),
+	print_table(get_member(result, "connections"),
 		    "interface addresses gid state service opener queue mtu features backlog idle_ms");
 }
 
@@ -76,7 +76,7 @@ static void groups_run(const struct request *request, struct json_object *result
 
 static void groups_print(struct json_object *result)
 {
-	print_table(get(result, "groups"), "interface addresses mgid role state mlid failures error");
+	print_table(get_member(result, "groups"), "interface addresses mgid role state mlid failures error");
 }
 
 const struct command groups_command = {
@@ -94,7 +94,7 @@ static void history_run(const struct request *request, struct json_object *resul
 
 static void history_print(struct json_object *result)
 {
-	print_table(get(result, "history"), "interface time event");
+	print_table(get_member(result, "history"), "interface time event");
 }
 
 const struct command history_command = {

@@ -24,7 +24,7 @@ static const char *parse_kernel(const char *argument)
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
 		if (starts_with(kernel, prefixes[i]))
 			kernel += strlen(prefixes[i]);
-	if (!exists(format("/lib/modules/%s/modules.dep.bin", kernel)))
+	if (!path_exists(format("/lib/modules/%s/modules.dep.bin", kernel)))
 		die("kernel \"%s\" is not installed: /lib/modules/%s has no index of modules", kernel,
 		    kernel);
 	return kernel;
@@ -36,26 +36,26 @@ static void preflight_run(const struct request *request, struct json_object *res
 	struct json_object *module, *problems;
 
 	set_text(result, "kernel", kernel);
-	module = set(result, "module", installed_module(kernel, MODULE));
-	problems = set(result, "problems", new_array());
+	module = set_member(result, "module", installed_module(kernel, MODULE));
+	problems = set_member(result, "problems", new_array());
 	check_core(problems, kernel);
 	check_installed_driver(problems, kernel, module);
-	set(result, "settings",
+	set_member(result, "settings",
 	    settings_at_risk(kernel, get_text(module, "options"), find_ifaces(NULL)));
 }
 
 static void preflight_print(struct json_object *result)
 {
-	struct json_object *module = get(result, "module"), *settings = get(result, "settings");
+	struct json_object *module = get_member(result, "module"), *settings = get_member(result, "settings");
 
 	printf("Kernel:  %s\n", get_text(result, "kernel"));
 	printf("Driver:  %s\n", module_label(module));
-	printf("File:    %s\n", as_text(get(module, "file")));
-	if (get(module, "install_command"))
+	printf("File:    %s\n", as_text(get_member(module, "file")));
+	if (get_member(module, "install_command"))
 		printf("Instead of loading it, modprobe runs: %s\n", get_text(module, "install_command"));
 	putchar('\n');
-	print_problems(get(result, "problems"));
-	if (count_items(get(result, "problems")))
+	print_problems(get_member(result, "problems"));
+	if (count_items(get_member(result, "problems")))
 		putchar('\n');
 	if (!count_items(settings)) {
 		puts("Stock would take all current settings.");

@@ -10,8 +10,8 @@
 #include "kernel/klog.h"
 #include "kernel/port.h"
 #include "kernel/sysfs.h"
+#include "lib/error.h"
 #include "lib/file.h"
-#include "lib/gaps.h"
 #include "lib/print.h"
 
 static const struct command *const parts[] = {
@@ -38,7 +38,7 @@ static struct json_object *describe_host(void)
 	set_text(host, "machine", system.machine);
 	set_number(host, "cpus", sysconf(_SC_NPROCESSORS_ONLN));
 	set_number(host, "page_size", sysconf(_SC_PAGESIZE));
-	set(host, "tainted", new_token(read_file("/proc/sys/kernel/tainted")));
+	set_member(host, "tainted", new_token(read_file("/proc/sys/kernel/tainted")));
 	set_text(host, "lockdown", read_file("/sys/kernel/security/lockdown"));
 	return host;
 }
@@ -52,13 +52,13 @@ static struct json_object *describe_port(const struct iface *iface)
 	struct json_object *facts = new_object();
 
 	set_text(facts, "name", port_name(port));
-	set_text(facts, "driver", adapter_driver(port));
-	set_text(facts, "model", adapter_read(port, "hca_type"));
-	set_text(facts, "board", adapter_read(port, "board_id"));
+	set_text(facts, "driver", hca_driver(port));
+	set_text(facts, "model", hca_read(port, "hca_type"));
+	set_text(facts, "board", hca_read(port, "board_id"));
 	set_text(facts, "firmware", iface->firmware);
 	set_text(facts, "bus", iface->bus);
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
-		set(facts, files[i], new_token(port_read(port, files[i])));
+		set_member(facts, files[i], new_token(port_read(port, files[i])));
 	return facts;
 }
 
@@ -70,13 +70,13 @@ static struct json_object *describe_iface(const struct iface *iface)
 	struct json_object *facts = new_object();
 
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
-		set(facts, files[i], new_token(sysfs_read(iface, files[i])));
-	set(facts, "port", describe_port(iface));
-	set(facts, "private_flags", ethtool_flags(iface));
-	set(facts, "channels", ethtool_channels(iface));
-	set(facts, "rings", ethtool_rings(iface));
-	set(facts, "coalescing", ethtool_coalescing(iface));
-	set(facts, "counters", ethtool_counters(iface));
+		set_member(facts, files[i], new_token(sysfs_read(iface, files[i])));
+	set_member(facts, "port", describe_port(iface));
+	set_member(facts, "private_flags", ethtool_flags(iface));
+	set_member(facts, "channels", ethtool_channels(iface));
+	set_member(facts, "rings", ethtool_rings(iface));
+	set_member(facts, "coalescing", ethtool_coalescing(iface));
+	set_member(facts, "counters", ethtool_counters(iface));
 	return facts;
 }
 
@@ -87,13 +87,13 @@ static void report_run(const struct request *request, struct json_object *result
 	struct json_object *details;
 
 	tolerant.tolerant = true;
-	set(result, "host", describe_host());
+	set_member(result, "host", describe_host());
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
-		parts[i]->run(&tolerant, set(result, parts[i]->name, new_object()));
-	details = set(result, "interfaces", new_object());
+		parts[i]->run(&tolerant, set_member(result, parts[i]->name, new_object()));
+	details = set_member(result, "interfaces", new_object());
 	for_each_chosen(iface, list)
-		set(details, iface->name, describe_iface(iface));
-	set(result, "kernel_log", read_kernel_log(list));
+		set_member(details, iface->name, describe_iface(iface));
+	set_member(result, "kernel_log", read_kernel_log(list));
 }
 
 static void print_heading(const char *name)
@@ -114,20 +114,20 @@ static void report_print(struct json_object *result)
 {
 	static const char *const modules[] = { "loaded", "installed", "trial" };
 
-	print_tree(get(result, "host"), 0);
-	if (gaps())
-		print_lines("missing from this report", gaps());
+	print_tree(get_member(result, "host"), 0);
+	if (deferred_errors())
+		print_lines("missing from this report", deferred_errors());
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
 		print_heading(parts[i]->name);
-		parts[i]->print(get(result, parts[i]->name));
+		parts[i]->print(get_member(result, parts[i]->name));
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(modules); i++) {
 		print_heading(format("%s module", modules[i]));
-		print_tree(get(get(result, "status"), modules[i]), 0);
+		print_tree(get_member(get_member(result, "status"), modules[i]), 0);
 	}
 	print_heading("interfaces");
-	print_tree(get(result, "interfaces"), 0);
-	print_lines("kernel log", get(result, "kernel_log"));
+	print_tree(get_member(result, "interfaces"), 0);
+	print_lines("kernel log", get_member(result, "kernel_log"));
 }
 
 const struct command report_command = {

@@ -22,13 +22,13 @@ static void describe(struct json_object *row, const struct iface *iface)
 	set_text(row, "pkey", format("0x%04x", iface->pkey));
 	set_text(row, "mode", iface->connected ? "connected" : "datagram");
 	set_number(row, "mtu", iface->mtu);
-	set(row, "mbps", new_token(speed));
-	set(row, "addresses", iface_addresses(iface));
+	set_member(row, "mbps", new_token(speed));
+	set_member(row, "addresses", iface_addresses(iface));
 	set_text(row, "gid", hwaddr_gid(&iface->address));
 	set_text(row, "qpn", hwaddr_qpn(&iface->address));
 	set_bool(row, "carrier", iface->carrier);
 	set_text(row, "state", carrier_reason(iface));
-	set(row, "drops", read_drops(iface));
+	set_member(row, "drops", read_drops(iface));
 }
 
 static void status_run(const struct request *request, struct json_object *result)
@@ -36,23 +36,23 @@ static void status_run(const struct request *request, struct json_object *result
 	const struct iface *list = find_ifaces(request->argument);
 	struct json_object *rows;
 
-	set(result, "loaded", loaded_module(MODULE));
-	set(result, "installed", installed_module(running_kernel(), MODULE));
-	set(result, "trial", loaded_module(MODULE "_trial"));
-	rows = set(result, "interfaces", new_array());
+	set_member(result, "loaded", loaded_module(MODULE));
+	set_member(result, "installed", installed_module(running_kernel(), MODULE));
+	set_member(result, "trial", loaded_module(MODULE "_trial"));
+	rows = set_member(result, "interfaces", new_array());
 	for_each_chosen(iface, list)
-		describe(append(rows, new_object()), iface);
+		describe(append_item(rows, new_object()), iface);
 }
 
 static void status_print(struct json_object *result)
 {
-	printf("Loaded:     %s\n", module_label(get(result, "loaded")));
-	printf("Installed:  %s\n", module_label(get(result, "installed")));
-	if (!module_is(get(result, "trial"), DRIVER_NONE))
-		printf("Trial:      %s\n", module_label(get(result, "trial")));
+	printf("Loaded:     %s\n", module_label(get_member(result, "loaded")));
+	printf("Installed:  %s\n", module_label(get_member(result, "installed")));
+	if (!module_is(get_member(result, "trial"), DRIVER_NONE))
+		printf("Trial:      %s\n", module_label(get_member(result, "trial")));
 	putchar('\n');
-	if (count_items(get(result, "interfaces")))
-		print_table(get(result, "interfaces"),
+	if (count_items(get_member(result, "interfaces")))
+		print_table(get_member(result, "interfaces"),
 			    "interface driver port pkey mode mtu mbps addresses gid state");
 	else
 		puts("There is no IPoIB interface in this network namespace.");

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
+#include "lib/error.h"
 #include "lib/file.h"
-#include "lib/gaps.h"
 
 #define DEBUGFS "/sys/kernel/debug"
 
@@ -27,9 +27,9 @@ static const char *find_debugfs(void)
 	if (is_debugfs("/proc/1/root" DEBUGFS))
 		return "/proc/1/root" DEBUGFS;
 	if (errno == EACCES)
-		note_gap("only root can read the driver's tables in debugfs");
+		defer_error("only root can read the driver's tables in debugfs");
 	else
-		note_gap("debugfs is not mounted; run: mount -t debugfs none " DEBUGFS);
+		defer_error("debugfs is not mounted; run: mount -t debugfs none " DEBUGFS);
 	return NULL;
 }
 
@@ -42,7 +42,7 @@ static const char *find_directory(const char *root, const struct iface *iface)
 	if (stat("/proc/self/ns/net", &namespace))
 		die("cannot read /proc/self/ns/net: %m");
 	qualified = format("%s:%ju", plain, (uintmax_t)namespace.st_ino);
-	return exists(qualified) ? qualified : plain;
+	return path_exists(qualified) ? qualified : plain;
 }
 
 char *debugfs_read(const struct iface *iface, const char *file)
@@ -57,9 +57,9 @@ char *debugfs_read(const struct iface *iface, const char *file)
 	path = format("%s/%s", find_directory(root, iface), file);
 	text = read_file("%s", path);
 	if (!text && errno == EACCES)
-		note_gap("only root can read the driver's tables in debugfs");
+		defer_error("only root can read the driver's tables in debugfs");
 	else if (!text)
-		note_gap("cannot read %s: %m", path);
+		defer_error("cannot read %s: %m", path);
 	return text;
 }
 
@@ -70,13 +70,13 @@ struct json_object *debugfs_table(const struct iface *iface, const char *file)
 	struct json_object *names = new_array(), *rows = new_array(), *column;
 
 	while ((name = next_word(&header)))
-		append(names, new_text(name));
+		append_item(names, new_text(name));
 	while ((line = next_line(&text))) {
-		struct json_object *row = append(rows, new_object());
+		struct json_object *row = append_item(rows, new_object());
 
 		set_text(row, "interface", iface->name);
 		for_each_item(column, names)
-			set(row, json_object_get_string(column), new_token(next_word(&line)));
+			set_member(row, json_object_get_string(column), new_token(next_word(&line)));
 	}
 	json_object_put(names);
 	return rows;

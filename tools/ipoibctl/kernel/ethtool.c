@@ -17,7 +17,7 @@
  */
 #define MAX_COUNTERS 65536
 
-static bool ask(const struct iface *iface, void *command)
+static bool ethtool_ioctl(const struct iface *iface, void *command)
 {
 	struct ifreq request = { .ifr_data = command };
 	int sock = socket(AF_INET, SOCK_DGRAM, 0);
@@ -36,7 +36,7 @@ bool ethtool_identify(struct iface *iface)
 	struct ethtool_drvinfo *info = allocate(sizeof(*info));
 
 	info->cmd = ETHTOOL_GDRVINFO;
-	if (!ask(iface, info))
+	if (!ethtool_ioctl(iface, info))
 		return false;
 	iface->driver = info->driver;
 	iface->version = info->version;
@@ -47,14 +47,14 @@ bool ethtool_identify(struct iface *iface)
 }
 
 /* Valid until the next call. */
-static const struct ethtool_gstrings *ask_names(const struct iface *iface, int set)
+static const struct ethtool_gstrings *read_names(const struct iface *iface, int set)
 {
 	static struct ethtool_gstrings *names;
 
 	if (!names)
 		names = allocate(sizeof(*names) + MAX_COUNTERS * ETH_GSTRING_LEN);
 	*names = (struct ethtool_gstrings) { .cmd = ETHTOOL_GSTRINGS, .string_set = set };
-	return ask(iface, names) ? names : NULL;
+	return ethtool_ioctl(iface, names) ? names : NULL;
 }
 
 static const char *name_at(const struct ethtool_gstrings *names, unsigned int i)
@@ -64,14 +64,14 @@ static const char *name_at(const struct ethtool_gstrings *names, unsigned int i)
 
 struct json_object *ethtool_counters(const struct iface *iface)
 {
-	const struct ethtool_gstrings *names = ask_names(iface, ETH_SS_STATS);
+	const struct ethtool_gstrings *names = read_names(iface, ETH_SS_STATS);
 	static struct ethtool_stats *stats;
 	struct json_object *counters;
 
 	if (!stats)
 		stats = allocate(sizeof(*stats) + MAX_COUNTERS * sizeof(*stats->data));
 	*stats = (struct ethtool_stats) { .cmd = ETHTOOL_GSTATS };
-	if (!names || !ask(iface, stats) || stats->n_stats != names->len)
+	if (!names || !ethtool_ioctl(iface, stats) || stats->n_stats != names->len)
 		return NULL;
 	counters = new_object();
 	for (unsigned int i = 0; i < names->len; i++)
@@ -81,11 +81,11 @@ struct json_object *ethtool_counters(const struct iface *iface)
 
 struct json_object *ethtool_flags(const struct iface *iface)
 {
-	const struct ethtool_gstrings *names = ask_names(iface, ETH_SS_PRIV_FLAGS);
+	const struct ethtool_gstrings *names = read_names(iface, ETH_SS_PRIV_FLAGS);
 	struct ethtool_value bits = { .cmd = ETHTOOL_GPFLAGS };
 	struct json_object *flags;
 
-	if (!names || !ask(iface, &bits))
+	if (!names || !ethtool_ioctl(iface, &bits))
 		return NULL;
 	flags = new_object();
 	for (unsigned int i = 0; i < names->len; i++, bits.data >>= 1)
@@ -98,7 +98,7 @@ struct json_object *ethtool_channels(const struct iface *iface)
 	struct ethtool_channels channels = { .cmd = ETHTOOL_GCHANNELS };
 	struct json_object *values;
 
-	if (!ask(iface, &channels))
+	if (!ethtool_ioctl(iface, &channels))
 		return NULL;
 	values = new_object();
 	set_number(values, "combined", channels.combined_count);
@@ -113,7 +113,7 @@ struct json_object *ethtool_rings(const struct iface *iface)
 	struct ethtool_ringparam rings = { .cmd = ETHTOOL_GRINGPARAM };
 	struct json_object *values;
 
-	if (!ask(iface, &rings))
+	if (!ethtool_ioctl(iface, &rings))
 		return NULL;
 	values = new_object();
 	set_number(values, "rx", rings.rx_pending);
@@ -130,7 +130,7 @@ struct json_object *ethtool_coalescing(const struct iface *iface)
 	struct ethtool_coalesce coalescing = { .cmd = ETHTOOL_GCOALESCE };
 	struct json_object *values;
 
-	if (!ask(iface, &coalescing))
+	if (!ethtool_ioctl(iface, &coalescing))
 		return NULL;
 	values = new_object();
 	set_number(values, "rx-usecs", coalescing.rx_coalesce_usecs);

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include "kernel/rtnl.h"
-#include "lib/util.h"
+#include "lib/memory.h"
 
 /* The link address of RFC 4391 section 9.1.1. */
 struct hwaddr {

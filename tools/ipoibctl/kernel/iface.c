@@ -46,7 +46,7 @@ static struct iface *parse_link(const struct nlmsghdr *message)
 
 static void add_link(const struct nlmsghdr *message, void *list)
 {
-	struct iface **place = list, *iface;
+	struct iface **link = list, *iface;
 
 	if (!is_ipoib(message))
 		return;
@@ -54,10 +54,10 @@ static void add_link(const struct nlmsghdr *message, void *list)
 	/* It may have gone since the dump. */
 	if (!ethtool_identify(iface))
 		return;
-	while (*place && (*place)->index < iface->index)
-		place = &(*place)->next;
-	iface->next = *place;
-	*place = iface;
+	while (*link && (*link)->index < iface->index)
+		link = &(*link)->next;
+	iface->next = *link;
+	*link = iface;
 }
 
 /* "ip link" shows a child as "ib0.8002@ib0:", and people paste that. */
@@ -116,7 +116,7 @@ static void add_address(const struct nlmsghdr *message, void *data)
 	ip = rtnl_ip(rtnl_attr(message, sizeof(*entry), IFA_LOCAL) ?:
 		     rtnl_attr(message, sizeof(*entry), IFA_ADDRESS));
 	if (ip)
-		append(search->found, new_text(format("%s/%u", ip, entry->ifa_prefixlen)));
+		append_item(search->found, new_text(format("%s/%u", ip, entry->ifa_prefixlen)));
 }
 
 struct json_object *iface_addresses(const struct iface *iface)

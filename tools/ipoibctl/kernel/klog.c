@@ -5,8 +5,8 @@
 #include <string.h>
 #include <sys/klog.h>
 
+#include "lib/error.h"
 #include "lib/file.h"
-#include "lib/gaps.h"
 
 #define SYSLOG_ACTION_READ_ALL		3
 #define SYSLOG_ACTION_SIZE_BUFFER	10
@@ -35,7 +35,7 @@ static char *read_log(void)
 
 	if (text && klogctl(SYSLOG_ACTION_READ_ALL, text, 2 * size) >= 0)
 		return text;
-	note_gap("cannot read the kernel log: %m");
+	defer_error("cannot read the kernel log: %m");
 	return NULL;
 }
 
@@ -47,7 +47,7 @@ struct json_object *read_kernel_log(const struct iface *list)
 
 	while ((line = next_line(&text)))
 		if (is_relevant(line, list))
-			append(lines, new_text(strchr(line, '>') ? strchr(line, '>') + 1 : line));
+			append_item(lines, new_text(strchr(line, '>') ? strchr(line, '>') + 1 : line));
 	if (count_items(lines) > MAX_LINES)
 		json_object_array_del_idx(lines, 0, count_items(lines) - MAX_LINES);
 	return lines;

@@ -38,15 +38,15 @@ struct json_object *loaded_module(const char *name)
 {
 	const char *version = read_file("/sys/module/%s/version", name);
 	const char *taint = read_file("/sys/module/%s/taint", name);
-	struct json_object *module = new_module(), *parameters = set(module, "parameters", new_object());
+	struct json_object *module = new_module(), *parameters = set_member(module, "parameters", new_object());
 
-	if (!exists(format("/sys/module/%s", name)))
+	if (!path_exists(format("/sys/module/%s", name)))
 		return module;
 	set_text(module, "driver", driver_of(version, !strchr(taint ?: "", 'O')));
 	set_text(module, "version", version);
 	set_text(module, "srcversion", read_file("/sys/module/%s/srcversion", name));
 	for (const char **path = find_paths(format("/sys/module/%s/parameters/*", name)); *path; path++)
-		set(parameters, basename(*path), new_token(read_file("%s", *path)));
+		set_member(parameters, basename(*path), new_token(read_file("%s", *path)));
 	return module;
 }
 
@@ -55,7 +55,7 @@ static const char *find_info(struct kmod_list *info, const char *key)
 	struct kmod_list *entry;
 
 	kmod_list_foreach(entry, info)
-		if (same(kmod_module_info_get_key(entry), key))
+		if (streq(kmod_module_info_get_key(entry), key))
 			return kmod_module_info_get_value(entry);
 	return NULL;
 }
@@ -105,7 +105,7 @@ static void describe_configuration(struct json_object *module, struct kmod_ctx *
 struct json_object *installed_module(const char *kernel, const char *name)
 {
 	const char *tree = format("/lib/modules/%s", kernel);
-	struct kmod_ctx *kmod = need(kmod_new(tree, NULL));
+	struct kmod_ctx *kmod = check_alloc(kmod_new(tree, NULL));
 	struct json_object *module = new_module();
 	struct kmod_list *list = NULL;
 
@@ -124,7 +124,7 @@ struct json_object *installed_module(const char *kernel, const char *name)
 
 bool module_is(struct json_object *module, const char *driver)
 {
-	return same(get_text(module, "driver"), driver);
+	return streq(get_text(module, "driver"), driver);
 }
 
 /* Our version has the project's name in it. */

@@ -10,36 +10,36 @@
 #include "lib/file.h"
 #include "lib/text.h"
 
-#define ADAPTERS	"/sys/class/infiniband"
+#define HCA_DIRECTORY	"/sys/class/infiniband"
 #define PKEY_FULL	0x8000
 #define STATE_DOWN	1
 #define STATE_ACTIVE	4
 
-const char *adapter_read(struct port port, const char *file)
+const char *hca_read(struct port port, const char *file)
 {
-	return port.adapter ? read_file(ADAPTERS "/%s/%s", port.adapter, file) : NULL;
+	return port.hca ? read_file(HCA_DIRECTORY "/%s/%s", port.hca, file) : NULL;
 }
 
 const char *port_read(struct port port, const char *file)
 {
-	return adapter_read(port, format("ports/%d/%s", port.number, file));
+	return hca_read(port, format("ports/%d/%s", port.number, file));
 }
 
-const char *adapter_driver(struct port port)
+const char *hca_driver(struct port port)
 {
-	return port.adapter ? link_name(format(ADAPTERS "/%s/device/driver", port.adapter)) : NULL;
+	return port.hca ? link_name(format(HCA_DIRECTORY "/%s/device/driver", port.hca)) : NULL;
 }
 
 const char *port_name(struct port port)
 {
-	return port.adapter ? format("%s/%d", port.adapter, port.number) : NULL;
+	return port.hca ? format("%s/%d", port.hca, port.number) : NULL;
 }
 
 /* A child has no "device" link, but ethtool gives it its parent's bus address. */
-static const char *find_adapter(const struct iface *iface)
+static const char *find_hca(const struct iface *iface)
 {
-	for (const char **path = find_paths(ADAPTERS "/*"); *path; path++)
-		if (same(link_name(format("%s/device", *path)), iface->bus))
+	for (const char **path = find_paths(HCA_DIRECTORY "/*"); *path; path++)
+		if (streq(link_name(format("%s/device", *path)), iface->bus))
 			return basename(*path);
 	return NULL;
 }
@@ -47,7 +47,7 @@ static const char *find_adapter(const struct iface *iface)
 /* dev_port is 0 on every child, so the GID decides unless the operator has changed it. */
 struct port find_port(const struct iface *iface)
 {
-	struct port port = { .adapter = find_adapter(iface) };
+	struct port port = { .hca = find_hca(iface) };
 	uint8_t gid[sizeof(iface->address.gid)];
 	const char *text;
 
@@ -61,8 +61,8 @@ struct port find_port(const struct iface *iface)
 
 bool host_has_infiniband(void)
 {
-	for (const char **path = find_paths(ADAPTERS "/*/ports/*/link_layer"); *path; path++)
-		if (same(read_file("%s", *path), "InfiniBand"))
+	for (const char **path = find_paths(HCA_DIRECTORY "/*/ports/*/link_layer"); *path; path++)
+		if (streq(read_file("%s", *path), "InfiniBand"))
 			return true;
 	return false;
 }

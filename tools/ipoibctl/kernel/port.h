@@ -10,15 +10,15 @@
  * @number: counted from 1
  */
 struct port {
-	const char *adapter;
+	const char *hca;
 	int number;
 };
 
 struct port find_port(const struct iface *iface);
 const char *port_name(struct port port);
 const char *port_read(struct port port, const char *file);
-const char *adapter_read(struct port port, const char *file);
-const char *adapter_driver(struct port port);
+const char *hca_read(struct port port, const char *file);
+const char *hca_driver(struct port port);
 bool host_has_infiniband(void);
 const char *carrier_reason(const struct iface *iface);
 

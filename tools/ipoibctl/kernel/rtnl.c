@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/util.h"
+#include "lib/memory.h"
 
 #define DUMP_BUFFER_SIZE	32768
 #define DUMP_TRIES		20
@@ -46,7 +46,7 @@ static int fetch_dump(int type, size_t header_size, char **messages, size_t *siz
 
 	if (!sock)
 		return errno;
-	stream = need(open_memstream(messages, size));
+	stream = check_alloc(open_memstream(messages, size));
 	err = request_dump(sock, type, header_size, stream);
 	fclose(stream);
 	mnl_socket_close(sock);

@@ -25,7 +25,7 @@ static bool sysfs_shows(const struct iface *iface)
 {
 	const uint8_t *qpn = iface->address.qpn;
 
-	return same(sysfs_read(iface, "ifindex"), format("%d", iface->index)) &&
+	return streq(sysfs_read(iface, "ifindex"), format("%d", iface->index)) &&
 	       starts_with(sysfs_read(iface, "address"),
 			   format("%02x:%02x:%02x:%02x", iface->address.flags, qpn[0], qpn[1], qpn[2]));
 }

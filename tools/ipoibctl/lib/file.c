@@ -71,7 +71,7 @@ const char **find_paths(const char *pattern)
 	return paths;
 }
 
-bool exists(const char *path)
+bool path_exists(const char *path)
 {
 	return !access(path, F_OK);
 }

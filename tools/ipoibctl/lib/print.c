@@ -19,7 +19,7 @@ struct column {
 };
 
 /* A list of addresses leaves out link-local ones, which repeat the GID, if it has others. */
-static const char *join(struct json_object *array)
+static const char *join_items(struct json_object *array)
 {
 	const char *joined = NULL, *link_local = NULL;
 	struct json_object *item;
@@ -38,7 +38,7 @@ static const char *join(struct json_object *array)
 const char *as_text(struct json_object *value)
 {
 	bool list = json_object_is_type(value, json_type_array);
-	const char *text = list ? join(value) : json_object_get_string(value);
+	const char *text = list ? join_items(value) : json_object_get_string(value);
 
 	return text && *text ? text : "-";
 }
@@ -56,7 +56,7 @@ static const char *heading(const char *key)
 static void print_row(const struct column *columns, struct json_object *row)
 {
 	for (const struct column *column = columns; column->key; column++) {
-		const char *text = row ? as_text(get(row, column->key)) : heading(column->key);
+		const char *text = row ? as_text(get_member(row, column->key)) : heading(column->key);
 
 		if (column[1].key)
 			printf("%s%*s", text, column->width - text_width(text) + COLUMN_GAP, "");
@@ -71,7 +71,7 @@ static struct column measure(struct json_object *rows, const char *key)
 	struct json_object *row;
 
 	for_each_item(row, rows) {
-		int width = text_width(as_text(get(row, key)));
+		int width = text_width(as_text(get_member(row, key)));
 
 		if (width > column.width)
 			column.width = width;

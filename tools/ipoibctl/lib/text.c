@@ -8,7 +8,7 @@
 #include <string.h>
 #include <wchar.h>
 
-#include "lib/util.h"
+#include "lib/memory.h"
 
 #define ESCAPE_LEN (sizeof("\\xff") - 1)
 
@@ -59,7 +59,7 @@ const char *shell_word(const char *text)
 {
 	const char *escaped = escape(text, plain_length);
 
-	return same(escaped, text) ? text : format("$'%s'", escaped);
+	return streq(escaped, text) ? text : format("$'%s'", escaped);
 }
 
 /* The columns that printable @text takes on a terminal. */
@@ -85,7 +85,7 @@ char *trim(char *text)
 }
 
 /* In these three, NULL matches nothing. */
-bool same(const char *a, const char *b)
+bool streq(const char *a, const char *b)
 {
 	return a && b && !strcmp(a, b);
 }
@@ -97,5 +97,5 @@ bool starts_with(const char *text, const char *start)
 
 bool ends_with(const char *text, const char *end)
 {
-	return text && strlen(text) >= strlen(end) && same(text + strlen(text) - strlen(end), end);
+	return text && strlen(text) >= strlen(end) && streq(text + strlen(text) - strlen(end), end);
 }

@@ -8,7 +8,7 @@ const char *printable(const char *text);
 const char *shell_word(const char *text);
 int text_width(const char *text);
 char *trim(char *text);
-bool same(const char *a, const char *b);
+bool streq(const char *a, const char *b);
 bool starts_with(const char *text, const char *start);
 bool ends_with(const char *text, const char *end);
 

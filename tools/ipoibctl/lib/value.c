@@ -10,36 +10,36 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/memory.h"
 #include "lib/text.h"
-#include "lib/util.h"
 
 struct json_object *new_object(void)
 {
-	return need(json_object_new_object());
+	return check_alloc(json_object_new_object());
 }
 
 struct json_object *new_array(void)
 {
-	return need(json_object_new_array());
+	return check_alloc(json_object_new_array());
 }
 
 struct json_object *new_text(const char *text)
 {
-	return text ? need(json_object_new_string(printable(text))) : NULL;
+	return text ? check_alloc(json_object_new_string(printable(text))) : NULL;
 }
 
 /* A word of the kernel's: null for "-", a number if it is decimal, else a string. */
 struct json_object *new_token(const char *text)
 {
-	if (!text || same(text, "-"))
+	if (!text || streq(text, "-"))
 		return NULL;
 	if (*text && !text[strspn(text, "0123456789")])
-		return need(json_object_new_int64(strtoll(text, NULL, 10)));
+		return check_alloc(json_object_new_int64(strtoll(text, NULL, 10)));
 	return new_text(text);
 }
 
 /* set() and append() take over @value, and return it. */
-struct json_object *set(struct json_object *object, const char *key, struct json_object *value)
+struct json_object *set_member(struct json_object *object, const char *key, struct json_object *value)
 {
 	if (json_object_object_add(object, printable(key), value))
 		die("out of memory");
@@ -48,20 +48,20 @@ struct json_object *set(struct json_object *object, const char *key, struct json
 
 void set_text(struct json_object *object, const char *key, const char *text)
 {
-	set(object, key, new_text(text));
+	set_member(object, key, new_text(text));
 }
 
 void set_number(struct json_object *object, const char *key, int64_t number)
 {
-	set(object, key, need(json_object_new_int64(number)));
+	set_member(object, key, check_alloc(json_object_new_int64(number)));
 }
 
 void set_bool(struct json_object *object, const char *key, bool flag)
 {
-	set(object, key, need(json_object_new_boolean(flag)));
+	set_member(object, key, check_alloc(json_object_new_boolean(flag)));
 }
 
-struct json_object *append(struct json_object *array, struct json_object *value)
+struct json_object *append_item(struct json_object *array, struct json_object *value)
 {
 	if (json_object_array_add(array, value))
 		die("out of memory");
@@ -73,24 +73,24 @@ void append_once(struct json_object *array, const char *text)
 	struct json_object *item;
 
 	for_each_item(item, array)
-		if (same(json_object_get_string(item), printable(text)))
+		if (streq(json_object_get_string(item), printable(text)))
 			return;
-	append(array, new_text(text));
+	append_item(array, new_text(text));
 }
 
-struct json_object *get(struct json_object *object, const char *key)
+struct json_object *get_member(struct json_object *object, const char *key)
 {
 	return json_object_object_get(object, key);
 }
 
 const char *get_text(struct json_object *object, const char *key)
 {
-	return json_object_get_string(get(object, key));
+	return json_object_get_string(get_member(object, key));
 }
 
 int64_t get_number(struct json_object *object, const char *key)
 {
-	return json_object_get_int64(get(object, key));
+	return json_object_get_int64(get_member(object, key));
 }
 
 size_t count_items(struct json_object *array)

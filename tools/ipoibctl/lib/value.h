@@ -16,14 +16,14 @@ struct json_object *new_array(void);
 struct json_object *new_text(const char *text);
 struct json_object *new_token(const char *text);
 
-struct json_object *set(struct json_object *object, const char *key, struct json_object *value);
+struct json_object *set_member(struct json_object *object, const char *key, struct json_object *value);
 void set_text(struct json_object *object, const char *key, const char *text);
 void set_number(struct json_object *object, const char *key, int64_t number);
 void set_bool(struct json_object *object, const char *key, bool flag);
-struct json_object *append(struct json_object *array, struct json_object *value);
+struct json_object *append_item(struct json_object *array, struct json_object *value);
 void append_once(struct json_object *array, const char *text);
 
-struct json_object *get(struct json_object *object, const char *key);
+struct json_object *get_member(struct json_object *object, const char *key);
 const char *get_text(struct json_object *object, const char *key);
 int64_t get_number(struct json_object *object, const char *key);
 size_t count_items(struct json_object *array);

@@ -9,10 +9,10 @@
 static bool counts_loss(const struct iface *iface, const char *name)
 {
 	if (!iface->ours)
-		return same(name, "rx_dropped") || same(name, "tx_dropped") ||
-		       same(name, "tx_errors");
+		return streq(name, "rx_dropped") || streq(name, "tx_dropped") ||
+		       streq(name, "tx_errors");
 	if (starts_with(name, "rx_drop_"))
-		return !same(name, "rx_drop_echo");
+		return !streq(name, "rx_drop_echo");
 	return starts_with(name, "tx_drop_") || ends_with(name, "_wc_errors") ||
 	       ends_with(name, "_post_errors");
 }
@@ -25,7 +25,7 @@ struct json_object *read_drops(const struct iface *iface)
 
 	json_object_object_foreachC(counters, counter)
 		if (counts_loss(iface, counter.key) && json_object_get_int64(counter.val))
-			set(drops, counter.key, json_object_get(counter.val));
+			set_member(drops, counter.key, json_object_get(counter.val));
 	json_object_put(counters);
 	return drops;
 }

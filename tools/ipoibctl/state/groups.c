@@ -52,7 +52,7 @@ static void index_ipv6(struct json_object *index, struct in6_addr group)
 {
 	const char *key = ipv6_key(group);
 
-	append_once(get(index, key) ?: set(index, key, new_array()), ip_text(AF_INET6, &group));
+	append_once(get_member(index, key) ?: set_member(index, key, new_array()), ip_text(AF_INET6, &group));
 }
 
 static void index_destination(const struct neighbour *neighbour, struct json_object *index)
@@ -86,13 +86,13 @@ static struct json_object *group_addresses(const char *text, struct json_object 
 
 	inet_pton(AF_INET6, text ?: "", &mgid);
 	if (ntohs(mgid.s6_addr16[1]) == SIGNATURE_IPV6)
-		return json_object_get(get(ipv6_index, ipv6_key(mgid))) ?: new_array();
+		return json_object_get(get_member(ipv6_index, ipv6_key(mgid))) ?: new_array();
 
 	addresses = new_array();
 	/* The broadcast group has all 32 bits set already. */
 	ipv4 = mgid.s6_addr32[3] | htonl(INADDR_UNSPEC_GROUP);
 	if (ntohs(mgid.s6_addr16[1]) == SIGNATURE_IPV4)
-		append(addresses, new_text(ip_text(AF_INET, &ipv4)));
+		append_item(addresses, new_text(ip_text(AF_INET, &ipv4)));
 	return addresses;
 }
 
@@ -107,7 +107,7 @@ static struct json_object *read_stock_groups(const struct iface *iface)
 	while ((line = next_line_of(&alone, &text))) {
 		if (!parse_hex(strrchr(line, ' ') + 1, &group, sizeof(group)))
 			continue;
-		row = append(rows, new_object());
+		row = append_item(rows, new_object());
 		set_text(row, "interface", iface->name);
 		set_text(row, "mgid", hwaddr_gid(&group));
 		set_text(row, "role", "listen");
@@ -121,7 +121,7 @@ struct json_object *read_groups(const struct iface *iface)
 	struct json_object *index = index_ipv6_groups(iface), *row;
 
 	for_each_item(row, rows)
-		set(row, "addresses", group_addresses(get_text(row, "mgid"), index));
+		set_member(row, "addresses", group_addresses(get_text(row, "mgid"), index));
 	json_object_put(index);
 	return rows;
 }

@@ -13,10 +13,10 @@ struct json_object *read_history(const struct iface *iface)
 
 	while ((line = next_line(&text))) {
 		double seconds = strtod(next_word(&line) ?: "0", NULL);
-		struct json_object *row = append(rows, new_object());
+		struct json_object *row = append_item(rows, new_object());
 
 		set_text(row, "interface", iface->name);
-		set(row, "time", need(json_object_new_double_s(seconds, format("%.6f", seconds))));
+		set_member(row, "time", check_alloc(json_object_new_double_s(seconds, format("%.6f", seconds))));
 		set_text(row, "event", line);
 	}
 	return rows;

@@ -12,17 +12,17 @@ static const char *peer_key(const char *qpn, const char *gid)
 static void index_neighbour(const struct neighbour *neighbour, struct json_object *index)
 {
 	const char *qpn = hwaddr_qpn(&neighbour->address), *gid = hwaddr_gid(&neighbour->address);
-	struct json_object *peer = get(index, peer_key(qpn, gid));
+	struct json_object *peer = get_member(index, peer_key(qpn, gid));
 
 	if (hwaddr_is_multicast(&neighbour->address))
 		return;
 	if (!peer) {
-		peer = set(index, peer_key(qpn, gid), new_object());
+		peer = set_member(index, peer_key(qpn, gid), new_object());
 		set_text(peer, "qpn", qpn);
 		set_text(peer, "gid", gid);
-		set(peer, "addresses", new_array());
+		set_member(peer, "addresses", new_array());
 	}
-	append(get(peer, "addresses"), new_text(neighbour->ip));
+	append_item(get_member(peer, "addresses"), new_text(neighbour->ip));
 }
 
 /* A row for each link address, under its peer_key(). */
@@ -39,9 +39,9 @@ static struct json_object *read_with_addresses(const struct iface *iface, const 
 	struct json_object *rows = debugfs_table(iface, file), *index = index_neighbours(iface), *row;
 
 	for_each_item(row, rows) {
-		struct json_object *peer = get(index, peer_key(get_text(row, "qpn"), get_text(row, "gid")));
+		struct json_object *peer = get_member(index, peer_key(get_text(row, "qpn"), get_text(row, "gid")));
 
-		set(row, "addresses", json_object_get(get(peer, "addresses")) ?: new_array());
+		set_member(row, "addresses", json_object_get(get_member(peer, "addresses")) ?: new_array());
 	}
 	json_object_put(index);
 	return rows;
@@ -53,7 +53,7 @@ static struct json_object *read_stock_peers(const struct iface *iface)
 	struct json_object_iter peer;
 
 	json_object_object_foreachC(index, peer)
-		set_text(append(rows, json_object_get(peer.val)), "interface", iface->name);
+		set_text(append_item(rows, json_object_get(peer.val)), "interface", iface->name);
 	json_object_put(index);
 	return rows;
 }

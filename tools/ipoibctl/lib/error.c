@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What could not be read. A command goes on without it, and the program then fails. */
-#include "lib/gaps.h"
+#include "lib/error.h"
 
 static struct json_object *list;
 
 /* An array of messages without repeats, or NULL. */
-struct json_object *gaps(void)
+struct json_object *deferred_errors(void)
 {
 	return list;
 }
 
-void note_gap(const char *fmt, ...)
+void defer_error(const char *fmt, ...)
 {
 	va_list args;
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef IPOIBCTL_UTIL_H
-#define IPOIBCTL_UTIL_H
+#ifndef IPOIBCTL_MEMORY_H
+#define IPOIBCTL_MEMORY_H
 
 #include <stdarg.h>
 #include <stdbool.h>
@@ -12,7 +12,7 @@
 #define __printf(string, first) __attribute((__format__(__printf__, string, first)))
 
 enum exit_status {
-	EXIT_FINE,
+	EXIT_OK,
 	EXIT_PROBLEM,
 	EXIT_ERROR,
 };
@@ -23,6 +23,6 @@ __printf(1, 0) char *vformat(const char *fmt, va_list args);
 __printf(1, 2) char *format(const char *fmt, ...);
 
 __printf(1, 2) _Noreturn void die(const char *fmt, ...);
-void *need(void *pointer);
+void *check_alloc(void *pointer);
 
 #endif

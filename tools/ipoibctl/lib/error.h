@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIBCTL_ERROR_H
+#define IPOIBCTL_ERROR_H
+
+#include "lib/memory.h"
+#include "lib/value.h"
+
+__printf(1, 2) void defer_error(const char *fmt, ...);
+struct json_object *deferred_errors(void);
+
+#endif
