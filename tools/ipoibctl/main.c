@@ -7,8 +7,12 @@
 #include <string.h>
 
 #include "cmd/command.h"
+#include "lib/compiler.h"
 #include "lib/error.h"
+#include "lib/memory.h"
+#include "lib/program.h"
 #include "lib/text.h"
+#include "lib/value.h"
 
 #define DEFAULT_INTERVAL	2
 #define MAX_INTERVAL		3600
@@ -19,14 +23,14 @@ static const struct command *const commands[] = {
 	&doctor_command, &preflight_command, &report_command,
 };
 
-static _Noreturn void finish(enum exit_status status)
+static __noreturn void finish(enum exit_status status)
 {
 	if (fflush(stdout) || ferror(stdout))
 		die("cannot write the output: %m");
 	exit(status);
 }
 
-static _Noreturn void show_help(void)
+static __noreturn void show_help(void)
 {
 	puts("usage: ipoibctl [OPTION...] [COMMAND [ARGUMENT]]\n");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)

@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An interface without carrier, and what to do about each reason. */
 #include "check/checks.h"
-#include "kernel/port.h"
+#include "check/problems.h"
+#include "kernel/iface.h"
+#include "lib/compiler.h"
+#include "lib/memory.h"
 #include "lib/text.h"
+#include "lib/value.h"
+#include "state/carrier.h"
 
 static const struct {
 	const char *reason;

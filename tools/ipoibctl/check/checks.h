@@ -2,28 +2,8 @@
 #ifndef IPOIBCTL_CHECKS_H
 #define IPOIBCTL_CHECKS_H
 
-#include "check/problems.h"
-#include "kernel/neigh.h"
-
-/**
- * struct sample - the counters at one moment
- * @drops: read_drops() of each chosen interface, under its index in decimal
- * @tables: the IPv4 and IPv6 neighbour tables
- */
-struct sample {
-	struct json_object *drops;
-	struct neigh_table tables[2];
-};
-
-/* The start, middle and end of the time for which the doctor watches. */
-struct watch {
-	struct sample first, middle, last;
-};
-
-static inline const char *sample_key(const struct iface *iface)
-{
-	return format("%d", iface->index);
-}
+#include "kernel/iface.h"
+#include "state/sample.h"
 
 /* Each adds what it finds to @problems. */
 void check_loaded_driver(struct json_object *problems, bool has_interface);

@@ -3,7 +3,12 @@
 #include <inttypes.h>
 
 #include "check/checks.h"
+#include "check/problems.h"
+#include "lib/compiler.h"
+#include "lib/memory.h"
 #include "lib/text.h"
+#include "lib/value.h"
+#include "state/sample.h"
 
 /* Healthy hosts lose the odd packet, such as one for a peer that has just gone. */
 #define BURST			10

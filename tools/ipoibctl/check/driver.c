@@ -3,10 +3,14 @@
 #include <string.h>
 
 #include "check/checks.h"
+#include "check/problems.h"
 #include "kernel/module.h"
 #include "kernel/port.h"
 #include "lib/file.h"
+#include "lib/memory.h"
+#include "lib/program.h"
 #include "lib/text.h"
+#include "lib/value.h"
 
 #define RELOAD "Rebuild the initramfs and reboot. Or, at the cost of all IPoIB interfaces and their addresses: modprobe -r " MODULE " && modprobe " MODULE
 

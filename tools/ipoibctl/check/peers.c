@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Peers and groups that are not reached as they should be. Rows with one cause are one problem. */
 #include "check/checks.h"
+#include "check/problems.h"
+#include "lib/compiler.h"
+#include "lib/memory.h"
 #include "lib/print.h"
 #include "lib/text.h"
-#include "state/tables.h"
+#include "lib/value.h"
+#include "state/groups.h"
+#include "state/peers.h"
 
 #define RECENT_MS	60000
 #define NAMES_SHOWN	4

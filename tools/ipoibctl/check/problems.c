@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 
+#include "lib/value.h"
+
 /* Programs match @check, so those names never change. @iface is NULL for the whole host. */
 void add_problem(struct json_object *problems, const char *check, const struct iface *iface,
 		 const char *problem, const char *remedy)

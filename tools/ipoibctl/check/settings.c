@@ -7,11 +7,15 @@
 #include <unistd.h>
 
 #include "kernel/ethtool.h"
+#include "kernel/iface.h"
 #include "kernel/module.h"
 #include "kernel/port.h"
 #include "kernel/sysfs.h"
+#include "lib/compiler.h"
 #include "lib/file.h"
+#include "lib/memory.h"
 #include "lib/text.h"
+#include "lib/value.h"
 
 #define MAX_DATAGRAM_MTU	4092
 #define PCI_CONNECT_IB		"0x1011"

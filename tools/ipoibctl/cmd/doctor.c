@@ -1,39 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* "ipoibctl doctor": watches the counters for a moment, then runs every check. */
 #include <stdio.h>
-#include <unistd.h>
 
 #include "check/checks.h"
+#include "check/problems.h"
 #include "cmd/command.h"
+#include "kernel/iface.h"
 #include "kernel/module.h"
 #include "lib/error.h"
-#include "state/drops.h"
-
-static struct sample take_sample(const struct iface *list)
-{
-	struct sample sample = {
-		.drops	= new_object(),
-		.tables	= { { .family = AF_INET }, { .family = AF_INET6 } },
-	};
-
-	for_each_chosen(iface, list)
-		set_member(sample.drops, sample_key(iface), read_drops(iface));
-	for (size_t i = 0; i < ARRAY_SIZE(sample.tables); i++)
-		read_neigh_table(&sample.tables[i]);
-	return sample;
-}
-
-static void watch_counters(struct watch *watch, const struct request *request)
-{
-	const struct iface *list = find_ifaces(request->argument);
-	useconds_t half = request->interval * 1e6 / 2;
-
-	watch->first = take_sample(list);
-	usleep(half);
-	watch->middle = take_sample(list);
-	usleep(half);
-	watch->last = take_sample(list);
-}
+#include "lib/value.h"
+#include "state/discover.h"
+#include "state/sample.h"
 
 static bool any_has_carrier(const struct iface *list)
 {
@@ -49,7 +26,7 @@ static void doctor_run(const struct request *request, struct json_object *result
 	const struct iface *list;
 	struct watch watch;
 
-	watch_counters(&watch, request);
+	watch_counters(&watch, request->argument, request->interval);
 	list = find_ifaces(request->argument);
 
 	check_core(problems, running_kernel());
@@ -63,9 +40,7 @@ static void doctor_run(const struct request *request, struct json_object *result
 			check_groups(problems, iface);
 		}
 	}
-	json_object_put(watch.first.drops);
-	json_object_put(watch.middle.drops);
-	json_object_put(watch.last.drops);
+	free_watch(&watch);
 }
 
 static void doctor_print(struct json_object *result)

@@ -1,8 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The commands that list one of the driver's tables. */
 #include "cmd/command.h"
+#include "kernel/iface.h"
+#include "lib/error.h"
 #include "lib/print.h"
-#include "state/tables.h"
+#include "lib/program.h"
+#include "lib/value.h"
+#include "state/discover.h"
+#include "state/groups.h"
+#include "state/history.h"
+#include "state/peers.h"
 
 static void collect(struct json_object *result, const char *key, const struct iface *list,
 		    struct json_object *(*read)(const struct iface *iface))

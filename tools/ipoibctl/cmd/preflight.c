@@ -4,12 +4,18 @@
 #include <string.h>
 
 #include "check/checks.h"
+#include "check/problems.h"
 #include "check/settings.h"
 #include "cmd/command.h"
 #include "kernel/module.h"
+#include "lib/compiler.h"
+#include "lib/error.h"
 #include "lib/file.h"
+#include "lib/memory.h"
 #include "lib/print.h"
 #include "lib/text.h"
+#include "lib/value.h"
+#include "state/discover.h"
 
 /* People also give a kernel as its module directory, its image or its package. */
 static const char *parse_kernel(const char *argument)

@@ -7,12 +7,18 @@
 
 #include "cmd/command.h"
 #include "kernel/ethtool.h"
+#include "kernel/iface.h"
 #include "kernel/klog.h"
 #include "kernel/port.h"
 #include "kernel/sysfs.h"
+#include "lib/compiler.h"
 #include "lib/error.h"
 #include "lib/file.h"
+#include "lib/memory.h"
 #include "lib/print.h"
+#include "lib/program.h"
+#include "lib/value.h"
+#include "state/discover.h"
 
 static const struct command *const parts[] = {
 	&status_command, &doctor_command, &peers_command, &connections_command, &groups_command,

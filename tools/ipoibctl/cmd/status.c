@@ -3,10 +3,16 @@
 #include <stdio.h>
 
 #include "cmd/command.h"
+#include "kernel/hwaddr.h"
+#include "kernel/iface.h"
 #include "kernel/module.h"
 #include "kernel/port.h"
 #include "kernel/sysfs.h"
+#include "lib/memory.h"
 #include "lib/print.h"
+#include "lib/value.h"
+#include "state/carrier.h"
+#include "state/discover.h"
 #include "state/drops.h"
 
 static void describe(struct json_object *row, const struct iface *iface)

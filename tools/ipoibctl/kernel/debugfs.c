@@ -9,6 +9,9 @@
 
 #include "lib/error.h"
 #include "lib/file.h"
+#include "lib/memory.h"
+#include "lib/text.h"
+#include "lib/value.h"
 
 #define DEBUGFS "/sys/kernel/debug"
 

@@ -9,7 +9,11 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "lib/error.h"
+#include "lib/memory.h"
+#include "lib/program.h"
 #include "lib/text.h"
+#include "lib/value.h"
 
 /*
  * The kernel writes as many counters as there are by then, and mlx5's number

@@ -3,9 +3,10 @@
 #define IPOIBCTL_HWADDR_H
 
 #include <stdint.h>
+#include <sys/socket.h>
 
-#include "kernel/rtnl.h"
 #include "lib/memory.h"
+#include "lib/text.h"
 
 /* The link address of RFC 4391 section 9.1.1. */
 struct hwaddr {

@@ -49,7 +49,6 @@ struct iface {
 	for (const struct iface *iface = next_chosen(list); iface;	\
 	     iface = next_chosen(iface->next))
 
-struct iface *find_ifaces(const char *name);
 const struct iface *next_chosen(const struct iface *iface);
 bool iface_covers(const struct iface *iface, int index);
 struct json_object *iface_addresses(const struct iface *iface);

@@ -5,8 +5,12 @@
 #include <string.h>
 #include <sys/klog.h>
 
+#include "kernel/iface.h"
+#include "lib/compiler.h"
 #include "lib/error.h"
-#include "lib/file.h"
+#include "lib/memory.h"
+#include "lib/text.h"
+#include "lib/value.h"
 
 #define SYSLOG_ACTION_READ_ALL		3
 #define SYSLOG_ACTION_SIZE_BUFFER	10

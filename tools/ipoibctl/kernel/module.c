@@ -7,7 +7,10 @@
 #include <sys/utsname.h>
 
 #include "lib/file.h"
+#include "lib/memory.h"
+#include "lib/program.h"
 #include "lib/text.h"
+#include "lib/value.h"
 
 const char *running_kernel(void)
 {

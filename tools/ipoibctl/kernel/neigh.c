@@ -2,6 +2,9 @@
 /* The kernel's neighbour tables, which map IP addresses to link addresses. */
 #include "kernel/neigh.h"
 
+#include "kernel/iface.h"
+#include "kernel/rtnl.h"
+
 struct neigh_search {
 	const struct iface *iface;
 	void (*visit)(const struct neighbour *neighbour, struct json_object *data);

@@ -8,12 +8,11 @@
 
 #include "kernel/sysfs.h"
 #include "lib/file.h"
+#include "lib/memory.h"
 #include "lib/text.h"
 
 #define HCA_DIRECTORY	"/sys/class/infiniband"
 #define PKEY_FULL	0x8000
-#define STATE_DOWN	1
-#define STATE_ACTIVE	4
 
 const char *hca_read(struct port port, const char *file)
 {
@@ -67,7 +66,7 @@ bool host_has_infiniband(void)
 	return false;
 }
 
-static bool port_has_pkey(struct port port, uint16_t pkey)
+bool port_has_pkey(struct port port, uint16_t pkey)
 {
 	const char *text;
 
@@ -75,30 +74,4 @@ static bool port_has_pkey(struct port port, uint16_t pkey)
 		if ((strtoul(text, NULL, 0) | PKEY_FULL) == pkey)
 			return true;
 	return false;
-}
-
-/* Stock gives no reason, but the port shows the commonest ones. */
-static const char *infer_reason(const struct iface *iface)
-{
-	struct port port = find_port(iface);
-	int state = atoi(port_read(port, "state") ?: "0");
-
-	if (iface->carrier)
-		return "up";
-	if (!iface->up)
-		return "interface down";
-	if (!state)
-		return "unknown";
-	if (state == STATE_DOWN)
-		return "port down";
-	if (state != STATE_ACTIVE)
-		return "no subnet manager";
-	if (!port_has_pkey(port, iface->pkey))
-		return format("P_Key 0x%04x not on this port", iface->pkey);
-	return "not joined";
-}
-
-const char *carrier_reason(const struct iface *iface)
-{
-	return sysfs_read(iface, "carrier_reason") ?: infer_reason(iface);
 }

@@ -8,7 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/error.h"
 #include "lib/memory.h"
+#include "lib/text.h"
 
 #define DUMP_BUFFER_SIZE	32768
 #define DUMP_TRIES		20
@@ -121,11 +123,6 @@ void rtnl_copy(void *to, size_t size, const struct nlattr *attr)
 	memset(to, 0, size);
 	if (len)
 		memcpy(to, mnl_attr_get_payload(attr), len < size ? len : size);
-}
-
-const char *ip_text(int family, const void *address)
-{
-	return inet_ntop(family, address, allocate(INET6_ADDRSTRLEN), INET6_ADDRSTRLEN);
 }
 
 /* NULL unless @attr has the size of an IPv4 or IPv6 address. */

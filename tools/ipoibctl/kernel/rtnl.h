@@ -12,6 +12,5 @@ const struct nlattr *rtnl_nested(const struct nlattr *nest, int type);
 uint64_t rtnl_number(const struct nlattr *attr);
 void rtnl_copy(void *to, size_t size, const struct nlattr *attr);
 const char *rtnl_ip(const struct nlattr *attr);
-const char *ip_text(int family, const void *address);
 
 #endif

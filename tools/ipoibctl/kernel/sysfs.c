@@ -11,7 +11,9 @@
 #include <sched.h>
 #include <sys/mount.h>
 
+#include "lib/error.h"
 #include "lib/file.h"
+#include "lib/memory.h"
 #include "lib/text.h"
 
 /* NULL if the driver has no such file, or no value for it now. */

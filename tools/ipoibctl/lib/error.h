@@ -2,9 +2,10 @@
 #ifndef IPOIBCTL_ERROR_H
 #define IPOIBCTL_ERROR_H
 
-#include "lib/memory.h"
+#include "lib/compiler.h"
 #include "lib/value.h"
 
+__printf(1, 2) __noreturn void die(const char *fmt, ...);
 __printf(1, 2) void defer_error(const char *fmt, ...);
 struct json_object *deferred_errors(void);
 

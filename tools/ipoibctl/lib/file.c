@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/memory.h"
 #include "lib/text.h"
 
 /* All of a file, without surrounding space, or NULL with errno set. */
@@ -34,17 +35,6 @@ char *read_file(const char *fmt, ...)
 	fclose(file);
 	errno = err;
 	return text;
-}
-
-/* These two cut their result off the front of @text, which may be NULL. */
-char *next_line(char **text)
-{
-	return *text ? strtok_r(*text, "\n", text) : NULL;
-}
-
-char *next_word(char **text)
-{
-	return *text ? strtok_r(*text, " \t\r", text) : NULL;
 }
 
 /* The last component of what a symbolic link leads to, or NULL. */

@@ -2,11 +2,11 @@
 #ifndef IPOIBCTL_FILE_H
 #define IPOIBCTL_FILE_H
 
-#include "lib/memory.h"
+#include <stdbool.h>
+
+#include "lib/compiler.h"
 
 __printf(1, 2) char *read_file(const char *fmt, ...);
-char *next_line(char **text);
-char *next_word(char **text);
 const char *link_name(const char *path);
 const char **find_paths(const char *pattern);
 bool path_exists(const char *path);

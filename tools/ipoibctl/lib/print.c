@@ -6,8 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/file.h"
+#include "lib/memory.h"
 #include "lib/text.h"
+#include "lib/value.h"
 
 #define MAX_COLUMNS	16
 #define COLUMN_GAP	2

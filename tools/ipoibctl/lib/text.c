@@ -2,6 +2,7 @@
 /* Strings. An interface's name may hold almost any byte, so none is shown as it came. */
 #include "lib/text.h"
 
+#include <arpa/inet.h>
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -71,6 +72,22 @@ int text_width(const char *text)
 	for (; (len = mbtowc(&character, text, MB_CUR_MAX)) > 0; text += len)
 		width += wcwidth(character);
 	return width;
+}
+
+const char *ip_text(int family, const void *address)
+{
+	return inet_ntop(family, address, allocate(INET6_ADDRSTRLEN), INET6_ADDRSTRLEN);
+}
+
+/* These two cut their result off the front of @text, which may be NULL. */
+char *next_line(char **text)
+{
+	return *text ? strtok_r(*text, "\n", text) : NULL;
+}
+
+char *next_word(char **text)
+{
+	return *text ? strtok_r(*text, " \t\r", text) : NULL;
 }
 
 char *trim(char *text)

@@ -7,6 +7,9 @@
 const char *printable(const char *text);
 const char *shell_word(const char *text);
 int text_width(const char *text);
+const char *ip_text(int family, const void *address);
+char *next_line(char **text);
+char *next_word(char **text);
 char *trim(char *text);
 bool streq(const char *a, const char *b);
 bool starts_with(const char *text, const char *start);

@@ -42,7 +42,7 @@ struct json_object *new_token(const char *text)
 struct json_object *set_member(struct json_object *object, const char *key, struct json_object *value)
 {
 	if (json_object_object_add(object, printable(key), value))
-		die("out of memory");
+		out_of_memory();
 	return value;
 }
 
@@ -64,7 +64,7 @@ void set_bool(struct json_object *object, const char *key, bool flag)
 struct json_object *append_item(struct json_object *array, struct json_object *value)
 {
 	if (json_object_array_add(array, value))
-		die("out of memory");
+		out_of_memory();
 	return value;
 }
 

@@ -4,6 +4,7 @@
 
 #include "kernel/ethtool.h"
 #include "lib/text.h"
+#include "lib/value.h"
 
 /* Ours splits the totals by cause. An echo of our own multicast is no loss. */
 static bool counts_loss(const struct iface *iface, const char *name)

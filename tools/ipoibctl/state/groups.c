@@ -5,15 +5,20 @@
  * An MGID holds all of an IPv4 group's address, but only the last 80 bits of an
  * IPv6 one. Those are looked for among the groups that the host listens or sends to.
  */
+#include "state/groups.h"
+
 #include <arpa/inet.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "kernel/debugfs.h"
+#include "kernel/hwaddr.h"
+#include "kernel/iface.h"
 #include "kernel/neigh.h"
 #include "lib/file.h"
-#include "state/tables.h"
+#include "lib/text.h"
+#include "lib/value.h"
 
 #define SIGNATURE_IPV4	0x401b
 #define SIGNATURE_IPV6	0x601b

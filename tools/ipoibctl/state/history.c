@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The driver's recent events, oldest first. */
+#include "state/history.h"
+
 #include <stdlib.h>
 
 #include "kernel/debugfs.h"
-#include "lib/file.h"
-#include "state/tables.h"
+#include "lib/memory.h"
+#include "lib/text.h"
+#include "lib/value.h"
 
 struct json_object *read_history(const struct iface *iface)
 {

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Peers and connections, with the IP addresses that the neighbour table has for them. */
+#include "state/peers.h"
+
 #include "kernel/debugfs.h"
+#include "kernel/hwaddr.h"
 #include "kernel/neigh.h"
-#include "state/tables.h"
+#include "lib/memory.h"
+#include "lib/value.h"
 
 static const char *peer_key(const char *qpn, const char *gid)
 {

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIBCTL_DISCOVER_H
+#define IPOIBCTL_DISCOVER_H
+
+#include "kernel/iface.h"
+
+struct iface *find_ifaces(const char *name);
+
+#endif

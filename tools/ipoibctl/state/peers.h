@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIBCTL_PEERS_H
+#define IPOIBCTL_PEERS_H
+
+#include "kernel/iface.h"
+
+/* Both return an array of rows. Stock shows no connections, so their array is empty for it. */
+struct json_object *read_peers(const struct iface *iface);
+struct json_object *read_connections(const struct iface *iface);
+
+#endif
