@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An interface without carrier, and what to do about each reason. */
+#include "check/advice.h"
 #include "check/checks.h"
 #include "check/problems.h"
 #include "kernel/iface.h"
@@ -10,35 +11,25 @@
 #include "state/carrier.h"
 
 static const struct {
-	const char *reason;
-	const char *remedy;
-} remedies[] = {
-	{ "port down",
-	  "Check the cable, and that the port is enabled at both ends (ibstat, ibportstate)." },
-	{ "no subnet manager",
-	  "Start a subnet manager, such as opensm, on one host or switch of the fabric." },
-	{ "P_Key",
-	  "Add this port's GUID to the partition (OpenSM: partitions.conf, then SIGHUP), or correct the P_Key." },
-	{ "GUID",
-	  "Have the subnet manager assign that GUID, or set the interface's address back to the port's own." },
-	{ "joining",
-	  "The subnet manager has not answered yet. If this lasts, check it with sminfo and read its log." },
-	{ "no broadcast group",
-	  "Give the partition the ipoib flag (OpenSM: partitions.conf, then SIGHUP)." },
-	{ "join refused",
-	  "Lower the group's MTU or rate to the port's and restart the subnet manager, or repair a link that came up slow." },
-	{ "not joined",
-	  "Check that a subnet manager runs, that the partition has the ipoib flag, and that the port has the group's MTU and rate." },
+	const char *prefix;
+	enum cause cause;
+} reasons[] = {
+	{ "port down", CAUSE_PORT_DOWN },
+	{ "no subnet manager", CAUSE_NO_SM },
+	{ "P_Key", CAUSE_NO_PKEY },
+	{ "GUID", CAUSE_NO_GUID },
+	{ "joining", CAUSE_JOINING },
+	{ "no broadcast group", CAUSE_NO_BROADCAST_GROUP },
+	{ "join refused", CAUSE_JOIN_REFUSED },
+	{ "not joined", CAUSE_NOT_JOINED },
 };
 
-static const char *remedy_for(const struct iface *iface, const char *reason)
+static enum cause cause_of(const char *reason)
 {
-	if (!iface->up)
-		return format("Run: ip link set dev %s up", shell_word(iface->name));
-	for (size_t i = 0; i < ARRAY_SIZE(remedies); i++)
-		if (starts_with(reason, remedies[i].reason))
-			return remedies[i].remedy;
-	return "Look for the adapter's messages in dmesg.";
+	for (size_t i = 0; i < ARRAY_SIZE(reasons); i++)
+		if (starts_with(reason, reasons[i].prefix))
+			return reasons[i].cause;
+	return CAUSE_OTHER_NO_CARRIER;
 }
 
 /* Many hosts have a second port that nobody uses, and network managers bring it up. */
@@ -54,9 +45,13 @@ static bool is_unused(const struct iface *iface, const char *reason)
 void check_carrier(struct json_object *problems, const struct iface *iface, bool may_be_spare)
 {
 	const char *reason = carrier_reason(iface);
+	const char *text = format("no carrier: %s", reason);
 
 	if (streq(reason, "up") || (may_be_spare && is_unused(iface, reason)))
 		return;
-	add_problem(problems, "no-carrier", iface, format("no carrier: %s", reason),
-		    remedy_for(iface, reason));
+	if (iface->up)
+		add_problem(problems, cause_of(reason), iface, text);
+	else
+		add_problem_about(problems, CAUSE_IFACE_DOWN, iface, text,
+				  shell_word(iface->name), NULL);
 }

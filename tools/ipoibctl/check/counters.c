@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What shows only over time: packets being lost, and neighbours being refused. */
-#include <inttypes.h>
-
+#include "check/advice.h"
 #include "check/checks.h"
 #include "check/problems.h"
 #include "lib/compiler.h"
@@ -14,47 +13,32 @@
 #define BURST			10
 #define NEARLY_FULL_PERCENT	90
 
-static const struct cause {
+static const struct {
 	const char *suffix;
-	const char *check;
-	const char *remedy;
-} causes[] = {
-	{ "_too_big", "mtu-mismatch",
-	  "Packets are larger than their destination takes, and may not be fragmented. Multicast, and peers without a connection, take only the datagram MTU: send less, or lower the route's MTU." },
-	{ "_oversize", "mtu-mismatch",
-	  "A peer sends more than this link's MTU. Use one MTU on all hosts of the partition." },
-	{ "_unresolved", "rising-drops",
-	  "A destination has no path, or a group cannot be joined. \"ipoibctl peers\" and \"ipoibctl groups\" show which." },
-	{ "_backlog", "rising-drops",
-	  "A peer takes packets more slowly than they are sent. \"ipoibctl connections\" shows which; check its load and its link." },
-	{ "_peer_full", "rising-drops",
-	  "A peer runs out of receive buffers. Check its load, and raise its rx-jumbo ring or recv_queue_size." },
-	{ "_no_ack", "rising-drops",
-	  "A peer stops answering on its connection. Check that it is up, and the links with ibqueryerrors." },
-	{ "_nomem", "rising-drops",
-	  "Memory is short. Free some, or raise vm.min_free_kbytes." },
-	{ "_down", "rising-drops",
-	  "The link or a connection keeps going down. \"ipoibctl history\" shows why." },
-	{ "_errors", "rising-drops",
-	  "The adapter reports errors. Read dmesg, and check the links with ibqueryerrors." },
-	{ "_csum", "rising-drops",
-	  "Packets arrive damaged. Check the links with ibqueryerrors, and the memory of both hosts." },
-	{ "_dropped", "rising-drops",
-	  "This driver does not count drops by cause. Read dmesg, and compare the hosts' modes and MTUs." },
-	{ "", "rising-drops",
-	  "A program or a peer sends what IPoIB cannot carry. Find it with tcpdump or the driver's tracepoints." },
+	enum cause cause;
+} counters[] = {
+	{ "_too_big", CAUSE_TOO_BIG },
+	{ "_oversize", CAUSE_OVERSIZE },
+	{ "_unresolved", CAUSE_UNRESOLVED },
+	{ "_backlog", CAUSE_BACKLOG },
+	{ "_peer_full", CAUSE_PEER_FULL },
+	{ "_no_ack", CAUSE_NO_ACK },
+	{ "_nomem", CAUSE_NO_MEMORY },
+	{ "_down", CAUSE_LINK_FLAPS },
+	{ "_errors", CAUSE_HCA_ERRORS },
+	{ "_csum", CAUSE_BAD_CHECKSUM },
+	{ "_dropped", CAUSE_UNCLASSIFIED_DROPS },
 };
 
-static const struct cause *cause_of(const char *counter)
+static enum cause cause_of(const char *counter)
 {
-	const struct cause *cause = causes;
-
-	while (!ends_with(counter, cause->suffix))
-		cause++;
-	return cause;
+	for (size_t i = 0; i < ARRAY_SIZE(counters); i++)
+		if (ends_with(counter, counters[i].suffix))
+			return counters[i].cause;
+	return CAUSE_BAD_PACKETS;
 }
 
-static int64_t drops_at(const struct sample *sample, const struct iface *iface, const char *name)
+static long long drops_at(const struct sample *sample, const struct iface *iface, const char *name)
 {
 	return get_number(get_member(sample->drops, sample_key(iface)), name);
 }
@@ -62,14 +46,13 @@ static int64_t drops_at(const struct sample *sample, const struct iface *iface, 
 static void check_counter(struct json_object *problems, const struct iface *iface,
 			  const struct watch *watch, const char *name)
 {
-	int64_t first = drops_at(&watch->first, iface, name);
-	int64_t middle = drops_at(&watch->middle, iface, name);
-	int64_t last = drops_at(&watch->last, iface, name);
+	long long first = drops_at(&watch->first, iface, name);
+	long long middle = drops_at(&watch->middle, iface, name);
+	long long last = drops_at(&watch->last, iface, name);
 
 	if ((first < middle && middle < last) || last - first >= BURST)
-		add_problem(problems, cause_of(name)->check, iface,
-			    format("%s is rising, from %" PRId64 " to %" PRId64, name, first, last),
-			    cause_of(name)->remedy);
+		add_problem(problems, cause_of(name), iface,
+			    format("%s is rising, from %lld to %lld", name, first, last));
 }
 
 void check_drops(struct json_object *problems, const struct iface *iface, const struct watch *watch)
@@ -88,17 +71,17 @@ static void check_neigh_table(struct json_object *problems, const struct neigh_t
 			      const struct neigh_table *table)
 {
 	bool overflows = table->overflows > before->overflows;
-	int version = table->family == AF_INET ? 4 : 6;
+	bool nearly_full = table->entries * 100 >= table->limit * NEARLY_FULL_PERCENT;
+	const char *version = table->family == AF_INET ? "4" : "6";
+	const char *text;
 
-	if (!table->limit || (!overflows && table->entries * 100 < table->limit * NEARLY_FULL_PERCENT))
+	if (!table->limit || (!overflows && !nearly_full))
 		return;
-	add_problem(problems, "neighbour-table", NULL,
-		    format("the IPv%d neighbour table is %s: %" PRId64 " entries of %" PRId64, version,
-			   overflows || table->entries >= table->limit ? "full" : "nearly full",
-			   table->entries, table->limit),
-		    format("In the first network namespace, raise net.ipv%d.neigh.default.gc_thresh3 to %"
-			   PRId64 " or more, and gc_thresh2 to half of that.", version,
-			   4 * table->limit));
+	text = format("the IPv%s neighbour table is %s: %lld entries of %lld", version,
+		      overflows || table->entries >= table->limit ? "full" : "nearly full",
+		      table->entries, table->limit);
+	add_problem_about(problems, CAUSE_NEIGH_TABLE_FULL, NULL, text,
+			  version, format("%lld", 4 * table->limit));
 }
 
 void check_neigh_tables(struct json_object *problems, const struct watch *watch)

@@ -2,6 +2,7 @@
 /* Is the right driver installed and loaded, on the kernel's own RDMA stack? */
 #include <string.h>
 
+#include "check/advice.h"
 #include "check/checks.h"
 #include "check/problems.h"
 #include "kernel/module.h"
@@ -11,8 +12,6 @@
 #include "lib/program.h"
 #include "lib/text.h"
 #include "lib/value.h"
-
-#define RELOAD "Rebuild the initramfs and reboot. Or, at the cost of all IPoIB interfaces and their addresses: modprobe -r " MODULE " && modprobe " MODULE
 
 /* Where our module lies if it was built for @kernel, whether or not modprobe picks it. */
 static const char *find_extra_module(const char *kernel)
@@ -26,21 +25,26 @@ static bool project_is_installed(const char *kernel)
 	return *find_paths("/usr/src/" IPOIB_PROJECT "-*/dkms.conf") || find_extra_module(kernel);
 }
 
-static const char *installing_remedy(const char *kernel, struct json_object *module)
+static void explain_not_installed(struct json_object *problems, const char *kernel,
+				  struct json_object *module)
 {
+	const char *driver = module_is(module, DRIVER_NONE) ? "no" :
+			     format("the %s", module_label(module));
+	const char *text = format("kernel %s loads %s IPoIB driver, not " IPOIB_PROJECT,
+				  kernel, driver);
 	const char *file = find_extra_module(kernel), *word = shell_word(kernel);
 
 	if (module_is(module, DRIVER_VENDOR))
-		return format("Remove the package that owns %s.", get_text(module, "file"));
-	if (file)
-		return format("%s is passed over. Remove any rule for " MODULE
-			      " from /etc/depmod.d, then run: depmod %s", file, word);
-	if (!project_is_installed(kernel))
-		return "Install " IPOIB_PROJECT "'s package.";
-	if (!path_exists(format("/lib/modules/%s/build", kernel)))
-		return format("Install that kernel's headers, then run: dkms autoinstall -k %s", word);
-	return format("Run: dkms autoinstall -k %s; if it fails, read make.log under /var/lib/dkms/"
-		      IPOIB_PROJECT, word);
+		add_problem_about(problems, CAUSE_VENDOR_DRIVER, NULL, text,
+				  get_text(module, "file"), NULL);
+	else if (file)
+		add_problem_about(problems, CAUSE_PASSED_OVER, NULL, text, file, word);
+	else if (!project_is_installed(kernel))
+		add_problem(problems, CAUSE_NO_PACKAGE, NULL, text);
+	else if (!path_exists(format("/lib/modules/%s/build", kernel)))
+		add_problem_about(problems, CAUSE_NO_HEADERS, NULL, text, word, NULL);
+	else
+		add_problem_about(problems, CAUSE_NOT_BUILT, NULL, text, word, NULL);
 }
 
 /* Secure Boot turns on lockdown, which refuses unsigned modules as sig_enforce does. */
@@ -56,20 +60,14 @@ static bool signatures_are_enforced(void)
 void check_installed_driver(struct json_object *problems, const char *kernel, struct json_object *module)
 {
 	if (!module_is(module, IPOIB_PROJECT))
-		add_problem(problems, "not-installed", NULL,
-			    format("kernel %s loads %s IPoIB driver, not " IPOIB_PROJECT, kernel,
-				   module_is(module, DRIVER_NONE) ? "no" :
-				   format("the %s", module_label(module))),
-			    installing_remedy(kernel, module));
+		explain_not_installed(problems, kernel, module);
 	else if (!get_number(module, "signed") && signatures_are_enforced())
-		add_problem(problems, "unsigned", NULL,
+		add_problem(problems, CAUSE_UNSIGNED, NULL,
 			    format("%s is not signed, and this host loads only signed modules",
-				   get_text(module, "file")),
-			    "Sign it, and enrol the key: mokutil --import /var/lib/dkms/mok.pub");
+				   get_text(module, "file")));
 	if (get_number(module, "blacklisted"))
-		add_problem(problems, "blacklisted", NULL,
-			    MODULE " is blacklisted, so no IPoIB driver is loaded at boot",
-			    "Remove the entry from /etc/modprobe.d or the kernel's command line; the name covers both drivers.");
+		add_problem(problems, CAUSE_BLACKLISTED, NULL,
+			    MODULE " is blacklisted, so no IPoIB driver is loaded at boot");
 }
 
 static bool is_other_build(struct json_object *loaded, struct json_object *installed)
@@ -84,26 +82,23 @@ static void compare_with_ours(struct json_object *problems, struct json_object *
 	const char *have = module_label(loaded), *want = module_label(installed);
 
 	if (!module_is(loaded, IPOIB_PROJECT))
-		add_problem(problems, "stock-loaded", NULL,
-			    format("the %s driver is loaded though %s is installed", have, want),
-			    RELOAD);
+		add_problem(problems, CAUSE_STOCK_LOADED, NULL,
+			    format("the %s driver is loaded though %s is installed", have, want));
 	else if (!streq(have, want))
-		add_problem(problems, "other-version", NULL,
-			    format("%s is loaded but %s is installed", have, want), RELOAD);
+		add_problem(problems, CAUSE_OTHER_VERSION, NULL,
+			    format("%s is loaded but %s is installed", have, want));
 	else if (is_other_build(loaded, installed))
-		add_problem(problems, "other-version", NULL,
+		add_problem(problems, CAUSE_OTHER_VERSION, NULL,
 			    format("the loaded %s was built from other source than the installed one",
-				   have), RELOAD);
+				   have));
 }
 
 static void explain_no_interface(struct json_object *problems, struct json_object *loaded)
 {
 	if (!host_has_infiniband())
-		add_problem(problems, "no-adapter", NULL, "no InfiniBand port is visible",
-			    "Load the adapter's driver, such as mlx5_ib or mlx4_ib, and check that the port is not set to Ethernet.");
+		add_problem(problems, CAUSE_NO_HCA, NULL, "no InfiniBand port is visible");
 	else if (module_is(loaded, DRIVER_NONE) && !path_exists("/sys/module/" MODULE "_trial"))
-		add_problem(problems, "not-loaded", NULL, "no IPoIB driver is loaded",
-			    "Run: modprobe " MODULE);
+		add_problem(problems, CAUSE_NOT_LOADED, NULL, "no IPoIB driver is loaded");
 }
 
 /* A host that has stock and nothing of ours is healthy, and so is one with no module tree. */
@@ -133,8 +128,7 @@ void check_core(struct json_object *problems, const char *kernel)
 	else if (module_is(loaded, DRIVER_VENDOR) && streq(kernel, running_kernel()))
 		problem = "the loaded ib_core is not the kernel's own";
 	if (problem)
-		add_problem(problems, "vendor-core", NULL, problem,
-			    IPOIB_PROJECT " needs the kernel's own RDMA stack. Uninstall MLNX_OFED or DOCA and reboot, or keep the vendor's IPoIB driver.");
+		add_problem(problems, CAUSE_VENDOR_CORE, NULL, problem);
 	json_object_put(installed);
 	json_object_put(loaded);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Peers and groups that are not reached as they should be. Rows with one cause are one problem. */
+#include "check/advice.h"
 #include "check/checks.h"
 #include "check/problems.h"
 #include "lib/compiler.h"
@@ -20,14 +21,12 @@
  * @affects: tells whether a row has it
  * @detail: the column that is shown with each row
  * @problem: comes before the list of rows
- * @remedy: what to do
  */
 struct row_check {
-	const char *check;
+	enum cause cause;
 	bool (*affects)(const struct iface *iface, struct json_object *row);
 	const char *detail;
 	const char *problem;
-	const char *remedy;
 };
 
 static bool has_reason(struct json_object *peer, const char *why)
@@ -60,23 +59,23 @@ static bool takes_less(const struct iface *iface, struct json_object *peer)
 
 static bool has_narrow_path(const struct iface *iface, struct json_object *peer)
 {
-	int64_t room = get_number(peer, "path_mtu") - ENCAP_LEN;
+	long long room = get_number(peer, "path_mtu") - ENCAP_LEN;
 
 	return streq(get_text(peer, "transport"), "ud") && room < get_number(peer, "mtu") &&
 	       room < iface->mtu;
 }
 
 static const struct row_check peer_checks[] = {
-	{ "no-path", has_no_path, "error", "the subnet manager gives no path to",
-	  "Check that the peer's port is active and in this partition, and that one of you is a full member." },
-	{ "stuck-on-datagrams", cannot_connect, "error", "stuck on datagrams, as connecting fails, to",
-	  "Run \"ipoibctl history\" on both hosts. cm-timeout: the peer is down or cut off. rejected-8: it is down or its address is stale. no-room: connections or memory ran out." },
-	{ "stuck-on-datagrams", has_one_way_path, "why", "stuck on datagrams to",
-	  "A connection needs a reversible path. Check the subnet manager's routing and QoS policy." },
-	{ "mtu-mismatch", takes_less, "mtu", "the interface's MTU is more than can be sent to",
-	  "TCP adapts, but other large packets are fragmented or refused. Use connected mode and one MTU on all hosts, or lower the MTU of this interface or of the route." },
-	{ "mtu-mismatch", has_narrow_path, "path_mtu", "full-size datagrams do not fit the path to",
-	  "Raise the MTU of the links on the path, or lower the partition's (OpenSM: mtu= in partitions.conf)." },
+	{ CAUSE_NO_PATH, has_no_path, "error",
+	  "the subnet manager gives no path to" },
+	{ CAUSE_CONNECT_FAILS, cannot_connect, "error",
+	  "stuck on datagrams, as connecting fails, to" },
+	{ CAUSE_ONE_WAY_PATH, has_one_way_path, "why",
+	  "stuck on datagrams to" },
+	{ CAUSE_SMALL_PEER_MTU, takes_less, "mtu",
+	  "the interface's MTU is more than can be sent to" },
+	{ CAUSE_SMALL_PATH_MTU, has_narrow_path, "path_mtu",
+	  "full-size datagrams do not fit the path to" },
 };
 
 /* A group that we only send to does not exist until someone listens, which is no fault. */
@@ -86,8 +85,7 @@ static bool cannot_listen(const struct iface *iface, struct json_object *group)
 }
 
 static const struct row_check group_check = {
-	"join-failed", cannot_listen, "error", "cannot join",
-	"Read the subnet manager's log. If it has run out of multicast LIDs, set consolidate_ipv6_snm_req in opensm.conf.",
+	CAUSE_JOIN_FAILS, cannot_listen, "error", "cannot join",
 };
 
 static const char *row_name(struct json_object *row)
@@ -115,7 +113,7 @@ static void check_rows(struct json_object *problems, const struct iface *iface, 
 	if (count > NAMES_SHOWN)
 		text = format("%s and %d more", text, count - NAMES_SHOWN);
 	if (count)
-		add_problem(problems, check->check, iface, text, check->remedy);
+		add_problem(problems, check->cause, iface, text);
 }
 
 void check_peers(struct json_object *problems, const struct iface *iface)

@@ -4,18 +4,35 @@
 
 #include <stdio.h>
 
+#include "check/advice.h"
+#include "lib/memory.h"
 #include "lib/value.h"
 
-/* Programs match @check, so those names never change. @iface is NULL for the whole host. */
-void add_problem(struct json_object *problems, const char *check, const struct iface *iface,
-		 const char *problem, const char *remedy)
+/**
+ * add_problem_about() - record a problem whose remedy names its subjects
+ * @problems: the array to add to
+ * @cause: selects the problem's name and remedy
+ * @iface: the interface that has the problem, or NULL if the whole host has it
+ * @text: says what the check saw
+ * @subject1: replaces the remedy's first "%s"
+ * @subject2: replaces the remedy's second "%s", or is NULL if there is none
+ */
+void add_problem_about(struct json_object *problems, enum cause cause, const struct iface *iface,
+		       const char *text, const char *subject1, const char *subject2)
 {
 	struct json_object *entry = append_item(problems, new_object());
+	const struct advice *advice = advice_for(cause);
 
-	set_text(entry, "check", check);
+	set_text(entry, "check", advice->check);
 	set_text(entry, "interface", iface ? iface->name : NULL);
-	set_text(entry, "problem", problem);
-	set_text(entry, "remedy", remedy);
+	set_text(entry, "problem", text);
+	set_text(entry, "remedy", format(advice->remedy, subject1, subject2));
+}
+
+void add_problem(struct json_object *problems, enum cause cause, const struct iface *iface,
+		 const char *text)
+{
+	add_problem_about(problems, cause, iface, text, NULL, NULL);
 }
 
 void print_problems(struct json_object *problems)

@@ -2,10 +2,13 @@
 #ifndef IPOIBCTL_PROBLEMS_H
 #define IPOIBCTL_PROBLEMS_H
 
+#include "check/advice.h"
 #include "kernel/iface.h"
 
-void add_problem(struct json_object *problems, const char *check, const struct iface *iface,
-		 const char *problem, const char *remedy);
+void add_problem(struct json_object *problems, enum cause cause, const struct iface *iface,
+		 const char *text);
+void add_problem_about(struct json_object *problems, enum cause cause, const struct iface *iface,
+		       const char *text, const char *subject1, const char *subject2);
 void print_problems(struct json_object *problems);
 
 #endif

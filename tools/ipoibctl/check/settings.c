@@ -2,7 +2,6 @@
 /* The current settings that stock would refuse or ignore. Defaults are left out. */
 #include "check/settings.h"
 
-#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -117,12 +116,12 @@ static void add_flags(struct json_object *settings, const struct iface *iface)
 
 /* The driver starts with @wanted, or with the most that the adapter allows. */
 static void add_size(struct json_object *settings, const struct iface *iface, const char *option,
-		     struct json_object *sizes, const char *name, int64_t wanted)
+		     struct json_object *sizes, const char *name, long long wanted)
 {
-	int64_t size = get_number(sizes, name), most = get_number(sizes, format("%s-max", name));
+	long long size = get_number(sizes, name), most = get_number(sizes, format("%s-max", name));
 
 	if (size != (wanted < most ? wanted : most))
-		add_setting(settings, iface, format("ethtool %s %s %" PRId64, option, name, size),
+		add_setting(settings, iface, format("ethtool %s %s %lld", option, name, size),
 			    "refused, or on enhanced IPoIB applied to other queues");
 }
 
@@ -130,7 +129,7 @@ static void add_sizes(struct json_object *settings, const struct iface *iface)
 {
 	struct json_object *channels = ethtool_channels(iface), *rings = ethtool_rings(iface);
 	struct json_object *module = loaded_module(iface->driver), *parameters = get_member(module, "parameters");
-	int64_t receive = get_number(parameters, "recv_queue_size");
+	long long receive = get_number(parameters, "recv_queue_size");
 
 	add_size(settings, iface, "-L", channels, "combined", sysconf(_SC_NPROCESSORS_ONLN));
 	add_size(settings, iface, "-G", rings, "rx", receive);

@@ -20,9 +20,9 @@ struct neighbour {
  */
 struct neigh_table {
 	int family;
-	int64_t entries;
-	int64_t limit;
-	int64_t overflows;
+	long long entries;
+	long long limit;
+	long long overflows;
 };
 
 void visit_neighbours(const struct iface *iface,

@@ -51,7 +51,7 @@ void set_text(struct json_object *object, const char *key, const char *text)
 	set_member(object, key, new_text(text));
 }
 
-void set_number(struct json_object *object, const char *key, int64_t number)
+void set_number(struct json_object *object, const char *key, long long number)
 {
 	set_member(object, key, check_alloc(json_object_new_int64(number)));
 }
@@ -88,7 +88,7 @@ const char *get_text(struct json_object *object, const char *key)
 	return json_object_get_string(get_member(object, key));
 }
 
-int64_t get_number(struct json_object *object, const char *key)
+long long get_number(struct json_object *object, const char *key)
 {
 	return json_object_get_int64(get_member(object, key));
 }

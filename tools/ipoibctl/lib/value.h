@@ -4,7 +4,6 @@
 
 #include <json.h>
 #include <stdbool.h>
-#include <stdint.h>
 
 #define for_each_item(item, array)						\
 	for (size_t item##_index = 0;						\
@@ -18,14 +17,14 @@ struct json_object *new_token(const char *text);
 
 struct json_object *set_member(struct json_object *object, const char *key, struct json_object *value);
 void set_text(struct json_object *object, const char *key, const char *text);
-void set_number(struct json_object *object, const char *key, int64_t number);
+void set_number(struct json_object *object, const char *key, long long number);
 void set_bool(struct json_object *object, const char *key, bool flag);
 struct json_object *append_item(struct json_object *array, struct json_object *value);
 void append_once(struct json_object *array, const char *text);
 
 struct json_object *get_member(struct json_object *object, const char *key);
 const char *get_text(struct json_object *object, const char *key);
-int64_t get_number(struct json_object *object, const char *key);
+long long get_number(struct json_object *object, const char *key);
 size_t count_items(struct json_object *array);
 
 #endif

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IPOIBCTL_ADVICE_H
+#define IPOIBCTL_ADVICE_H
+
+/* Each cause has its own remedy, and an entry in the table in advice.c. */
+enum cause {
+	/* An interface has no carrier. */
+	CAUSE_IFACE_DOWN,
+	CAUSE_PORT_DOWN,
+	CAUSE_NO_SM,
+	CAUSE_NO_PKEY,
+	CAUSE_NO_GUID,
+	CAUSE_JOINING,
+	CAUSE_NO_BROADCAST_GROUP,
+	CAUSE_JOIN_REFUSED,
+	CAUSE_NOT_JOINED,
+	CAUSE_OTHER_NO_CARRIER,
+
+	/* A counter of lost packets is rising. */
+	CAUSE_TOO_BIG,
+	CAUSE_OVERSIZE,
+	CAUSE_UNRESOLVED,
+	CAUSE_BACKLOG,
+	CAUSE_PEER_FULL,
+	CAUSE_NO_ACK,
+	CAUSE_NO_MEMORY,
+	CAUSE_LINK_FLAPS,
+	CAUSE_HCA_ERRORS,
+	CAUSE_BAD_CHECKSUM,
+	CAUSE_UNCLASSIFIED_DROPS,
+	CAUSE_BAD_PACKETS,
+
+	/* The kernel is running out of neighbour entries. */
+	CAUSE_NEIGH_TABLE_FULL,
+
+	/* Peers or groups are not reached as they should be. */
+	CAUSE_NO_PATH,
+	CAUSE_CONNECT_FAILS,
+	CAUSE_ONE_WAY_PATH,
+	CAUSE_SMALL_PEER_MTU,
+	CAUSE_SMALL_PATH_MTU,
+	CAUSE_JOIN_FAILS,
+
+	/* The wrong driver is installed or loaded. */
+	CAUSE_VENDOR_DRIVER,
+	CAUSE_PASSED_OVER,
+	CAUSE_NO_PACKAGE,
+	CAUSE_NO_HEADERS,
+	CAUSE_NOT_BUILT,
+	CAUSE_UNSIGNED,
+	CAUSE_BLACKLISTED,
+	CAUSE_STOCK_LOADED,
+	CAUSE_OTHER_VERSION,
+	CAUSE_NO_HCA,
+	CAUSE_NOT_LOADED,
+	CAUSE_VENDOR_CORE,
+};
+
+/**
+ * struct advice - what the operator is told about one cause
+ * @check: the problem's name in the output. Programs match it, so it never changes.
+ *	Several causes may share a name.
+ * @remedy: what the operator should do. It is a format with at most two conversions,
+ *	both "%s", which stand for the subjects given to add_problem_about().
+ */
+struct advice {
+	const char *check;
+	const char *remedy;
+};
+
+const struct advice *advice_for(enum cause cause);
+
+#endif
