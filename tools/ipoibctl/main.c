@@ -120,7 +120,8 @@ static const struct command *parse_words(char **words, struct request *request)
 
 static void print_json(struct json_object *result)
 {
-	int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+	int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
+		    JSON_C_TO_STRING_NOSLASHESCAPE;
 
 	if (deferred_errors())
 		set_member(result, "errors", json_object_get(deferred_errors()));

@@ -39,7 +39,8 @@ static bool is_unused(const struct iface *iface, const char *reason)
 	bool configured = iface->master || count_items(addresses);
 
 	json_object_put(addresses);
-	return !configured && (!iface->up || (starts_with(reason, "port down") && !iface->had_carrier));
+	return !configured &&
+	       (!iface->up || (starts_with(reason, "port down") && !iface->had_carrier));
 }
 
 void check_carrier(struct json_object *problems, const struct iface *iface, bool may_be_spare)

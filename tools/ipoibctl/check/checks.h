@@ -7,12 +7,14 @@
 
 /* Each adds what it finds to @problems. */
 void check_loaded_driver(struct json_object *problems, bool has_interface);
-void check_installed_driver(struct json_object *problems, const char *kernel, struct json_object *module);
+void check_installed_driver(struct json_object *problems, const char *kernel,
+			    struct json_object *module);
 void check_core(struct json_object *problems, const char *kernel);
 void check_carrier(struct json_object *problems, const struct iface *iface, bool may_be_spare);
 void check_peers(struct json_object *problems, const struct iface *iface);
 void check_groups(struct json_object *problems, const struct iface *iface);
-void check_drops(struct json_object *problems, const struct iface *iface, const struct watch *watch);
+void check_drops(struct json_object *problems, const struct iface *iface,
+		 const struct watch *watch);
 void check_neigh_tables(struct json_object *problems, const struct watch *watch);
 
 #endif

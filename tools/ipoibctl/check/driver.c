@@ -57,7 +57,8 @@ static bool signatures_are_enforced(void)
 }
 
 /* @module is what @kernel would load. */
-void check_installed_driver(struct json_object *problems, const char *kernel, struct json_object *module)
+void check_installed_driver(struct json_object *problems, const char *kernel,
+			    struct json_object *module)
 {
 	if (!module_is(module, IPOIB_PROJECT))
 		explain_not_installed(problems, kernel, module);
@@ -72,25 +73,30 @@ void check_installed_driver(struct json_object *problems, const char *kernel, st
 
 static bool is_other_build(struct json_object *loaded, struct json_object *installed)
 {
-	const char *ours = get_text(loaded, "srcversion"), *theirs = get_text(installed, "srcversion");
+	const char *have = get_text(loaded, "srcversion");
+	const char *want = get_text(installed, "srcversion");
 
-	return ours && theirs && !streq(ours, theirs);
+	return have && want && !streq(have, want);
 }
 
-static void compare_with_ours(struct json_object *problems, struct json_object *loaded, struct json_object *installed)
+static void compare_with_ours(struct json_object *problems, struct json_object *loaded,
+			      struct json_object *installed)
 {
 	const char *have = module_label(loaded), *want = module_label(installed);
+	enum cause cause = CAUSE_OTHER_VERSION;
+	const char *text = NULL;
 
-	if (!module_is(loaded, IPOIB_PROJECT))
-		add_problem(problems, CAUSE_STOCK_LOADED, NULL,
-			    format("the %s driver is loaded though %s is installed", have, want));
-	else if (!streq(have, want))
-		add_problem(problems, CAUSE_OTHER_VERSION, NULL,
-			    format("%s is loaded but %s is installed", have, want));
-	else if (is_other_build(loaded, installed))
-		add_problem(problems, CAUSE_OTHER_VERSION, NULL,
-			    format("the loaded %s was built from other source than the installed one",
-				   have));
+	if (!module_is(loaded, IPOIB_PROJECT)) {
+		cause = CAUSE_STOCK_LOADED;
+		text = format("the %s driver is loaded though %s is installed", have, want);
+	} else if (!streq(have, want)) {
+		text = format("%s is loaded but %s is installed", have, want);
+	} else if (is_other_build(loaded, installed)) {
+		text = format("the loaded %s was built from other source than the installed one",
+			      have);
+	}
+	if (text)
+		add_problem(problems, cause, NULL, text);
 }
 
 static void explain_no_interface(struct json_object *problems, struct json_object *loaded)
@@ -105,7 +111,8 @@ static void explain_no_interface(struct json_object *problems, struct json_objec
 void check_loaded_driver(struct json_object *problems, bool has_interface)
 {
 	const char *kernel = running_kernel();
-	struct json_object *installed = installed_module(kernel, MODULE), *loaded = loaded_module(MODULE);
+	struct json_object *installed = installed_module(kernel, MODULE);
+	struct json_object *loaded = loaded_module(MODULE);
 
 	if (!has_interface)
 		explain_no_interface(problems, loaded);
@@ -120,11 +127,13 @@ void check_loaded_driver(struct json_object *problems, bool has_interface)
 
 void check_core(struct json_object *problems, const char *kernel)
 {
-	struct json_object *installed = installed_module(kernel, "ib_core"), *loaded = loaded_module("ib_core");
+	struct json_object *installed = installed_module(kernel, "ib_core");
+	struct json_object *loaded = loaded_module("ib_core");
 	const char *problem = NULL;
 
 	if (module_is(installed, DRIVER_VENDOR))
-		problem = format("ib_core is not the kernel's own: %s", get_text(installed, "file"));
+		problem = format("ib_core is not the kernel's own: %s",
+				 get_text(installed, "file"));
 	else if (module_is(loaded, DRIVER_VENDOR) && streq(kernel, running_kernel()))
 		problem = "the loaded ib_core is not the kernel's own";
 	if (problem)

@@ -42,7 +42,8 @@ static bool has_no_path(const struct iface *iface, struct json_object *peer)
 /* Between its pauses, a peer that keeps failing is "connecting" again. */
 static bool cannot_connect(const struct iface *iface, struct json_object *peer)
 {
-	return has_reason(peer, "connect-failed") || (has_reason(peer, "connecting") && get_member(peer, "error"));
+	return has_reason(peer, "connect-failed") ||
+	       (has_reason(peer, "connecting") && get_member(peer, "error"));
 }
 
 static bool has_one_way_path(const struct iface *iface, struct json_object *peer)
@@ -81,7 +82,8 @@ static const struct row_check peer_checks[] = {
 /* A group that we only send to does not exist until someone listens, which is no fault. */
 static bool cannot_listen(const struct iface *iface, struct json_object *group)
 {
-	return streq(get_text(group, "role"), "listen") && streq(get_text(group, "state"), "failed");
+	return streq(get_text(group, "role"), "listen") &&
+	       streq(get_text(group, "state"), "failed");
 }
 
 static const struct row_check group_check = {
@@ -96,8 +98,8 @@ static const char *row_name(struct json_object *row)
 }
 
 /* Errors are sticky, so a peer counts only while we have something to send to it. */
-static void check_rows(struct json_object *problems, const struct iface *iface, struct json_object *rows,
-		     const struct row_check *check)
+static void check_rows(struct json_object *problems, const struct iface *iface,
+		       struct json_object *rows, const struct row_check *check)
 {
 	const char *text = check->problem;
 	struct json_object *row;

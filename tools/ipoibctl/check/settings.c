@@ -25,8 +25,8 @@ static const char *const stock_parameters[] = {
 	"debug_level", "mcast_debug_level", "data_debug_level", "cm_data_debug_level",
 };
 
-static void add_setting(struct json_object *settings, const struct iface *iface, const char *setting,
-			const char *effect)
+static void add_setting(struct json_object *settings, const struct iface *iface,
+			const char *setting, const char *effect)
 {
 	struct json_object *entry = append_item(settings, new_object());
 
@@ -108,7 +108,8 @@ static void add_flags(struct json_object *settings, const struct iface *iface)
 
 		if (on != streq(flag.key, "rc-bundle"))
 			add_setting(settings, iface,
-				    format("ethtool --set-priv-flags %s %s", flag.key, on ? "on" : "off"),
+				    format("ethtool --set-priv-flags %s %s",
+					   flag.key, on ? "on" : "off"),
 				    "refused: no such flag");
 	}
 	json_object_put(flags);
@@ -128,7 +129,8 @@ static void add_size(struct json_object *settings, const struct iface *iface, co
 static void add_sizes(struct json_object *settings, const struct iface *iface)
 {
 	struct json_object *channels = ethtool_channels(iface), *rings = ethtool_rings(iface);
-	struct json_object *module = loaded_module(iface->driver), *parameters = get_member(module, "parameters");
+	struct json_object *module = loaded_module(iface->driver);
+	struct json_object *parameters = get_member(module, "parameters");
 	long long receive = get_number(parameters, "recv_queue_size");
 
 	add_size(settings, iface, "-L", channels, "combined", sysconf(_SC_NPROCESSORS_ONLN));
@@ -141,9 +143,11 @@ static void add_sizes(struct json_object *settings, const struct iface *iface)
 }
 
 /* @options are modprobe's for the module. */
-struct json_object *settings_at_risk(const char *kernel, const char *options, const struct iface *list)
+struct json_object *settings_at_risk(const char *kernel, const char *options,
+				     const struct iface *list)
 {
 	struct json_object *settings = new_array();
+	const struct iface *iface;
 
 	add_options(settings, options);
 	for_each_chosen(iface, list) {

@@ -4,6 +4,7 @@
 
 #include "kernel/iface.h"
 
-struct json_object *settings_at_risk(const char *kernel, const char *options, const struct iface *list);
+struct json_object *settings_at_risk(const char *kernel, const char *options,
+				     const struct iface *list);
 
 #endif

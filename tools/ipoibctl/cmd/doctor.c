@@ -23,7 +23,7 @@ static bool any_has_carrier(const struct iface *list)
 static void doctor_run(const struct request *request, struct json_object *result)
 {
 	struct json_object *problems = set_member(result, "problems", new_array());
-	const struct iface *list;
+	const struct iface *list, *iface;
 	struct watch watch;
 
 	watch_counters(&watch, request->argument, request->interval);

@@ -15,6 +15,7 @@ static void collect(struct json_object *result, const char *key, const struct if
 		    struct json_object *(*read)(const struct iface *iface))
 {
 	struct json_object *all = set_member(result, key, new_array()), *row;
+	const struct iface *iface;
 
 	for_each_chosen(iface, list) {
 		struct json_object *rows = read(iface);
@@ -29,6 +30,7 @@ static void collect(struct json_object *result, const char *key, const struct if
 static const struct iface *find_our_ifaces(const struct request *request, const char *table)
 {
 	const struct iface *list = find_ifaces(request->argument);
+	const struct iface *iface;
 
 	for_each_chosen(iface, list)
 		if (iface->ours)
@@ -46,7 +48,8 @@ static void peers_run(const struct request *request, struct json_object *result)
 
 static void peers_print(struct json_object *result)
 {
-	print_table(get_member(result, "peers"), "interface addresses gid qpn lid transport why mtu error");
+	print_table(get_member(result, "peers"),
+		    "interface addresses gid qpn lid transport why mtu error");
 }
 
 const struct command peers_command = {
@@ -83,7 +86,8 @@ static void groups_run(const struct request *request, struct json_object *result
 
 static void groups_print(struct json_object *result)
 {
-	print_table(get_member(result, "groups"), "interface addresses mgid role state mlid failures error");
+	print_table(get_member(result, "groups"),
+		    "interface addresses mgid role state mlid failures error");
 }
 
 const struct command groups_command = {

@@ -20,7 +20,9 @@
 /* People also give a kernel as its module directory, its image or its package. */
 static const char *parse_kernel(const char *argument)
 {
-	static const char *const prefixes[] = { "vmlinuz-", "linux-image-", "kernel-core-", "kernel-" };
+	static const char *const prefixes[] = {
+		"vmlinuz-", "linux-image-", "kernel-core-", "kernel-",
+	};
 	char *path = format("%s", argument);
 	const char *kernel;
 
@@ -31,8 +33,8 @@ static const char *parse_kernel(const char *argument)
 		if (starts_with(kernel, prefixes[i]))
 			kernel += strlen(prefixes[i]);
 	if (!path_exists(format("/lib/modules/%s/modules.dep.bin", kernel)))
-		die("kernel \"%s\" is not installed: /lib/modules/%s has no index of modules", kernel,
-		    kernel);
+		die("kernel \"%s\" is not installed: /lib/modules/%s has no index of modules",
+		    kernel, kernel);
 	return kernel;
 }
 
@@ -47,18 +49,20 @@ static void preflight_run(const struct request *request, struct json_object *res
 	check_core(problems, kernel);
 	check_installed_driver(problems, kernel, module);
 	set_member(result, "settings",
-	    settings_at_risk(kernel, get_text(module, "options"), find_ifaces(NULL)));
+		   settings_at_risk(kernel, get_text(module, "options"), find_ifaces(NULL)));
 }
 
 static void preflight_print(struct json_object *result)
 {
-	struct json_object *module = get_member(result, "module"), *settings = get_member(result, "settings");
+	struct json_object *module = get_member(result, "module");
+	struct json_object *settings = get_member(result, "settings");
 
 	printf("Kernel:  %s\n", get_text(result, "kernel"));
 	printf("Driver:  %s\n", module_label(module));
 	printf("File:    %s\n", as_text(get_member(module, "file")));
 	if (get_member(module, "install_command"))
-		printf("Instead of loading it, modprobe runs: %s\n", get_text(module, "install_command"));
+		printf("Instead of loading it, modprobe runs: %s\n",
+		       get_text(module, "install_command"));
 	putchar('\n');
 	print_problems(get_member(result, "problems"));
 	if (count_items(get_member(result, "problems")))

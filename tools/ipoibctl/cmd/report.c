@@ -52,7 +52,8 @@ static struct json_object *describe_host(void)
 static struct json_object *describe_port(const struct iface *iface)
 {
 	static const char *const files[] = {
-		"state", "phys_state", "rate", "lid", "lid_mask_count", "sm_lid", "gids/0", "pkeys/0",
+		"state", "phys_state", "rate", "lid", "lid_mask_count", "sm_lid",
+		"gids/0", "pkeys/0",
 	};
 	struct port port = find_port(iface);
 	struct json_object *facts = new_object();
@@ -91,6 +92,7 @@ static void report_run(const struct request *request, struct json_object *result
 	const struct iface *list = find_ifaces(request->argument);
 	struct request tolerant = *request;
 	struct json_object *details;
+	const struct iface *iface;
 
 	tolerant.tolerant = true;
 	set_member(result, "host", describe_host());

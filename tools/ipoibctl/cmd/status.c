@@ -41,6 +41,7 @@ static void status_run(const struct request *request, struct json_object *result
 {
 	const struct iface *list = find_ifaces(request->argument);
 	struct json_object *rows;
+	const struct iface *iface;
 
 	set_member(result, "loaded", loaded_module(MODULE));
 	set_member(result, "installed", installed_module(running_kernel(), MODULE));

@@ -79,7 +79,8 @@ struct json_object *debugfs_table(const struct iface *iface, const char *file)
 
 		set_text(row, "interface", iface->name);
 		for_each_item(column, names)
-			set_member(row, json_object_get_string(column), new_token(next_word(&line)));
+			set_member(row, json_object_get_string(column),
+				   new_token(next_word(&line)));
 	}
 	json_object_put(names);
 	return rows;

@@ -6,10 +6,20 @@
 #include "lib/memory.h"
 #include "lib/value.h"
 
+/* Returns @iface if it is chosen, else the next chosen interface, or NULL. */
 const struct iface *next_chosen(const struct iface *iface)
 {
 	while (iface && !iface->chosen)
 		iface = iface->next;
+	return iface;
+}
+
+/* Returns the first chosen interface of the list *@rest, and moves *@rest past it. */
+const struct iface *take_chosen(const struct iface **rest)
+{
+	const struct iface *iface = next_chosen(*rest);
+
+	*rest = iface ? iface->next : NULL;
 	return iface;
 }
 

@@ -45,11 +45,12 @@ struct iface {
 	const char *bus;
 };
 
-#define for_each_chosen(iface, list)					\
-	for (const struct iface *iface = next_chosen(list); iface;	\
-	     iface = next_chosen(iface->next))
+#define for_each_chosen(pos, list)			\
+	for (const struct iface *pos##_rest = (list);	\
+	     ((pos) = take_chosen(&pos##_rest));)
 
 const struct iface *next_chosen(const struct iface *iface);
+const struct iface *take_chosen(const struct iface **rest);
 bool iface_covers(const struct iface *iface, int index);
 struct json_object *iface_addresses(const struct iface *iface);
 

@@ -22,6 +22,8 @@ static const char *const topics[] = {
 
 static bool is_relevant(const char *line, const struct iface *list)
 {
+	const struct iface *iface;
+
 	for (size_t i = 0; i < ARRAY_SIZE(topics); i++)
 		if (strcasestr(line, topics[i]))
 			return true;
@@ -49,9 +51,12 @@ struct json_object *read_kernel_log(const struct iface *list)
 	struct json_object *lines = new_array();
 	char *text = read_log(), *line;
 
-	while ((line = next_line(&text)))
+	while ((line = next_line(&text))) {
+		const char *level_end = strchr(line, '>');
+
 		if (is_relevant(line, list))
-			append_item(lines, new_text(strchr(line, '>') ? strchr(line, '>') + 1 : line));
+			append_item(lines, new_text(level_end ? level_end + 1 : line));
+	}
 	if (count_items(lines) > MAX_LINES)
 		json_object_array_del_idx(lines, 0, count_items(lines) - MAX_LINES);
 	return lines;

@@ -41,14 +41,16 @@ struct json_object *loaded_module(const char *name)
 {
 	const char *version = read_file("/sys/module/%s/version", name);
 	const char *taint = read_file("/sys/module/%s/taint", name);
-	struct json_object *module = new_module(), *parameters = set_member(module, "parameters", new_object());
+	struct json_object *module = new_module();
+	struct json_object *parameters = set_member(module, "parameters", new_object());
+	const char **path;
 
 	if (!path_exists(format("/sys/module/%s", name)))
 		return module;
 	set_text(module, "driver", driver_of(version, !strchr(taint ?: "", 'O')));
 	set_text(module, "version", version);
 	set_text(module, "srcversion", read_file("/sys/module/%s/srcversion", name));
-	for (const char **path = find_paths(format("/sys/module/%s/parameters/*", name)); *path; path++)
+	for (path = find_paths(format("/sys/module/%s/parameters/*", name)); *path; path++)
 		set_member(parameters, basename(*path), new_token(read_file("%s", *path)));
 	return module;
 }
@@ -75,7 +77,8 @@ static void describe_file(struct json_object *module, struct kmod_module *found,
 	if (!path || kmod_module_get_info(found, &info) < 0)
 		return;
 	version = find_info(info, "version");
-	set_text(module, "driver", driver_of(version, starts_with(path, format("%s/kernel/", tree))));
+	set_text(module, "driver",
+		 driver_of(version, starts_with(path, format("%s/kernel/", tree))));
 	set_text(module, "version", version);
 	set_text(module, "srcversion", find_info(info, "srcversion"));
 	set_bool(module, "signed", find_info(info, "sig_id"));

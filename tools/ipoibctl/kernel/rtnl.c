@@ -22,7 +22,7 @@ static int keep_message(const struct nlmsghdr *message, void *stream)
 
 static int request_dump(struct mnl_socket *sock, int type, size_t header_size, FILE *stream)
 {
-	_Alignas(struct nlmsghdr) char buffer[DUMP_BUFFER_SIZE];
+	struct nlmsghdr buffer[DUMP_BUFFER_SIZE / sizeof(struct nlmsghdr)];
 	struct nlmsghdr *request = mnl_nlmsg_put_header(buffer);
 	ssize_t ret;
 

@@ -29,7 +29,8 @@ static bool sysfs_shows(const struct iface *iface)
 
 	return streq(sysfs_read(iface, "ifindex"), format("%d", iface->index)) &&
 	       starts_with(sysfs_read(iface, "address"),
-			   format("%02x:%02x:%02x:%02x", iface->address.flags, qpn[0], qpn[1], qpn[2]));
+			   format("%02x:%02x:%02x:%02x", iface->address.flags,
+				  qpn[0], qpn[1], qpn[2]));
 }
 
 /* As "ip netns exec" does. No other process sees the mount. */

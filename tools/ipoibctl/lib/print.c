@@ -57,7 +57,8 @@ static const char *heading(const char *key)
 static void print_row(const struct column *columns, struct json_object *row)
 {
 	for (const struct column *column = columns; column->key; column++) {
-		const char *text = row ? as_text(get_member(row, column->key)) : heading(column->key);
+		const char *text = row ? as_text(get_member(row, column->key)) :
+				   heading(column->key);
 
 		if (column[1].key)
 			printf("%s%*s", text, column->width - text_width(text) + COLUMN_GAP, "");

@@ -39,7 +39,8 @@ struct json_object *new_token(const char *text)
 }
 
 /* set() and append() take over @value, and return it. */
-struct json_object *set_member(struct json_object *object, const char *key, struct json_object *value)
+struct json_object *set_member(struct json_object *object, const char *key,
+			       struct json_object *value)
 {
 	if (json_object_object_add(object, printable(key), value))
 		out_of_memory();

@@ -5,17 +5,28 @@
 #include <json.h>
 #include <stdbool.h>
 
-#define for_each_item(item, array)						\
-	for (size_t item##_index = 0;						\
-	     (array) && ((item) = json_object_array_get_idx(array, item##_index));	\
-	     item##_index++)
+struct item_cursor {
+	struct json_object *array;
+	size_t index;
+};
+
+static inline struct json_object *take_item(struct item_cursor *cursor)
+{
+	return cursor->array ? json_object_array_get_idx(cursor->array, cursor->index++) : NULL;
+}
+
+/* The loop ends at the first null item. */
+#define for_each_item(item, items)					\
+	for (struct item_cursor item##_cursor = { .array = (items) };	\
+	     ((item) = take_item(&item##_cursor));)
 
 struct json_object *new_object(void);
 struct json_object *new_array(void);
 struct json_object *new_text(const char *text);
 struct json_object *new_token(const char *text);
 
-struct json_object *set_member(struct json_object *object, const char *key, struct json_object *value);
+struct json_object *set_member(struct json_object *object, const char *key,
+			       struct json_object *value);
 void set_text(struct json_object *object, const char *key, const char *text);
 void set_number(struct json_object *object, const char *key, long long number);
 void set_bool(struct json_object *object, const char *key, bool flag);

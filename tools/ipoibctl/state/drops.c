@@ -21,7 +21,8 @@ static bool counts_loss(const struct iface *iface, const char *name)
 /* An object of those that are not zero. */
 struct json_object *read_drops(const struct iface *iface)
 {
-	struct json_object *counters = ethtool_counters(iface) ?: new_object(), *drops = new_object();
+	struct json_object *counters = ethtool_counters(iface) ?: new_object();
+	struct json_object *drops = new_object();
 	struct json_object_iter counter;
 
 	json_object_object_foreachC(counters, counter)

@@ -57,7 +57,8 @@ static void index_ipv6(struct json_object *index, struct in6_addr group)
 {
 	const char *key = ipv6_key(group);
 
-	append_once(get_member(index, key) ?: set_member(index, key, new_array()), ip_text(AF_INET6, &group));
+	append_once(get_member(index, key) ?: set_member(index, key, new_array()),
+		    ip_text(AF_INET6, &group));
 }
 
 static void index_destination(const struct neighbour *neighbour, struct json_object *index)
@@ -122,7 +123,8 @@ static struct json_object *read_stock_groups(const struct iface *iface)
 
 struct json_object *read_groups(const struct iface *iface)
 {
-	struct json_object *rows = iface->ours ? debugfs_table(iface, "groups") : read_stock_groups(iface);
+	struct json_object *rows = iface->ours ? debugfs_table(iface, "groups") :
+				   read_stock_groups(iface);
 	struct json_object *index = index_ipv6_groups(iface), *row;
 
 	for_each_item(row, rows)

@@ -19,7 +19,8 @@ struct json_object *read_history(const struct iface *iface)
 		struct json_object *row = append_item(rows, new_object());
 
 		set_text(row, "interface", iface->name);
-		set_member(row, "time", check_alloc(json_object_new_double_s(seconds, format("%.6f", seconds))));
+		set_member(row, "time",
+			   check_alloc(json_object_new_double_s(seconds, format("%.6f", seconds))));
 		set_text(row, "event", line);
 	}
 	return rows;

@@ -40,12 +40,15 @@ static struct json_object *index_neighbours(const struct iface *iface)
 
 static struct json_object *read_with_addresses(const struct iface *iface, const char *file)
 {
-	struct json_object *rows = debugfs_table(iface, file), *index = index_neighbours(iface), *row;
+	struct json_object *rows = debugfs_table(iface, file);
+	struct json_object *index = index_neighbours(iface), *row;
 
 	for_each_item(row, rows) {
-		struct json_object *peer = get_member(index, peer_key(get_text(row, "qpn"), get_text(row, "gid")));
+		const char *key = peer_key(get_text(row, "qpn"), get_text(row, "gid"));
+		struct json_object *peer = get_member(index, key);
 
-		set_member(row, "addresses", json_object_get(get_member(peer, "addresses")) ?: new_array());
+		set_member(row, "addresses",
+			   json_object_get(get_member(peer, "addresses")) ?: new_array());
 	}
 	json_object_put(index);
 	return rows;

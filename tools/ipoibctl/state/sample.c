@@ -17,6 +17,7 @@ static struct sample take_sample(const struct iface *list)
 		.drops	= new_object(),
 		.tables	= { { .family = AF_INET }, { .family = AF_INET6 } },
 	};
+	const struct iface *iface;
 
 	for_each_chosen(iface, list)
 		set_member(sample.drops, sample_key(iface), read_drops(iface));
