@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The command line, the output's form and the exit status. */
+/* Parses the command line, runs one command, prints its result and sets the exit status. */
 #include <getopt.h>
 #include <locale.h>
 #include <stdio.h>
@@ -59,7 +59,10 @@ static double parse_interval(const char *text)
 	return seconds;
 }
 
-/* Returns true for JSON. getopt's own messages would repeat control characters. */
+/*
+ * Returns true if JSON is wanted. getopt stays silent, because its messages would repeat
+ * control characters from the command line.
+ */
 static bool parse_options(int argc, char **argv, struct request *request)
 {
 	static const struct option options[] = {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The name and the remedy of every problem. The checks find causes, and word no advice. */
+/* This table words the name and the remedy of every problem. The checks only name a cause. */
 #include "check/advice.h"
 
 #include "kernel/module.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* An interface without carrier, and what to do about each reason. */
+/* Reports an interface that has no carrier, with the cause that its reason points to. */
 #include "check/advice.h"
 #include "check/checks.h"
 #include "check/problems.h"
@@ -10,6 +10,7 @@
 #include "lib/value.h"
 #include "state/carrier.h"
 
+/* The first entry that matches the start of carrier_reason() gives the cause. */
 static const struct {
 	const char *prefix;
 	enum cause cause;
@@ -32,7 +33,7 @@ static enum cause cause_of(const char *reason)
 	return CAUSE_OTHER_NO_CARRIER;
 }
 
-/* Many hosts have a second port that nobody uses, and network managers bring it up. */
+/* Many hosts have a second port that nobody uses, which a network manager brings up. */
 static bool is_unused(const struct iface *iface, const char *reason)
 {
 	struct json_object *addresses = iface_addresses(iface);
@@ -43,6 +44,7 @@ static bool is_unused(const struct iface *iface, const char *reason)
 	       (!iface->up || (starts_with(reason, "port down") && !iface->had_carrier));
 }
 
+/* If @may_be_spare is set, an interface that looks unused is not reported. */
 void check_carrier(struct json_object *problems, const struct iface *iface, bool may_be_spare)
 {
 	const char *reason = carrier_reason(iface);

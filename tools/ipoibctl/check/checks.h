@@ -5,7 +5,7 @@
 #include "kernel/iface.h"
 #include "state/sample.h"
 
-/* Each adds what it finds to @problems. */
+/* Each check adds what it finds to the array @problems. */
 void check_loaded_driver(struct json_object *problems, bool has_interface);
 void check_installed_driver(struct json_object *problems, const char *kernel,
 			    struct json_object *module);

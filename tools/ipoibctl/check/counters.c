@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What shows only over time: packets being lost, and neighbours being refused. */
+/* Reports what shows only over time: lost packets, and a neighbour table that is filling up. */
 #include "check/advice.h"
 #include "check/checks.h"
 #include "check/problems.h"
@@ -13,6 +13,7 @@
 #define BURST			10
 #define NEARLY_FULL_PERCENT	90
 
+/* The first entry that matches the end of a counter's name gives the cause. */
 static const struct {
 	const char *suffix;
 	enum cause cause;
@@ -60,7 +61,7 @@ void check_drops(struct json_object *problems, const struct iface *iface, const 
 	struct json_object *drops = get_member(watch->last.drops, sample_key(iface));
 	struct json_object_iter counter;
 
-	/* It may be newer than the first sample. */
+	/* The interface may have been created after the first sample. */
 	if (!drops || !get_member(watch->first.drops, sample_key(iface)))
 		return;
 	json_object_object_foreachC(drops, counter)

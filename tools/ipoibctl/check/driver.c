@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Is the right driver installed and loaded, on the kernel's own RDMA stack? */
+/* Checks that the right driver is installed and loaded, on the kernel's own RDMA stack. */
 #include <string.h>
 
 #include "check/advice.h"
@@ -13,7 +13,7 @@
 #include "lib/text.h"
 #include "lib/value.h"
 
-/* Where our module lies if it was built for @kernel, whether or not modprobe picks it. */
+/* Returns the path of our module for @kernel, or NULL. modprobe may prefer another module. */
 static const char *find_extra_module(const char *kernel)
 {
 	return *find_paths(format("/lib/modules/%s/{updates/dkms,updates,extra}/" MODULE ".ko*",
@@ -56,7 +56,7 @@ static bool signatures_are_enforced(void)
 	       (lockdown && !strstr(lockdown, "[none]"));
 }
 
-/* @module is what @kernel would load. */
+/* @module describes the module that @kernel would load. */
 void check_installed_driver(struct json_object *problems, const char *kernel,
 			    struct json_object *module)
 {

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Peers and groups that are not reached as they should be. Rows with one cause are one problem. */
+/*
+ * Reports peers and groups that are not reached as they should be. All rows of a table
+ * that share a cause make one problem.
+ */
 #include "check/advice.h"
 #include "check/checks.h"
 #include "check/problems.h"
@@ -16,11 +19,11 @@
 #define ENCAP_LEN	4
 
 /**
- * struct row_check - something that can be wrong with a row of a table
- * @check: the problem's name
- * @affects: tells whether a row has it
- * @detail: the column that is shown with each row
- * @problem: comes before the list of rows
+ * struct row_check - a check on each row of the table of peers or groups
+ * @cause: the cause to report if any row is affected
+ * @affects: returns true if the row has the problem
+ * @detail: the column whose value is shown beside each affected row
+ * @problem: the text that precedes the list of affected rows
  */
 struct row_check {
 	enum cause cause;
@@ -39,7 +42,7 @@ static bool has_no_path(const struct iface *iface, struct json_object *peer)
 	return has_reason(peer, "no-path") && get_member(peer, "error");
 }
 
-/* Between its pauses, a peer that keeps failing is "connecting" again. */
+/* A peer that keeps failing shows as "connecting" during each new attempt. */
 static bool cannot_connect(const struct iface *iface, struct json_object *peer)
 {
 	return has_reason(peer, "connect-failed") ||
@@ -51,7 +54,7 @@ static bool has_one_way_path(const struct iface *iface, struct json_object *peer
 	return has_reason(peer, "no-reversible-path");
 }
 
-/* Leaves out peers that are on datagrams only for now, or for a reason given above. */
+/* This check skips peers that use UD only for now, and those that another check reports. */
 static bool takes_less(const struct iface *iface, struct json_object *peer)
 {
 	return (has_reason(peer, "connected") || has_reason(peer, "peer-datagram-only") ||
@@ -97,7 +100,7 @@ static const char *row_name(struct json_object *row)
 	return as_text(get_member(row, "gid") ?: get_member(row, "mgid"));
 }
 
-/* Errors are sticky, so a peer counts only while we have something to send to it. */
+/* A row keeps its last error, so only rows that were used recently are reported. */
 static void check_rows(struct json_object *problems, const struct iface *iface,
 		       struct json_object *rows, const struct row_check *check)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The list of what is wrong, each entry with its remedy. */
+/* Builds and prints the list of problems, each with its remedy. */
 #include "check/problems.h"
 
 #include <stdio.h>

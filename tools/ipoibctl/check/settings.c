@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The current settings that stock would refuse or ignore. Defaults are left out. */
+/* Lists the current settings that stock would refuse or ignore. Defaults are left out. */
 #include "check/settings.h"
 
 #include <string.h>
@@ -115,7 +115,7 @@ static void add_flags(struct json_object *settings, const struct iface *iface)
 	json_object_put(flags);
 }
 
-/* The driver starts with @wanted, or with the most that the adapter allows. */
+/* The driver's default size is @wanted, or the HCA's limit if that is lower. */
 static void add_size(struct json_object *settings, const struct iface *iface, const char *option,
 		     struct json_object *sizes, const char *name, long long wanted)
 {
@@ -142,7 +142,7 @@ static void add_sizes(struct json_object *settings, const struct iface *iface)
 	json_object_put(module);
 }
 
-/* @options are modprobe's for the module. */
+/* @options holds the options that modprobe would pass to the module. */
 struct json_object *settings_at_risk(const char *kernel, const char *options,
 				     const struct iface *list)
 {

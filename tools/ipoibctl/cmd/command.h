@@ -6,9 +6,9 @@
 
 /**
  * struct request - what the operator asked for
- * @argument: the interface or the kernel, or NULL
- * @interval: seconds for which the doctor watches counters
- * @tolerant: a table that the driver does not keep is left empty, and is no error
+ * @argument: the name of the interface or the kernel, or NULL if none was given
+ * @interval: the number of seconds for which the doctor watches counters
+ * @tolerant: If set, a table that the driver does not keep is left empty and is no error.
  */
 struct request {
 	const char *argument;
@@ -18,12 +18,12 @@ struct request {
 
 /**
  * struct command - one of the program's commands
- * @name: as it is typed
- * @argument: the name of its optional argument, for the usage text
- * @summary: for the usage text
- * @partial: its result is worth printing even if it has gaps
- * @run: fills in the result; a member "problems" that is not empty sets the exit status
- * @print: prints that result as text
+ * @name: the word that the operator types
+ * @argument: the name of the command's optional argument in the usage text
+ * @summary: the command's description in the usage text
+ * @partial: If set, the result is printed even after a deferred error.
+ * @run: fills in the result. If it adds to an array "problems", the exit status is 1.
+ * @print: prints the result as text
  */
 struct command {
 	const char *name;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* "ipoibctl doctor": watches the counters for a moment, then runs every check. */
+/* "ipoibctl doctor" watches the counters for a moment, then runs every check. */
 #include <stdio.h>
 
 #include "check/checks.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The commands that list one of the driver's tables. */
+/* "ipoibctl peers", "connections", "groups" and "history" each list one table. */
 #include "cmd/command.h"
 #include "kernel/iface.h"
 #include "lib/error.h"
@@ -26,7 +26,10 @@ static void collect(struct json_object *result, const char *key, const struct if
 	}
 }
 
-/* An empty table would say that there is nothing, when we merely cannot tell. */
+/*
+ * Fails if no chosen interface is ours. An empty table would claim that there is nothing
+ * to list, when stock merely does not show it.
+ */
 static const struct iface *find_our_ifaces(const struct request *request, const char *table)
 {
 	const struct iface *list = find_ifaces(request->argument);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* "ipoibctl preflight": what booting another kernel would do to IPoIB. */
+/* "ipoibctl preflight" shows what booting another kernel would do to IPoIB. */
 #include <stdio.h>
 #include <string.h>
 

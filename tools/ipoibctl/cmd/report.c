@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* "ipoibctl report": the other commands' results, and what else a bug report needs. */
+/* "ipoibctl report" gathers the other commands' results, and what else a bug report needs. */
 #include <stdio.h>
 #include <string.h>
 #include <sys/utsname.h>

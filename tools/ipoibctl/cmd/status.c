@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* "ipoibctl status": the driver that is loaded and installed, and each interface. */
+/* "ipoibctl status" shows the loaded and the installed driver, and each interface. */
 #include <stdio.h>
 
 #include "cmd/command.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The driver's files in debugfs. Failing to read one is noted as a gap. */
+/* Reads the driver's files in debugfs. A file that cannot be read causes a deferred error. */
 #include "kernel/debugfs.h"
 
 #include <errno.h>
@@ -22,7 +22,7 @@ static bool is_debugfs(const char *path)
 	return !statfs(path, &fs) && fs.f_type == DEBUGFS_MAGIC;
 }
 
-/* "ip netns exec" mounts a new /sys with nothing below it. The first process keeps the old one. */
+/* "ip netns exec" mounts a new /sys without debugfs. PID 1 still sees the old mount. */
 static const char *find_debugfs(void)
 {
 	if (is_debugfs(DEBUGFS))
@@ -66,7 +66,7 @@ char *debugfs_read(const struct iface *iface, const char *file)
 	return text;
 }
 
-/* An array with an object for each row, whose keys are the column names. */
+/* Returns an array with an object for each row, whose keys are the column names. */
 struct json_object *debugfs_table(const struct iface *iface, const char *file)
 {
 	char *text = debugfs_read(iface, file), *header = next_line(&text), *line, *name;

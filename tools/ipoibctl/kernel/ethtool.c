@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What ethtool shows. Identity and counters have no netlink form, so all is by ioctl. */
+/* Reads what ethtool shows. It uses the ioctl, since netlink lacks driver info and counters. */
 #include "kernel/ethtool.h"
 
 #include <linux/ethtool.h>
@@ -16,8 +16,8 @@
 #include "lib/value.h"
 
 /*
- * The kernel writes as many counters as there are by then, and mlx5's number
- * follows its channels. It has fewer than this at its most.
+ * The kernel ignores our buffer's size and writes every counter that exists at the
+ * time of the call. mlx5's count grows with its channels, but stays below this limit.
  */
 #define MAX_COUNTERS 65536
 
@@ -50,7 +50,7 @@ bool ethtool_identify(struct iface *iface)
 	return true;
 }
 
-/* Valid until the next call. */
+/* The returned names are valid until the next call. */
 static const struct ethtool_gstrings *read_names(const struct iface *iface, int set)
 {
 	static struct ethtool_gstrings *names;

@@ -6,7 +6,7 @@
 
 bool ethtool_identify(struct iface *iface);
 
-/* Each returns an object, or NULL if the driver has nothing of the kind. */
+/* Each function returns an object, or NULL if the driver does not support the request. */
 struct json_object *ethtool_counters(const struct iface *iface);
 struct json_object *ethtool_flags(const struct iface *iface);
 struct json_object *ethtool_channels(const struct iface *iface);

@@ -8,7 +8,7 @@
 #include "lib/memory.h"
 #include "lib/text.h"
 
-/* The link address of RFC 4391 section 9.1.1. */
+/* This is the link address of RFC 4391 section 9.1.1. */
 struct hwaddr {
 	uint8_t flags;
 	uint8_t qpn[3];

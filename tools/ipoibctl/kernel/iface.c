@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding the IPoIB interfaces. */
+/* Walks the list of IPoIB interfaces, and reads their IP addresses. */
 #include "kernel/iface.h"
 
 #include "kernel/rtnl.h"
@@ -23,7 +23,10 @@ const struct iface *take_chosen(const struct iface **rest)
 	return iface;
 }
 
-/* The addresses, neighbours and groups of a bond are those of its members. */
+/*
+ * Returns true if @index is @iface or its bond. A bond's addresses, neighbours and groups
+ * count as those of its members.
+ */
 bool iface_covers(const struct iface *iface, int index)
 {
 	return index == iface->index || (iface->master && index == iface->master);

@@ -7,23 +7,23 @@
 
 /**
  * struct iface - an IPoIB interface in this network namespace, of any driver
- * @next: in the order of their indexes
- * @name: raw; see text.h before showing it
- * @index: the kernel's
- * @master: the index of its bond, or 0
+ * @next: the interface with the next higher ifindex
+ * @name: the unescaped name. Pass it through printable() or shell_word() to show it.
+ * @index: the ifindex
+ * @master: the ifindex of the bond that the interface belongs to, or 0
  * @mtu: the IP MTU
- * @pkey: with bit 15 set
- * @address: its link address
- * @up: the operator has brought it up
- * @carrier: it has carrier now
- * @had_carrier: it has had carrier at some time
- * @connected: it is in connected mode
- * @chosen: the command is about it
- * @ours: it belongs to the real or the trial build of this project's driver
- * @driver: as "ethtool -i" shows it; for ours, the module's name
- * @version: likewise
- * @firmware: likewise
- * @bus: likewise
+ * @pkey: the P_Key, with the full membership bit set
+ * @address: the link address
+ * @up: The interface is administratively up.
+ * @carrier: The interface has carrier now.
+ * @had_carrier: The interface has had carrier at some time.
+ * @connected: The interface is in connected mode.
+ * @chosen: The command applies to this interface.
+ * @ours: The interface belongs to the real or the trial build of this project's driver.
+ * @driver: the driver's name from "ethtool -i". For our driver it is the module's name.
+ * @version: the driver's version from "ethtool -i"
+ * @firmware: the HCA's firmware version from "ethtool -i"
+ * @bus: the HCA's bus address from "ethtool -i"
  */
 struct iface {
 	struct iface *next;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The kernel's messages about IPoIB, the RDMA stack and the adapters. */
+/* Reads the kernel's messages about IPoIB, the RDMA stack and the HCAs. */
 #include "kernel/klog.h"
 
 #include <string.h>
@@ -33,7 +33,7 @@ static bool is_relevant(const char *line, const struct iface *list)
 	return false;
 }
 
-/* Text takes more room than the buffer's records, because each line gains a time. */
+/* The text needs more room than the log buffer, because each line gains a timestamp. */
 static char *read_log(void)
 {
 	int size = klogctl(SYSLOG_ACTION_SIZE_BUFFER, NULL, 0);
@@ -45,7 +45,7 @@ static char *read_log(void)
 	return NULL;
 }
 
-/* An array of the latest lines, without their "<level>". */
+/* Returns an array of the latest relevant lines, without their "<level>" prefix. */
 struct json_object *read_kernel_log(const struct iface *list)
 {
 	struct json_object *lines = new_array();

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which module is loaded, and which one modprobe would load. */
+/* Tells which module is loaded, and which one modprobe would load. */
 #include "kernel/module.h"
 
 #include <libkmod.h>
@@ -133,7 +133,7 @@ bool module_is(struct json_object *module, const char *driver)
 	return streq(get_text(module, "driver"), driver);
 }
 
-/* Our version has the project's name in it. */
+/* Our module is labelled by its version, which already contains the project's name. */
 const char *module_label(struct json_object *module)
 {
 	return get_text(module, module_is(module, IPOIB_PROJECT) ? "version" : "driver");

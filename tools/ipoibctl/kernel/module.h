@@ -6,7 +6,7 @@
 
 #define MODULE		"ib_ipoib"
 
-/* Whose module it is, besides IPOIB_PROJECT. */
+/* A module's "driver" member is IPOIB_PROJECT or one of these. */
 #define DRIVER_STOCK	"stock"
 #define DRIVER_VENDOR	"vendor"
 #define DRIVER_NONE	"none"

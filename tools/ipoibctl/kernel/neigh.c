@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The kernel's neighbour tables, which map IP addresses to link addresses. */
+/* Reads the kernel's neighbour tables, which map IP addresses to link addresses. */
 #include "kernel/neigh.h"
 
 #include "kernel/iface.h"
@@ -36,7 +36,7 @@ void visit_neighbours(const struct iface *iface,
 	rtnl_dump(RTM_GETNEIGH, sizeof(struct ndmsg), parse_neighbour, &search);
 }
 
-/* A table's own message is followed by one for each interface, with parameters only. */
+/* The dump has one message for each table, then one per interface that lacks NDTA_THRESH3. */
 static void parse_table(const struct nlmsghdr *message, void *data)
 {
 	const struct ndtmsg *header = mnl_nlmsg_get_payload(message);
@@ -54,6 +54,7 @@ static void parse_table(const struct nlmsghdr *message, void *data)
 	table->overflows = stats.ndts_table_fulls;
 }
 
+/* Permanent and externally learned entries do not count against gc_thresh3. */
 static void discount_exempt(const struct nlmsghdr *message, void *data)
 {
 	const struct ndmsg *entry = mnl_nlmsg_get_payload(message);

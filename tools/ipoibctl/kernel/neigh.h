@@ -13,10 +13,10 @@ struct neighbour {
 
 /**
  * struct neigh_table - the kernel's table of one family, which all namespaces share
- * @family: AF_INET or AF_INET6; the caller sets it
- * @entries: those that count against @limit
- * @limit: gc_thresh3, or 0 if there is no such table
- * @overflows: how often a new entry has been refused
+ * @family: AF_INET or AF_INET6. The caller of read_neigh_table() sets it.
+ * @entries: the number of entries that count against @limit
+ * @limit: gc_thresh3, or 0 if the kernel has no table for @family
+ * @overflows: the number of times that a new entry was refused
  */
 struct neigh_table {
 	int family;

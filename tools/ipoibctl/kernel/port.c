@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The port under an interface, as the IB core shows it in sysfs. */
+/* Reads the HCA port under an interface, as the IB core shows it in sysfs. */
 #include "kernel/port.h"
 
 #include <arpa/inet.h>
@@ -43,7 +43,10 @@ static const char *find_hca(const struct iface *iface)
 	return NULL;
 }
 
-/* dev_port is 0 on every child, so the GID decides unless the operator has changed it. */
+/*
+ * The GID identifies the port, because dev_port is 0 on every child. dev_port is the
+ * fallback for an interface whose GID the operator has changed.
+ */
 struct port find_port(const struct iface *iface)
 {
 	struct port port = { .hca = find_hca(iface) };

@@ -5,9 +5,9 @@
 #include "kernel/iface.h"
 
 /**
- * struct port - an adapter's port
- * @adapter: the RDMA device's name, or NULL if this namespace cannot see it
- * @number: counted from 1
+ * struct port - a port of an HCA
+ * @hca: the RDMA device's name, or NULL if this namespace cannot see the device
+ * @number: the port number, counted from 1
  */
 struct port {
 	const char *hca;

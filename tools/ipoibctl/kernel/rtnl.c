@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Dumps from rtnetlink, and their attributes. A missing attribute is NULL and reads as zero. */
+/* Reads rtnetlink dumps and their attributes. A missing attribute is NULL and reads as zero. */
 #include "kernel/rtnl.h"
 
 #include <arpa/inet.h>
@@ -125,7 +125,7 @@ void rtnl_copy(void *to, size_t size, const struct nlattr *attr)
 		memcpy(to, mnl_attr_get_payload(attr), len < size ? len : size);
 }
 
-/* NULL unless @attr has the size of an IPv4 or IPv6 address. */
+/* Returns the address as text, or NULL if @attr has the size of neither IPv4 nor IPv6. */
 const char *rtnl_ip(const struct nlattr *attr)
 {
 	switch (attr ? mnl_attr_get_payload_len(attr) : 0) {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * An interface's files in sysfs.
+ * Reads an interface's files in sysfs.
  *
  * /sys shows the network namespace of whoever mounted it. After "nsenter --net"
- * that is another one, which may well have an interface of the same name.
+ * that is not our namespace, and it may well have an interface of the same name.
  */
 #include "kernel/sysfs.h"
 
@@ -16,13 +16,13 @@
 #include "lib/memory.h"
 #include "lib/text.h"
 
-/* NULL if the driver has no such file, or no value for it now. */
+/* Returns NULL if the driver has no such file, or no value for it now. */
 const char *sysfs_read(const struct iface *iface, const char *file)
 {
 	return read_file("/sys/class/net/%s/%s", iface->name, file);
 }
 
-/* Indexes repeat between namespaces too, but not together with a QPN. */
+/* Another namespace may use the same ifindex too, but not together with the same QPN. */
 static bool sysfs_shows(const struct iface *iface)
 {
 	const uint8_t *qpn = iface->address.qpn;
@@ -33,7 +33,7 @@ static bool sysfs_shows(const struct iface *iface)
 				  qpn[0], qpn[1], qpn[2]));
 }
 
-/* As "ip netns exec" does. No other process sees the mount. */
+/* Mounts a new /sys as "ip netns exec" does. No other process sees the mount. */
 static void mount_own_sysfs(void)
 {
 	if (unshare(CLONE_NEWNS) || mount(NULL, "/", NULL, MS_SLAVE | MS_REC, NULL) ||

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Errors. die() ends the program at once. After defer_error() the command goes on
- * without what it could not read, and main() reports the error at the end.
+ * Reports errors. die() ends the program at once. After defer_error() the command
+ * goes on without what it could not read, and main() reports the error at the end.
  */
 #include "lib/error.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Text files and the names of files. */
+/* Reads text files and looks up paths. */
 #include "lib/file.h"
 
 #include <errno.h>
@@ -12,7 +12,7 @@
 #include "lib/memory.h"
 #include "lib/text.h"
 
-/* All of a file, without surrounding space, or NULL with errno set. */
+/* Returns the file's text without surrounding white space, or NULL with errno set. */
 char *read_file(const char *fmt, ...)
 {
 	char *buffer = NULL, *text = NULL;
@@ -37,7 +37,7 @@ char *read_file(const char *fmt, ...)
 	return text;
 }
 
-/* The last component of what a symbolic link leads to, or NULL. */
+/* Returns the last component of a symbolic link's target, or NULL. */
 const char *link_name(const char *path)
 {
 	char *target = realpath(path, NULL);
@@ -47,7 +47,7 @@ const char *link_name(const char *path)
 	return name;
 }
 
-/* The sorted matches of a shell pattern, followed by NULL. */
+/* Returns the sorted matches of a shell pattern, in an array that ends with NULL. */
 const char **find_paths(const char *pattern)
 {
 	glob_t found = {};

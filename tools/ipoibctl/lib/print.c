@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Laying out values as text. */
+/* Prints JSON values as tables and trees of text. */
 #include "lib/print.h"
 
 #include <ctype.h>
@@ -19,7 +19,10 @@ struct column {
 	int width;
 };
 
-/* A list of addresses leaves out link-local ones, which repeat the GID, if it has others. */
+/*
+ * Joins items with commas. A link-local address repeats the GID, so it is shown only if
+ * there is no other address.
+ */
 static const char *join_items(struct json_object *array)
 {
 	const char *joined = NULL, *link_local = NULL;
@@ -95,7 +98,7 @@ void print_table(struct json_object *rows, const char *keys)
 		print_row(columns, row);
 }
 
-/* One "key: value" a line, with objects indented below their key. */
+/* Prints one "key: value" a line, and indents nested objects below their key. */
 void print_tree(struct json_object *object, int indent)
 {
 	struct json_object_iter member;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Strings. An interface's name may hold almost any byte, so none is shown as it came. */
+/*
+ * Escapes, splits and compares strings. An interface's name may hold almost any byte, so
+ * no name is shown unescaped.
+ */
 #include "lib/text.h"
 
 #include <arpa/inet.h>
@@ -13,7 +16,7 @@
 
 #define ESCAPE_LEN (sizeof("\\xff") - 1)
 
-/* The length of the character at @text if it is valid and takes up room, else 0. */
+/* Returns the length in bytes of the character at @text, or 0 if it is invalid or invisible. */
 static size_t visible_length(const char *text)
 {
 	mbstate_t state = {};
@@ -45,7 +48,7 @@ static const char *escape(const char *text, size_t (*safe_length)(const char *te
 	return escaped;
 }
 
-/* Valid UTF-8 on one line, with any other byte as \xNN. */
+/* Returns @text as one line of valid UTF-8, with every other byte written as \xNN. */
 const char *printable(const char *text)
 {
 	const char *rest = text;
@@ -55,7 +58,7 @@ const char *printable(const char *text)
 	return *rest ? escape(text, visible_length) : text;
 }
 
-/* For a command that the operator may paste into a shell. */
+/* Quotes @text for a command that the operator may paste into a shell. */
 const char *shell_word(const char *text)
 {
 	const char *escaped = escape(text, plain_length);
@@ -63,7 +66,7 @@ const char *shell_word(const char *text)
 	return streq(escaped, text) ? text : format("$'%s'", escaped);
 }
 
-/* The columns that printable @text takes on a terminal. */
+/* Returns the number of columns that printable @text takes on a terminal. */
 int text_width(const char *text)
 {
 	wchar_t character;
@@ -79,7 +82,7 @@ const char *ip_text(int family, const void *address)
 	return inet_ntop(family, address, allocate(INET6_ADDRSTRLEN), INET6_ADDRSTRLEN);
 }
 
-/* These two cut their result off the front of @text, which may be NULL. */
+/* next_line() and next_word() cut their result off the front of *@text, which may be NULL. */
 char *next_line(char **text)
 {
 	return *text ? strtok_r(*text, "\n", text) : NULL;
@@ -101,7 +104,7 @@ char *trim(char *text)
 	return text;
 }
 
-/* In these three, NULL matches nothing. */
+/* In streq(), starts_with() and ends_with(), a NULL string matches nothing. */
 bool streq(const char *a, const char *b)
 {
 	return a && b && !strcmp(a, b);

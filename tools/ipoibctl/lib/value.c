@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * JSON values. A command builds one, which is then printed as it is or as text.
+ * Builds and reads JSON values. A command builds one, which is printed as JSON or as text.
  *
  * Every string and key is made printable on its way in. NULL is JSON's null, and
  * reads as an empty object or array.
@@ -28,7 +28,7 @@ struct json_object *new_text(const char *text)
 	return text ? check_alloc(json_object_new_string(printable(text))) : NULL;
 }
 
-/* A word of the kernel's: null for "-", a number if it is decimal, else a string. */
+/* Converts a word from the kernel: "-" becomes null, and a decimal word becomes a number. */
 struct json_object *new_token(const char *text)
 {
 	if (!text || streq(text, "-"))
@@ -38,7 +38,7 @@ struct json_object *new_token(const char *text)
 	return new_text(text);
 }
 
-/* set() and append() take over @value, and return it. */
+/* set_member() and append_item() take over the reference to @value, and return @value. */
 struct json_object *set_member(struct json_object *object, const char *key,
 			       struct json_object *value)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tells why an interface has no carrier, in the words of our carrier_reason file. */
+/* Tells why an interface has no carrier, in the words of our driver's carrier_reason file. */
 #include "state/carrier.h"
 
 #include <stdlib.h>
@@ -11,7 +11,7 @@
 #define STATE_DOWN	1
 #define STATE_ACTIVE	4
 
-/* Stock gives no reason, but the port shows the commonest ones. */
+/* Stock gives no reason, but the port's state reveals the commonest ones. */
 static const char *infer_reason(const struct iface *iface)
 {
 	struct port port = find_port(iface);

@@ -19,7 +19,7 @@ static const struct nlattr *link_attr(const struct nlmsghdr *message, int type)
 	return rtnl_attr(message, sizeof(struct ifinfomsg), type);
 }
 
-/* A bond of IPoIB interfaces has their type, but its own kind. */
+/* A bond of IPoIB interfaces is also ARPHRD_INFINIBAND, so the link kind must decide. */
 static bool is_ipoib(const struct nlmsghdr *message)
 {
 	const struct nlattr *kind = rtnl_nested(link_attr(message, IFLA_LINKINFO), IFLA_INFO_KIND);
@@ -55,7 +55,7 @@ static void add_link(const struct nlmsghdr *message, void *list)
 	if (!is_ipoib(message))
 		return;
 	iface = parse_link(message);
-	/* It may have gone since the dump. */
+	/* The interface may have been deleted since the dump. */
 	if (!ethtool_identify(iface))
 		return;
 	while (*link && (*link)->index < iface->index)
@@ -76,7 +76,10 @@ static int index_of(const char *name)
 	return index;
 }
 
-/* Returns all of them. The one called @name is chosen, or every one if that is NULL. */
+/*
+ * Returns a list of all IPoIB interfaces. The one called @name is marked as chosen, or
+ * every one if @name is NULL.
+ */
 struct iface *find_ifaces(const char *name)
 {
 	int index = name ? index_of(name) : 0;

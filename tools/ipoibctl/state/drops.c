@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The counters that stand for lost packets. */
+/* Picks out the ethtool counters that count lost packets. */
 #include "state/drops.h"
 
 #include "kernel/ethtool.h"
 #include "lib/text.h"
 #include "lib/value.h"
 
-/* Ours splits the totals by cause. An echo of our own multicast is no loss. */
+/* Our driver counts drops by cause. The echo of our own multicast packet is not a loss. */
 static bool counts_loss(const struct iface *iface, const char *name)
 {
 	if (!iface->ours)
@@ -18,7 +18,7 @@ static bool counts_loss(const struct iface *iface, const char *name)
 	       ends_with(name, "_post_errors");
 }
 
-/* An object of those that are not zero. */
+/* Returns an object with each counter of lost packets that is not zero. */
 struct json_object *read_drops(const struct iface *iface)
 {
 	struct json_object *counters = ethtool_counters(iface) ?: new_object();

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Multicast groups, with their IP addresses (RFC 4391 section 4).
+ * Lists multicast groups with their IP addresses (RFC 4391 section 4).
  *
  * An MGID holds all of an IPv4 group's address, but only the last 80 bits of an
- * IPv6 one. Those are looked for among the groups that the host listens or sends to.
+ * IPv6 one. The full IPv6 address is looked up among the groups that the host
+ * listens or sends to.
  */
 #include "state/groups.h"
 
@@ -35,7 +36,7 @@ static bool parse_hex(const char *text, void *bytes, size_t size)
 	return true;
 }
 
-/* Cuts lines off @text until one is about @iface, and returns what follows its name. */
+/* Cuts lines off @text until one is about @iface, and returns what follows the name. */
 static char *next_line_of(const struct iface *iface, char **text)
 {
 	char *line;
@@ -46,7 +47,7 @@ static char *next_line_of(const struct iface *iface, char **text)
 	return NULL;
 }
 
-/* The part that an IPv6 group and its MGID have in common. */
+/* Returns the 80 bits that an IPv6 group and its MGID have in common, as text. */
 static const char *ipv6_key(struct in6_addr address)
 {
 	memset(&address, 0, IPV6_BYTES_LOST);
@@ -69,7 +70,7 @@ static void index_destination(const struct neighbour *neighbour, struct json_obj
 		index_ipv6(index, group);
 }
 
-/* Arrays of addresses, under their ipv6_key(). */
+/* Returns an object that maps each ipv6_key() to an array of group addresses. */
 static struct json_object *index_ipv6_groups(const struct iface *iface)
 {
 	char *text = read_file("/proc/net/igmp6"), *line;
@@ -102,7 +103,7 @@ static struct json_object *group_addresses(const char *text, struct json_object 
 	return addresses;
 }
 
-/* All that is known of stock's groups is which ones the stack has asked it to listen to. */
+/* Stock shows no groups, so we list those that the network stack has asked it to join. */
 static struct json_object *read_stock_groups(const struct iface *iface)
 {
 	char *text = read_file("/proc/net/dev_mcast"), *line;

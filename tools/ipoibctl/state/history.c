@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The driver's recent events, oldest first. */
+/* Lists the driver's recent events, oldest first. */
 #include "state/history.h"
 
 #include <stdlib.h>

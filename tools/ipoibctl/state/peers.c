@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Peers and connections, with the IP addresses that the neighbour table has for them. */
+/* Lists peers and connections, with their IP addresses from the neighbour table. */
 #include "state/peers.h"
 
 #include "kernel/debugfs.h"
@@ -29,7 +29,7 @@ static void index_neighbour(const struct neighbour *neighbour, struct json_objec
 	append_item(get_member(peer, "addresses"), new_text(neighbour->ip));
 }
 
-/* A row for each link address, under its peer_key(). */
+/* Returns an object that maps the peer_key() of each unicast link address to a row. */
 static struct json_object *index_neighbours(const struct iface *iface)
 {
 	struct json_object *index = new_object();

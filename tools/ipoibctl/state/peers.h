@@ -4,7 +4,7 @@
 
 #include "kernel/iface.h"
 
-/* Both return an array of rows. Stock shows no connections, so their array is empty for it. */
+/* Both functions return an array of rows. Stock shows no connections. */
 struct json_object *read_peers(const struct iface *iface);
 struct json_object *read_connections(const struct iface *iface);
 

@@ -7,7 +7,7 @@
 
 /**
  * struct sample - the counters at one moment
- * @drops: read_drops() of each chosen interface, under its index in decimal
+ * @drops: maps the sample_key() of each chosen interface to its read_drops()
  * @tables: the IPv4 and IPv6 neighbour tables
  */
 struct sample {
@@ -15,7 +15,7 @@ struct sample {
 	struct neigh_table tables[2];
 };
 
-/* The start, middle and end of the time for which the doctor watches. */
+/* A watch holds a sample from the start, the middle and the end of the interval. */
 struct watch {
 	struct sample first, middle, last;
 };
