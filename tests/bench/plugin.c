@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../fabric/marker.h"
+#include "../modules/fabric/marker.h"
 #include "qemu.h"
 
 struct block {

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# The scripted peer of tests/peer, on adapter p, and the bytes to give it.
+# The scripted peer of tests/modules/peer, on adapter p, and the bytes to give it.
 
 PEER=/sys/kernel/debug/ibpeer
 

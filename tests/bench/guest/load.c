@@ -25,7 +25,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../../fabric/marker.h"
+#include "../../modules/fabric/marker.h"
 
 #define PORT		"5201"
 #define MIB		(1 << 20)

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "../../fabric/marker.h"
+#include "../../modules/fabric/marker.h"
 
 #define FIRST_ADDRESS	0x0a010000
 #define DISCARD_PORT	9
