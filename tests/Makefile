@@ -6,10 +6,10 @@
 
 test:
 	@harness/packages test
-	@harness/all
+	@harness/test
 
 test-full:
-	@full/all
+	@harness/test-full
 
 soak coverage:
 	@$@/run
@@ -19,7 +19,7 @@ check-kernels:
 
 demo:
 	@harness/packages demo
-	@harness/demo
+	@demo/run
 
 lint:
 	@harness/packages lint

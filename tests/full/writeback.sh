@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # NFS writeback of four times the guest's memory, over a link that keeps failing.
-# Client and server share that memory; tests/full/all makes it small.
+# Client and server share that memory; tests/harness/test-full makes it small.
 
 # copies COUNT: of the 16 MiB sample, each after its number so that none can stand for another.
 copies() {

@@ -4,8 +4,8 @@
 # Third boot: remove while ours carries traffic, then reload.
 
 remove_package() {
-	# shellcheck source=tests/full/package.d/guest.sh
-	. /pkg/source/tests/full/package.d/guest.sh
+	# shellcheck source=tests/package/guest.sh
+	. /pkg/source/tests/package/guest.sh
 	carries_traffic "$VERSION"
 	undisturbed dpkg -r ipoib-ng-dkms
 	boots_stock "$NEW"

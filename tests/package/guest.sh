@@ -3,8 +3,8 @@
 #
 # What the guest's three boots share.
 
-# shellcheck source=tests/full/package.d/queries.sh
-. /pkg/source/tests/full/package.d/queries.sh
+# shellcheck source=tests/package/queries.sh
+. /pkg/source/tests/package/queries.sh
 
 export PATH=/usr/local/bin:$PATH
 # The compiler cache was filled without a locale, and hashes the one that systemd sets.

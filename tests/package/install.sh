@@ -4,8 +4,8 @@
 # First boot: install while stock carries traffic, then add a second kernel.
 
 install_package() {
-	# shellcheck source=tests/full/package.d/guest.sh
-	. /pkg/source/tests/full/package.d/guest.sh
+	# shellcheck source=tests/package/guest.sh
+	. /pkg/source/tests/package/guest.sh
 	carries_traffic stock
 	undisturbed dpkg -i /pkg/this.deb
 	boots_ours "$NEW"

@@ -4,8 +4,8 @@
 # Second boot: the kernel that came after the package runs its own build.
 
 second_kernel() {
-	# shellcheck source=tests/full/package.d/guest.sh
-	. /pkg/source/tests/full/package.d/guest.sh
+	# shellcheck source=tests/package/guest.sh
+	. /pkg/source/tests/package/guest.sh
 	expect uname -r = "$OLD"
 	carries_traffic "$VERSION"
 }

@@ -13,8 +13,8 @@ set -euo pipefail
 shopt -s inherit_errexit
 # shellcheck source=tests/guest/assert.sh
 . /pkg/source/tests/guest/assert.sh
-# shellcheck source=tests/full/package.d/queries.sh
-. /pkg/source/tests/full/package.d/queries.sh
+# shellcheck source=tests/package/queries.sh
+. /pkg/source/tests/package/queries.sh
 
 report() { echo "$*" >&2; }
 
