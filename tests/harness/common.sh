@@ -69,9 +69,6 @@ kernel_dir() {
 	esac
 }
 
-# Print one pattern for all that the file "checked" lists.
-checked_scenarios() { echo "@($(grep '^[a-z]' "$HARNESS/checked" | paste -sd'|'))"; }
-
 # Set WORK to a new directory for logs and RESULTS to the file of verdicts.
 # A script started by another adds to its caller's.
 begin_work() {

@@ -1,0 +1,337 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Child interfaces. Partitions 0x8002 and 0x8003 have a broadcast group; no port
+# is in 0x8005.
+
+# child_up HOST NAME ADDRESS
+child_up() {
+	on "$1" ip -batch - <<-END
+		address add $3/24 dev $2
+		link set $2 up
+	END
+	eventually is net "$1" "$2/carrier" -eq 1
+}
+
+# child_reaches HOST ADDRESS [PING_OPTION...]
+child_reaches() { on "$1" ping -nq -c 1 -w 20 "${@:3}" "$2" >/dev/null; }
+
+# What scripts see of a child made through sysfs. The same on stock.
+by_sysfs() {
+	local index
+
+	host a "$1" datagram
+	host b stock datagram
+	subnet_up
+	create_child a 8002
+	create_child b 8002
+	get index sysfs a ifindex
+	expect net a ib0.8002/parent = ib0
+	expect net a ib0.8002/iflink -eq "$index"
+	expect sysfs a iflink -eq "$index"
+	expect net a ib0.8002/pkey = 0x8002
+	expect net a ib0.8002/mode = datagram
+	expect net a ib0.8002/umcast -eq 0
+	expect net a ib0.8002/broadcast = 00:ff:ff:ff:ff:12:40:1b:80:02:00:00:00:00:00:00:ff:ff:ff:ff
+	expect net a ib0.8002/dev_id = 0x0
+	expect net a ib0.8002/dev_port = 0
+	is_gone a ib0.8002/device
+	is_gone a ib0.8002/create_child
+	is_gone a ib0/parent
+
+	refused 'not unique' set_sysfs a create_child 0x8002
+	refused 'not unique' set_sysfs a create_child 0xffff
+	refused 'Invalid argument' set_sysfs a create_child 0
+	refused 'Invalid argument' set_sysfs a create_child 0x8000
+	refused 'Invalid argument' set_sysfs a create_child 0x10002
+	refused 'Invalid argument' set_sysfs a create_child blue
+	refused 'No such device' set_sysfs a delete_child 0x8003
+
+	child_up a ib0.8002 10.0.2.1
+	child_up b ib0.8002 10.0.2.2
+	child_reaches a 10.0.2.2
+	echo connected >/hosts/a/class/net/ib0.8002/mode
+	child_reaches a 10.0.2.2 -M 'do' -s 30000
+	expect sysfs a mode = datagram
+
+	on a ip link set ib0 down
+	expect net a ib0.8002/operstate = down
+	on a ip link set ib0 up
+	eventually is net a ib0.8002/carrier -eq 1
+	on a ip link set ib0 down
+	on a ip link set ib0.8002 up
+	eventually is net a ib0.8002/carrier -eq 1
+	set_sysfs a delete_child 0x8002
+	eventually is_gone a ib0.8002
+}
+scenario child-sysfs main checked -- by_sysfs ours
+scenario child-sysfs-on-stock debian modules=fabric -- by_sysfs stock
+
+parent_file() { echo "$3" >"/sys/class/net/$1/$2"; }
+
+# Scripts predict the name of a child. This is all in the first namespace.
+names() {
+	local files=/sys/class/net
+
+	add_adapter a
+	ip link set "$(interface_on a "$SUBJECT")" name ibp129s0f0d1
+	parent_file ibp129s0f0d1 create_child 010
+	parent_file ibp129s0f0d1 create_child 32770
+	expect cat $files/ibp129s0f0.{0008,8002}/pkey = $'0x8008\n0x8002'
+	ip link set ibp129s0f0d1 name ibs1
+	expect cat $files/ibp129s0f0.0008/parent = ibs1
+
+	ip link add link ibs1 name ibs1.8003 type ipoib pkey 0x8005
+	refused 'File exists' parent_file ibs1 create_child 0x8003
+	parent_file ibs1 delete_child 0x8008
+	eventually test ! -e $files/ibp129s0f0.0008
+	ip link delete ibp129s0f0.8002
+	refused 'No such device' parent_file ibs1 delete_child 0x8002
+}
+scenario child-names modules=real -- as ours names
+scenario child-names-on-stock debian modules=fabric -- as stock names
+
+# What ipoib-cni and systemd-networkd ask of netlink.
+netlink_basics() {
+	local invented=80:00:00:00:fe:80:00:00:00:00:00:00:12:34:56:78:9a:bc:de:f0
+
+	host a "$SUBJECT" connected
+	on a ip -batch - <<-END
+		link add link ib0 name plain mtu 1500 type ipoib
+		link add link ib0 name twin type ipoib pkey 0x7fff mode connected umcast 1
+		link add link ib0 name networkd address $invented type ipoib pkey 0x8002
+	END
+	subnet_up
+	expect on a ip -details link show plain =~ \
+		"plain@ib0: .* mtu $(differs 1500 '(2044|4092)') .*pkey 0xffff mode datagram umcast 0+ "
+	expect on a ip -details link show twin =~ 'mtu 65520 .*pkey 0xffff mode connected umcast 0*1'
+	expect net a twin/address != "$(net a plain/address)"
+	child_up a networkd 10.0.2.1
+	expect net a networkd/address =~ "$(sysfs a address | cut -c 13-)\$"
+
+	refused '' on a ip link add bad type ipoib
+	refused '' on a ip link add link lo name bad type ipoib
+	refused '' on a ip link add link twin name bad type ipoib
+	refused '' on a ip link add link ib0 name bad type ipoib pkey 0
+	is_gone a bad
+
+	on a ip link set twin netns "${NAMESPACE[b]}" name net1 mtu 9000
+	child_up b net1 "${IP4[b]}"
+	child_reaches b "${IP4[a]}" -M 'do' -s 8972
+	on b ip link delete net1
+	is_gone b net1
+}
+scenario child-netlink modules=real -- as ours netlink_basics
+scenario child-netlink-on-stock debian modules=fabric -- as stock netlink_basics
+
+# Either spelling of a P_Key names the same child, however it is typed.
+spellings() {
+	local spelling
+
+	host a ours datagram
+	for spelling in 0x8002 0X0002 32770 ' 2 ' $'0x2\r'; do
+		printf 2 >/hosts/a/class/net/ib0/create_child
+		expect net a ib0.0002/pkey = 0x8002
+		refused 'not unique' set_sysfs a create_child "$spelling"
+		set_sysfs a delete_child "$spelling"
+	done
+	eventually is_gone a ib0.0002
+	create_child a 8002
+	set_sysfs a delete_child 2
+	eventually is_gone a ib0.8002
+}
+scenario child-spellings -- spellings
+
+# Children made by netlink have the same files, keep their MTU, reach each other
+# on one adapter, and reach no other partition.
+by_netlink() {
+	local echoes mode
+
+	load_driver real recv_queue_size=64
+	host a ours datagram "$@"
+	subnet_up
+	on a ip -batch - <<-END
+		link add link ib0 name one mtu 9000 type ipoib pkey 0x0002 mode connected umcast 1
+		link add link ib0 name two netns ${NAMESPACE[b]} type ipoib pkey 0x8002 mode connected
+		link add link ib0 name other netns ${NAMESPACE[c]} mtu 1500 type ipoib pkey 0x8003
+		link add link ib0 name same type ipoib
+		link add link ib0 name lost up type ipoib pkey 0x8005
+	END
+	child_up a one 10.0.2.1
+	child_up b two 10.0.2.2
+	child_up c other 10.0.2.3
+	expect on a ip -details link show one =~ 'mtu 9000 .*pkey 0x8002 mode connected umcast 0*1'
+	expect net b two/mtu -eq 65520
+	expect net c other/mtu -eq 1500
+	expect net c other/pkey = 0x8003
+	expect net a same/pkey = 0xffff
+	expect net a lost/carrier -eq 0
+	child_reaches a 10.0.2.2 -M 'do' -s 8972
+
+	# Not even with the link address in hand.
+	on c ip neighbour add 10.0.2.1 lladdr "$(net a one/address)" dev other
+	get echoes snmp a Icmp InEchos
+	for mode in datagram connected; do
+		on c ip link set other type ipoib mode "$mode"
+		refused '100% packet loss' on c ping -nq -c 1 -W 1 10.0.2.1
+	done
+	eventually is cm_messages a a REJ -ge 1
+	expect counter a ud_rx_dropped -ge 2
+	expect snmp a Icmp InEchos -eq "$echoes"
+
+	on a ip link set ib0 down mtu 1280
+	on a ip link set ib0 up
+	eventually is net a one/carrier -eq 1
+	expect net a one/mtu -eq 9000
+
+	refused 'needs a parent' on a ip link add bad type ipoib
+	refused 'not an interface of this driver' on a ip link add link lo name bad type ipoib
+	refused 'itself a child' on a ip link add link one name bad type ipoib
+	refused 'no partition' on a ip link add link ib0 name bad type ipoib pkey 0x8000
+	refused 'too large' on a ip link add link ib0 name bad mtu 9000 type ipoib
+	refused 'No such device' set_sysfs a delete_child 0x8002
+	on a ip link delete one
+	on a ip link delete ib0
+	is_gone a one
+	exists a ib0
+
+	remove_adapter a
+	is_gone b two
+	is_gone c other
+}
+scenario child-netlink-mlx4 main modules=real -- by_netlink profile=mlx4
+scenario child-netlink-plain modules=real -- by_netlink profile=plain
+
+# write_as_user FILE TEXT: through a descriptor that root opened.
+write_as_user() { nsenter -n/proc/1/ns/net -S 1000 -F bash -c "echo $2" >"/hosts/a/class/net/ib0/$1"; }
+
+# Holding a child, or an open file, gives no power over the port.
+rights() {
+	host a ours datagram
+	create_child a 8002
+	refused 'not supported' on a ip link set ib0.8002 vf 0 state disable
+	refused 'not supported' on a ip link set ib0.8002 vf 0 port_guid 00:11:22:33:44:55:66:77
+	refused 'not permitted' write_as_user csum_mode bypass
+	refused 'not permitted' write_as_user mode connected
+	refused 'not permitted' write_as_user umcast 1
+	refused 'not permitted' write_as_user create_child 3
+	refused 'not permitted' write_as_user delete_child 2
+	expect sysfs a csum_mode = auto
+}
+scenario child-rights -- rights
+
+# What an interface takes of the adapter and of the kernel.
+resources() {
+	local object
+
+	for object in ud_qps cqs mcast_attachments ud_recv_posted; do
+		counter a "$object"
+	done
+	ls /sys/kernel/debug/ib_ipoib
+	cut -d: -f1 /proc/1/net/dev "/proc/${NAMESPACE[a]}/net/dev"
+}
+
+# fill_container NAME FIRST LAST: with a child for each of those addresses.
+fill_container() {
+	local i
+
+	start_container "$1"
+	on "$1" sh -c 'echo 1 >/proc/sys/net/ipv6/conf/default/disable_ipv6
+		echo 1 >/proc/sys/net/ipv4/conf/all/arp_ignore'
+	for ((i = $2; i <= $3; i++)); do
+		echo "link add link ib0 name c$i netns ${NAMESPACE[$1]} type ipoib"
+	done | on a ip -batch -
+	for ((i = $2; i <= $3; i++)); do
+		echo "address add 10.0.0.$i/24 dev c$i"
+		echo "link set c$i up"
+	done | on "$1" ip -batch -
+}
+
+# A hundred children work in namespaces of their own, and end with them.
+hundred() {
+	local before i
+
+	load_driver real recv_queue_size=8
+	host a ours datagram
+	subnet_up
+	pause 3
+	get before resources
+	for i in 101 126 151 176; do
+		fill_container "pod$i" "$i" $((i + 24))
+	done
+	for ((i = 101; i <= 200; i++)); do
+		reach a "10.0.0.$i"
+	done
+	expect counter a ud_qps -eq 101
+
+	for i in 101 126 151 176; do
+		kill -KILL "${NAMESPACE[pod$i]}"
+	done
+	within 100 is counter a ud_qps -eq 1
+	eventually is resources = "$before"
+}
+scenario child-hundred modules=real guest=icount limit=300 -- hundred
+
+# rdma_connects CLIENT SERVER ADDRESS
+rdma_connects() {
+	insmod /built/cmping.ko "client=${NAMESPACE[$1]}" "server=${NAMESPACE[$2]}" "address=$3"
+	rmmod cmping
+}
+
+# load_modules NAME...: those that this kernel has as modules.
+load_modules() {
+	local name
+
+	for name; do
+		[[ ! -e /modules/$name.ko || -d /sys/module/$name ]] || insmod "/modules/$name.ko"
+	done
+}
+
+# RDMA services accept connections on our addresses, also where only the address
+# tells two interfaces apart.
+rdma_cm() {
+	load_modules configfs iw_cm rdma_cm
+	pair datagram
+	reach a "${IP6[b]}"
+	rdma_connects a b "${IP4[b]}"
+	rdma_connects a b "${IP6[b]}"
+
+	on b ip link add link ib0 name twin netns "${NAMESPACE[c]}" type ipoib
+	child_up c twin "${IP4[c]}"
+	rdma_connects a c "${IP4[c]}"
+	rdma_connects a b "${IP4[b]}"
+}
+scenario rdma-cm main modules=real,rdmacm -- as ours rdma_cm
+scenario rdma-cm-on-stock debian modules=rdmacm -- as stock rdma_cm
+
+# The address is the bond's, so a request is for the bond and not for its member.
+# A second interface on the port makes the address decide.
+rdma_cm_bond() {
+	load_modules configfs iw_cm rdma_cm tls
+	insmod /modules/bonding.ko max_bonds=0
+	pair datagram
+	on b ip -batch - <<-END
+		link set ib0 down
+		address flush dev ib0
+		link add robin type bond mode balance-rr
+		link add bond0 type bond mode active-backup miimon 100
+	END
+	refused '' on b ip link set ib0 master robin
+	on b ip link set ib0 master bond0
+	child_up b bond0 "${IP4[b]}"
+	expect net b bond0/type -eq 32
+	expect net b bond0/broadcast = "$(sysfs b broadcast)"
+	expect net b bond0/bonding/fail_over_mac = 'active 1'
+	reach a "${IP4[b]}"
+	rdma_connects a b "${IP4[b]}"
+
+	on b ip link add link ib0 name twin netns "${NAMESPACE[c]}" type ipoib
+	child_up c twin "${IP4[c]}"
+	rdma_connects a b "${IP4[b]}"
+	# Stock takes the bond for one of its own.
+	[[ $SUBJECT == stock ]] || refused 'not an interface of this driver' \
+		on b ip link add link bond0 name bad type ipoib
+	rmmod bonding
+}
+scenario rdma-cm-bond debian modules=real,rdmacm -- as ours rdma_cm_bond
+scenario rdma-cm-bond-on-stock debian modules=rdmacm -- as stock rdma_cm_bond

@@ -1,0 +1,152 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Channels, and several connections to a busy peer.
+
+# busiest_share HOST rx|tx MIB: the busiest queue's percentage of the next MIB.
+busiest_share() {
+	local queue bytes before=() total=0 most=0
+
+	for queue in 0 1 2 3 4; do
+		before+=("$(statistic "$1" "$2_queue_${queue}_bytes")")
+	done
+	within 200 is statistic "$1" "$2_bytes" -gt $(($(statistic "$1" "$2_bytes") + ($3 << 20)))
+	for queue in 0 1 2 3 4; do
+		bytes=$(($(statistic "$1" "$2_queue_${queue}_bytes") - before[queue]))
+		total=$((total + bytes))
+		((bytes <= most)) || most=$bytes
+	done
+	echo $((100 * most / total))
+}
+
+tx_queues() {
+	local queues=("/hosts/$1/class/net/ib0/queues/tx-"*)
+
+	echo "${#queues[@]}"
+}
+
+# spread rx|tx PEER...: on four CPUs, 64 streams leave none of a's queues with
+# more than 40% of the bytes.
+spread() {
+	local direction=$1 peers=("${@:2}") name share reverse=()
+
+	[[ $direction == tx ]] || reverse=(--reverse)
+	load_driver trial default_mode=connected
+	for name in a "${peers[@]}"; do
+		host "$name" ours default
+	done
+	subnet_up
+	expect tx_queues a -eq 5
+	for name in "${peers[@]}"; do
+		connect_hosts a "$name"
+		iperf a "$name" 4 --time 1000 --parallel $((64 / ${#peers[@]})) --window 128K \
+			"${reverse[@]}" >/dev/null &
+	done
+	within 120 is statistic a cm_established -ge $((4 * ${#peers[@]}))
+	get share busiest_share a "$direction" 48
+	echo "busiest queue: $share%"
+	expect echo "$share" -le 40
+}
+# Emulated on a slow host, the debug kernel sends too little for a peer to count as busy.
+for direction in rx tx; do
+	scenario "queues-spread-$direction-one-peer" debian profiles guest=quad limit=300 -- spread "$direction" b
+	scenario "queues-spread-$direction-two-peers" debian profiles guest=quad limit=300 -- spread "$direction" b c
+done
+
+# floods FROM TO COUNT
+floods() {
+	local i
+
+	for ((i = 0; i < $3; i++)); do
+		flood "$1" "$2"
+	done
+}
+
+# One stream at a time has no use for a second connection; several get one per channel.
+# Fewer channels take effect under traffic. Every byte is compared meanwhile, and damage caught.
+channels() {
+	local name
+
+	load_driver trial default_mode=connected recv_queue_size=64
+	pair default "$@"
+	expect tx_queues a -eq 2
+	refused '' on a ethtool -L ib0 combined 5
+	refused '' on a ethtool -L ib0 other 0
+	for name in a b; do
+		on "$name" ethtool -L ib0 combined 3
+	done
+	expect tx_queues a -eq 4
+	connect_hosts a b
+	transfer a b 4 512
+	transfer a b 4 512
+	transfer a b 4 512
+	expect counter a rc_qps -eq 1
+
+	floods a b 6
+	eventually is statistic a cm_established -eq 3
+	adapter a damage 4
+	transfer a b 6 256
+	expect statistic b rx_drop_csum -gt 0
+	expect counter b rc_qps -eq 3
+	on a ethtool -L ib0 combined 1
+	eventually is statistic a cm_established -eq 4
+	transfer a b 6 256
+	expect count_running -eq 6
+	expect statistic a tx_dropped -eq 0
+	expect statistic a cm_failures -eq 0
+}
+
+count_running() { jobs -r | wc -l; }
+
+scenario queues-channels-mlx4 checked guest=icount -- channels profile=mlx4
+scenario queues-channels-mlx5-nosrq guest=icount -- channels profile=mlx5 srq=0
+scenario queues-channels-plain guest=icount -- channels profile=plain
+
+# Stock gets one connection, however busy.
+stock_peer() {
+	host a ours connected
+	host b stock datagram
+	on a ethtool -L ib0 combined 4
+	subnet_up
+	connect_hosts a b
+	floods a b 4
+	transfer a b 4 1024
+	expect cm_messages a b REQ 'sid=0x10' -eq $(($(statistic a cm_closed) + 1))
+}
+scenario queues-stock profiles guest=icount -- stock_peer
+
+# Stock peers take turns on the channels, in each direction.
+stock_peers() {
+	local name queue
+
+	host a ours connected
+	host b stock connected
+	host c stock connected
+	on a ethtool -L ib0 combined 2
+	subnet_up
+	for name in b c; do
+		connect_hosts "$name" a
+		connect_hosts a "$name"
+	done
+	for queue in {rx,tx}_queue_{1,2}; do
+		expect statistic a "${queue}_packets" -gt 0
+	done
+}
+scenario queues-stock-peers profiles guest=icount -- stock_peers
+
+# An extra connection is a luxury, and evicts nobody.
+no_eviction() {
+	load_driver trial max_nonsrq_conn_qp=2 recv_queue_size=64 default_mode=connected
+	host a ours default srq=0
+	host b ours default
+	host c stock connected
+	on a ethtool -L ib0 combined 2
+	subnet_up
+	connect_hosts c a
+	connect_hosts a b
+	pause 6
+	floods a b 4
+	eventually is statistic a cm_failures -ge 1
+	expect cm_messages a c DREQ -eq 0
+}
+scenario queues-extra-evicts-nobody guest=icount -- no_eviction

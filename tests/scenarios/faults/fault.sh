@@ -1,0 +1,187 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Faults of peers and of the subnet manager, under traffic. These look only at
+# packets and times, so "run --stock" shows how stock does; see
+# Documentation/dev/faults.rst.
+
+GROUP=239.1.2.3
+
+mode_changes() {
+	local changes mode
+
+	pair "$1"
+	stream a "${IP4[b]}" 2000 whole
+	stream b "${IP6[a]}" 1900 whole
+	get changes sysfs a carrier_changes
+	for mode in connected datagram connected datagram connected datagram; do
+		set_sysfs a mode "$mode"
+		pause 0.2
+		set_sysfs b mode "$mode"
+		pause 0.2
+	done
+	no_loss
+	expect sysfs a carrier_changes -eq "$changes"
+}
+
+# A new SM empties the switches' multicast tables and fills them as hosts join again.
+# So each echo must leave host a, and only one may go unanswered, for 250 ms.
+group_stream() {
+	local lost=0 before
+
+	until [[ -e /tmp/streams.end ]]; do
+		get before counter a ud_tx_mcast_grh
+		is echoes a "$1" 1 250 -eq 1 || lost=$((lost + 1))
+		expect counter a ud_tx_mcast_grh -gt "$before"
+		expect echo "$lost" -le 1
+		pause 0.02
+	done
+}
+
+# Host c has been tried while there was no SM, and has joined a group since.
+sm_restart() {
+	trio "$1"
+	on b join_group 239.9.9.9 >/dev/null
+	reach a 239.9.9.9
+	stream a "${IP4[b]}" 1400
+	group_stream 239.9.9.9 &
+	STREAMS+=($!)
+	stop_sm
+	on c join_group "$GROUP" >/dev/null
+	echoes a "${IP4[c]}" 1 3000 >/dev/null
+	start_sm
+	start_clock
+	by 2000 answers a "${IP4[c]}"
+	by 2000 answers a "$GROUP"
+	pause 3
+	no_loss
+}
+
+cable_pull() {
+	pair "$1"
+	on a join_group "$GROUP" >/dev/null
+	reach b "$GROUP"
+	reach a "${IP4[b]}"
+	adapter a cable 0
+	sweep
+	echoes b "${IP4[a]}" 3 1000 >/dev/null
+	adapter a cable 1
+	sweep
+	eventually is adapter_info a state = active
+	start_clock
+	by 2000 answers b "${IP4[a]}"
+	by 2000 answers b "$GROUP"
+}
+
+# Host b's interface gives way to the other driver's, on the same port and with
+# the same addresses. Stock's host a has the old QPN cached, and is not told.
+swap_driver() {
+	on b ip link set ib0 down
+	on b ip address flush ib0
+	on b ip link set ib0 netns 1 name "$2"
+	DRIVER[b]=$1
+	start_clock
+	configure_host b "$MODE"
+}
+
+driver_swap() {
+	MODE=$1
+	host a stock "$MODE"
+	host b stock "$MODE"
+	load_driver trial recv_queue_size=64
+	subnet_up
+	reach a "${IP4[b]}"
+	reach a "${IP6[b]}"
+	swap_driver ours ib9
+	by 5000 answers a "${IP4[b]}"
+	by 5000 answers a "${IP6[b]}"
+	swap_driver stock ibt9
+	by 60000 answers a "${IP4[b]}"
+}
+
+# The peer's address moves to a new child, whose QPN differs.
+new_qpn() {
+	pair "$1"
+	reach a "${IP4[b]}"
+	reach a "${IP6[b]}"
+	on b ip address flush ib0
+	on b ip link set ib0 down
+	netlink_child b new
+	start_clock
+	on b ip -batch - <<-END
+		link set new up
+		address add ${IP4[b]}/24 dev new
+		address add ${IP6[b]}/64 dev new
+	END
+	by 5000 answers a "${IP4[b]}"
+	by 5000 answers a "${IP6[b]}"
+}
+
+# Host b never hears that the connection is gone, and no new one can be made.
+lost_disconnect() {
+	pair connected
+	connect_hosts b a
+	rule drop '*' CM
+	on a ip link set ib0 down
+	on a ip link set ib0 up
+	await_link a
+	start_clock
+	by 1000 answers a "${IP4[b]}"
+	transfer b a 4 128
+}
+scenario fault-lost-disconnect guest=icount -- lost_disconnect
+
+# Give host a a send, a handshake, a path query and a join that will never end.
+strand() {
+	trio "$1"
+	reach a "${IP4[b]}"
+	flood a b
+	rule drop '*' SA
+	adapter b frozen 1
+	adapter c frozen 1
+	nudge a c
+	ping_once a "$GROUP"
+	pause 0.1
+}
+
+# The rtnl lock is held throughout "link set", so this bounds other commands too.
+quick_exit() {
+	strand "$1"
+	start_clock
+	by 2000 on a ip link set ib0 down
+	on a ip link set ib0 up
+	pause 0.1
+	start_clock
+	if [[ ${DRIVER[a]} == ours ]]; then
+		by 2000 rmmod ib_ipoib_trial
+	else
+		by 2000 rmmod ib_ipoib
+	fi
+}
+
+# The IB core may take longer over its own part, but holds up no other command.
+quick_removal() {
+	local remover
+
+	strand "$1"
+	start_clock
+	remove_adapter a &
+	remover=$!
+	by 2000 is_gone a ib0
+	by 2000 on b ip link set lo mtu 65536
+	while [[ -d /proc/$remover ]]; do
+		start_clock
+		by 100 on b ip link set lo mtu 65536
+		pause 0.5
+	done
+	wait "$remover"
+}
+
+# The debug kernel is slow, and learns nothing more from datagram mode.
+for fault in sm_restart cable_pull driver_swap new_qpn quick_exit; do
+	scenario "fault-${fault//_/-}-connected" guest=icount -- "$fault" connected
+	scenario "fault-${fault//_/-}-datagram" debian guest=icount -- "$fault" datagram
+done
+scenario fault-quick-removal-connected checked guest=icount -- quick_removal connected
+scenario fault-quick-removal-datagram debian guest=icount -- quick_removal datagram
+scenario fault-mode-changes checked guest=icount -- mode_changes datagram

@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# NFS writeback of four times the guest's memory, over a link that keeps failing.
+# Client and server share that memory.
+
+# copies COUNT: of the 16 MiB sample, each after its number so that none can stand for another.
+copies() {
+	local i
+
+	for ((i = 0; i < $1; i++)); do
+		echo "$i"
+		cat /random
+	done
+}
+
+# Long enough for a connection to run out of retries.
+keep_breaking() {
+	for ((;;)); do
+		pause 6
+		adapter n frozen 1
+		pause 0.6
+		adapter n frozen 0
+		echo >>/run/breaks
+	done
+}
+
+writeback() {
+	local driver=ours memory count breaker
+
+	[[ ! -e /stock-only ]] || driver=stock
+	node "$driver" "$1"
+	set_sysfs b mode "$1"
+	mkdir -p /srv/export /run/import
+	configure /etc/exports.d/test.exports <<<'/srv/export 10.0.0.2(rw,fsid=0,no_root_squash,no_subtree_check)'
+	configure /etc/nfs.conf.d/test.conf <<<$'[nfsd]\ngrace-time=10\nlease-time=10'
+	start_service nfs-server
+	on b mount -t nfs4 "${IP4[n]}:/" /run/import
+	get memory field /proc/meminfo MemTotal
+	count=$((4 * memory / 16384 + 1))
+	: >/run/import/file
+	: >/run/breaks
+
+	keep_breaking &
+	breaker=$!
+	copies "$count" >/run/import/file
+	sync /run/import/file
+	kill "$breaker"
+	adapter n frozen 0
+	umount /run/import
+
+	copies "$count" | cmp - /srv/export/file
+	rm /srv/export/file
+	expect wc -l -ge 3 </run/breaks
+	[[ $1 == datagram ]] || expect cm_messages '*' '*' RTU -ge 4
+	expect kernel_said 'Out of memory|page allocation failure' -eq 0
+	echo "$((count * 16)) MiB in $((memory / 1024)) MiB, through $(wc -l </run/breaks) breaks" | show
+}
+
+for mode in connected datagram; do
+	scenario "nfs-writeback-$mode" slow systemd memory=256 modules=real limit=1800 -- writeback "$mode"
+done
