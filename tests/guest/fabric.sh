@@ -176,6 +176,15 @@ wind_down_stock() {
 	done
 }
 
+# load_modules NAME...: those that this kernel has as modules.
+load_modules() {
+	local name
+
+	for name; do
+		[[ ! -e /modules/$name.ko || -d /sys/module/$name ]] || insmod "/modules/$name.ko"
+	done
+}
+
 unload_modules() {
 	local module loaded=()
 

@@ -194,6 +194,15 @@ create_child() {
 	[[ ${DRIVER[$1]} == ours ]] || ip link set "ib0.$2" netns "${NAMESPACE[$1]}"
 }
 
+# child_up HOST NAME ADDRESS
+child_up() {
+	on "$1" ip -batch - <<-END
+		address add $3/24 dev $2
+		link set $2 up
+	END
+	eventually is net "$1" "$2/carrier" -eq 1
+}
+
 # A host's UD queue pair number, as six hex digits.
 qpn() {
 	local address

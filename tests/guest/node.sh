@@ -59,6 +59,30 @@ start_service() {
 	systemctl start "$1"
 }
 
+start_network_manager() {
+	configure /run/NetworkManager/conf.d/test.conf <<-END
+		[main]
+		plugins=keyfile
+		no-auto-default=*
+		dns=none
+		hostname-mode=none
+		[keyfile]
+		path=/run/NetworkManager/profiles
+	END
+	rm -rf /run/NetworkManager/profiles
+	start_service NetworkManager
+}
+
+# add_profile NAME PROPERTY VALUE...
+add_profile() {
+	nmcli connection add type infiniband con-name "$1" autoconnect no ipv6.method disabled "${@:2}"
+}
+
+start_networkd() {
+	start_service systemd-networkd.socket
+	start_service systemd-networkd
+}
+
 # Undo what the last scenario configured and started, however it ended.
 forget_services() {
 	[[ ! -e /run/started ]] || xargs -a /run/started systemctl stop

@@ -31,6 +31,8 @@ enable -f /guest/builtins.so \
 . /guest/fuzz.sh
 # shellcheck source=tests/guest/allocations.sh
 . /guest/allocations.sh
+# shellcheck source=tests/guest/kunit.sh
+. /guest/kunit.sh
 
 # Run scenario $1 of file $2, in a subshell that any failed command ends.
 # shellcheck disable=SC2317 # the file calls scenario()

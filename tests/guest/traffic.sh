@@ -118,6 +118,15 @@ hashed_transfer() {
 	expect cat /tmp/received = "$3"
 }
 
+# sendfile_is_copied FROM TO: sendfile() lends pages that may change, so a connection
+# copies them before it computes their checksum.
+sendfile_is_copied() {
+	connect_hosts "$1" "$2"
+	head -c 1m /random >/tmp/lent
+	hashed_transfer "$1" "$2" "$(sha256sum </tmp/lent)" cat /tmp/lent
+	expect statistic "$1" tx_copied -gt 0
+}
+
 # iperf FROM TO 4|6 [IPERF_OPTION...]: print iperf3's report.
 iperf() {
 	local server

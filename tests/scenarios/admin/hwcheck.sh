@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# tools/hwcheck. Whole runs are in hwcheck-runs.sh.
+# tools/hwcheck: its refusals, runs that are cut short, and whole runs.
 
 # Asked for the node's addresses, only stock answers.
 only_production_answers() {
@@ -68,3 +68,79 @@ refusals() {
 	refused "one of this node's subnets" hwcheck
 }
 scenario hwcheck-refusals debian -- refusals
+
+passes() {
+	local line report
+
+	production_cluster connected profile=mlx4 csum_ipv6=1
+	serve_hwcheck
+	start_hwcheck "PEER= ${IP4[b]}/24 " "PEER6=${IP6[b]^^}/64"
+	hwcheck_ends 0
+	expect count_lines "$HWCHECK_LOG" '  skip *' -eq 0
+	expect count_lines "$HWCHECK_LOG" '  ok    *stream*: sends [0-9]* Mbits/sec, receives [0-9]*' -eq 6
+	expect count_lines "$HWCHECK_LOG" '  yes   *[?]' -eq 7
+	expect count_lines "$HWCHECK_LOG" '  open  Does it vouch*' -eq 2
+	expect counter n ud_tx_lso -gt 0
+	expect counter n rc_tx_bytes -gt 1000000
+
+	get report field "$HWCHECK_LOG" Report
+	for line in 'driver: ib_ipoib_trial' '* tx_lso: *' '  yes   Does it segment*' '* 0 failed'; do
+		expect count_lines "$report" "$line" -ge 1
+	done
+}
+scenario hwcheck-passes slow limit=400 -- passes
+
+# What the adapter or the peer lacks is skipped or answered with no, and is no
+# failure: here connections, and a verdict on IPv6. The peer is in another partition.
+lacking() {
+	production_cluster datagram profile=mlx5 tx_ipv6=1
+	create_child b 8002
+	echo 0x8002 >"/sys/class/net/$PRODUCTION/create_child"
+	ip address add 10.0.2.5/24 dev "$PRODUCTION.8002"
+	ip link set "$PRODUCTION.8002" up
+	on b ip address add 10.0.2.2/24 dev ib0.8002
+	on b ip address add fe80::2/64 dev ib0.8002
+	on b ip link set ib0.8002 up
+	eventually is cat "/sys/class/net/$PRODUCTION.8002/operstate" = up
+	eventually is net b ib0.8002/operstate = up
+	ip neighbour add 10.0.2.2 lladdr "$(net b ib0.8002/address | sed s/^80/00/)" dev "$PRODUCTION.8002"
+	serve_hwcheck ib0.8002
+	start_hwcheck PEER=10.0.2.2 PEER6=fe80::2%ib0
+	hwcheck_ends 0
+	expect count_lines "$HWCHECK_LOG" '  skip *' -eq 2
+	hwcheck_said '  yes   Does it vouch for IPv4*'
+	hwcheck_said '  no    Does it vouch for IPv6*'
+	hwcheck_said '  open  Do connections work*'
+}
+scenario hwcheck-lacking-in-partition slow limit=300 -- lacking
+
+# damaged ADAPTER MESSAGE: one bad packet is enough.
+damaged() {
+	hold_hwcheck
+	adapter "$1" damage 1
+	kill -CONT "$SERVER"
+	hwcheck_ends 1
+	hwcheck_said "*$2: 1"
+	hwcheck_said '  FAIL  TCP to the peer'
+}
+
+fails() {
+	production_cluster datagram
+	start_hwcheck
+	hwcheck_ends 1
+	hwcheck_said '*Has the peer run "ip route add 198.19.255.254*'
+	serve_hwcheck
+	damaged n 'segments that the peer did not accept'
+	damaged b 'packets received with a wrong checksum'
+}
+scenario hwcheck-fails slow limit=300 -- fails
+
+no_offload() {
+	production_cluster datagram profile=mlx5 enhanced_only=1
+	serve_hwcheck
+	start_hwcheck
+	within 60 is count_lines "$HWCHECK_LOG" 'Connected mode' -eq 1
+	interrupt_hwcheck HUP
+	hwcheck_said '  no    Does the adapter finish IPv4 checksums*'
+}
+scenario hwcheck-no-offload slow limit=200 -- no_offload

@@ -53,16 +53,11 @@ scenario bundle-deferred-mlx4 -- bundles on profile=mlx4
 scenario bundle-deferred-mlx5 main -- bundles on profile=mlx5
 scenario bundle-deferred-plain checked -- bundles on profile=plain
 
-# sendfile() lends pages that may change, so they are copied before they are summed.
-lent_pages() {
-	"$@"
-	connect_hosts a b
-	head -c 1m /random >/tmp/lent
-	hashed_transfer a b "$(sha256sum </tmp/lent)" cat /tmp/lent
-	expect statistic a tx_copied -gt 0
+bundled_sendfile() {
+	small_pair off
+	sendfile_is_copied a b
 }
-scenario bundle-sendfile checked -- lent_pages small_pair off
-scenario connected-sendfile -- lent_pages pair connected
+scenario bundle-sendfile checked -- bundled_sendfile
 
 # A feature needs both ends.
 one_sided() {

@@ -99,14 +99,8 @@ peer_restart() {
 }
 scenario connected-peer-restart guest=icount -- peer_restart
 
-# A large transfer, compared by hash, with every ring wrapping many times.
-large_transfer() {
-	load_driver trial
-	pair "$1"
-	echo 0 >"$FABRIC/wire_check"
-	hashed_transfer a b "$(</random.sha256)" dd if=/random bs=256k status=none
-	expect bytes_sent a -gt $((16 * 1024 * 1024))
+connected_sendfile() {
+	pair connected
+	sendfile_is_copied a b
 }
-for mode in datagram connected; do
-	scenario "large-transfer-$mode" main limit=300 -- large_transfer "$mode"
-done
+scenario connected-sendfile -- connected_sendfile

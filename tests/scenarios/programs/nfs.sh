@@ -1,8 +1,40 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# NFS writeback of four times the guest's memory, over a link that keeps failing.
-# Client and server share that memory.
+# Data over NFS, compared with what was written.
+
+MIB=2
+
+sample() { head -c "${MIB}M" /random; }
+
+# Writing bypasses the client's cache, so that reading crosses the fabric too.
+nfs() {
+	local mode sum before
+
+	node "$1" datagram
+	mkdir -p /run/export /run/import
+	configure /etc/exports.d/test.exports <<<'/run/export 10.0.0.2(rw,fsid=0,no_root_squash,no_subtree_check)'
+	configure /etc/nfs.conf.d/test.conf <<<$'[nfsd]\ngrace-time=10\nlease-time=10'
+	start_service nfs-server
+	sum=$(sample | sha256sum)
+	for mode in datagram connected; do
+		set_sysfs n mode "$mode"
+		set_sysfs b mode "$mode"
+		on b mount -t nfs4 -o soft "${IP4[n]}:/" /run/import
+		sample | dd of="/run/import/$mode" bs=1M iflag=fullblock oflag=direct status=none
+		expect sha256sum = "$sum" <"/run/export/$mode"
+		get before bytes_sent n
+		expect sha256sum = "$sum" <"/run/import/$mode"
+		expect bytes_sent n -gt $((before + (MIB << 20)))
+		rm "/run/import/$mode"
+		umount /run/import
+	done
+	expect counter n rc_tx_bytes -gt $((MIB << 20))
+}
+
+for driver in stock ours; do
+	scenario "nfs-$driver" slow systemd modules=real limit=600 -- nfs "$driver"
+done
 
 # copies COUNT: of the 16 MiB sample, each after its number so that none can stand for another.
 copies() {
@@ -25,6 +57,8 @@ keep_breaking() {
 	done
 }
 
+# Writeback of four times the guest's memory, which client and server share, over a
+# link that keeps failing.
 writeback() {
 	local driver=ours memory count breaker
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# Data through a router and through NFS, compared by its hash.
+# Data through a router, compared by its hash.
 
 MIB=2
 
@@ -82,33 +82,7 @@ routing() {
 	expect checksum_errors -eq "$errors"
 }
 
-# Writing bypasses the client's cache, so that reading crosses the fabric too.
-nfs() {
-	local mode sum before
-
-	node "$1" datagram
-	mkdir -p /run/export /run/import
-	configure /etc/exports.d/test.exports <<<'/run/export 10.0.0.2(rw,fsid=0,no_root_squash,no_subtree_check)'
-	configure /etc/nfs.conf.d/test.conf <<<$'[nfsd]\ngrace-time=10\nlease-time=10'
-	start_service nfs-server
-	sum=$(sample | sha256sum)
-	for mode in datagram connected; do
-		set_sysfs n mode "$mode"
-		set_sysfs b mode "$mode"
-		on b mount -t nfs4 -o soft "${IP4[n]}:/" /run/import
-		sample | dd of="/run/import/$mode" bs=1M iflag=fullblock oflag=direct status=none
-		expect sha256sum = "$sum" <"/run/export/$mode"
-		get before bytes_sent n
-		expect sha256sum = "$sum" <"/run/import/$mode"
-		expect bytes_sent n -gt $((before + (MIB << 20)))
-		rm "/run/import/$mode"
-		umount /run/import
-	done
-	expect counter n rc_tx_bytes -gt $((MIB << 20))
-}
-
 for driver in stock ours; do
 	scenario "routing-datagram-$driver" slow systemd modules=real limit=600 -- routing "$driver" datagram profile=mlx5
 	scenario "routing-connected-$driver" slow systemd modules=real limit=600 -- routing "$driver" connected profile=mlx4
-	scenario "nfs-$driver" slow systemd modules=real limit=600 -- nfs "$driver"
 done

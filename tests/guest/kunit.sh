@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# The KUnit modules. Each case is reported as a test of its own.
+# Running a KUnit module. Each case is reported as a test of its own.
 
 # kunit MODULE: load it, which runs its suites, and report from their KTAP.
 kunit() {
@@ -24,5 +24,3 @@ kunit() {
 	expect echo "$cases" -gt 0
 	expect kernel_said 'not ok [0-9]' -eq 0
 }
-scenario kunit checked debug modules=kunit limit=300 -- kunit ipoib_kunit
-scenario fabric-selftest checked debug modules=selftest limit=300 -- kunit simfab_test

@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Ring sizes, as "ethtool -G" sets them.
+
+ring() { on "$1" ethtool -g ib0 | awk -v name="$2:" '$1 == name { value = $2 } END { print value }'; }
+
+# The smallest rings still carry everything, and the address stays.
+rings() {
+	local address
+
+	pair "$@"
+	get address sysfs a address
+	refused 'at least' on a ethtool -G ib0 tx 1
+	refused '' on a ethtool -G ib0 rx 65
+	expect ring a TX -eq 128
+	on a ethtool -G ib0 tx 30 rx 16
+	expect ring a TX -eq 32
+	on a ethtool -G ib0 tx 4
+	await_link a
+	expect sysfs a address = "$address"
+	expect counter a ud_recv_posted -eq 16
+	exchange a b 2044 128
+	transfer a b 6 128
+}
+scenario rings-datagram-mlx4 -- rings datagram profile=mlx4
+scenario rings-datagram-plain -- rings datagram profile=plain
+scenario rings-connected-mlx5 checked -- rings connected profile=mlx5

@@ -1,0 +1,6 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# The driver's unit tests, from tests/kunit.
+
+scenario kunit checked debug modules=kunit limit=300 -- kunit ipoib_kunit
