@@ -12,11 +12,13 @@ TAGS='main|checked|slow|stock|profiles|debian|debug|tracing|systemd'
 # read_scenarios FILE
 # shellcheck disable=SC2317 # the file calls scenario()
 read_scenarios() (
-	file=$1
+	file=$1 prefix=${1##*/} prefix=${prefix%.sh}
 	scenario() {
 		local name=$1 tags=, limit=120 guest=normal modules=trial memory=default
 
 		[[ $name =~ ^[[:alnum:]][[:alnum:]_.-]*$ ]] || die "$file: bad scenario name: $name"
+		[[ $file != "$TESTS"/scenarios/* || $name- == "$prefix"-* ]] ||
+			die "$file: the name $name does not start with $prefix"
 		while shift; [[ ${1-} != -- ]]; do
 			case ${1-} in
 			limit=[1-9]*) limit=${1#*=} ;;

@@ -112,9 +112,9 @@ failover() {
 
 for mode in datagram connected; do
 	for change in lid gid pkey_index partition; do
-		scenario "moves-${change/_/-}-$mode" slow guest=icount -- "new_$change" "$mode"
+		scenario "sm-${change/_/-}-$mode" slow guest=icount -- "new_$change" "$mode"
 	done
-	scenario "moves-peer-ours-$mode" slow guest=icount -- peer_lid "$mode" ours 5000
-	scenario "moves-peer-stock-$mode" slow guest=icount -- peer_lid "$mode" stock 60000
-	scenario "moves-failover-$mode" slow guest=icount -- failover "$mode"
+	scenario "sm-peer-ours-$mode" slow guest=icount -- peer_lid "$mode" ours 5000
+	scenario "sm-peer-stock-$mode" slow guest=icount -- peer_lid "$mode" stock 60000
+	scenario "sm-failover-$mode" slow guest=icount -- failover "$mode"
 done

@@ -36,7 +36,7 @@ carrier_reasons() {
 	on a ip link set ib0 address "$(sysfs a address | cut -d: -f1-12):00:11:22:33:44:55:66:77" up
 	reason_becomes a 'GUID 0011:2233:4455:6677 not on this port$'
 }
-scenario answers-carrier guest=icount -- carrier_reasons
+scenario diagnostics-carrier guest=icount -- carrier_reasons
 
 # Partition 1 has no broadcast group, and there is no partition 5.
 partition_reasons() {
@@ -58,7 +58,7 @@ partition_reasons() {
 	eventually is sa_requests a Get MCMemberRecord fate=dropped -ge 1
 	rmmod ib_ipoib_trial
 }
-scenario answers-partitions main -- partition_reasons
+scenario diagnostics-partitions main -- partition_reasons
 
 # MC-10: the reason has both figures and the remedy, and the remedy works.
 group_too_large() {
@@ -77,7 +77,7 @@ group_too_large() {
 	start_sm "$remedy"
 	reason_becomes a 'up$'
 }
-scenario answers-join-refused -- group_too_large
+scenario diagnostics-join-refused -- group_too_large
 
 peer_is() {
 	eventually is peer_entry "$1" "$2" why = "$4"
@@ -119,7 +119,7 @@ tables() {
 	expect echo /sys/kernel/debug/ib_ipoib_trial/storage:*/peers '=~' 'storage:[0-9]+/peers$'
 	[[ ! -e $(debugfs_of a) ]] || fail "the old name is still there"
 }
-scenario answers-tables main checked -- tables
+scenario diagnostics-tables main checked -- tables
 
 peer_errors() {
 	host a ours connected
@@ -145,7 +145,7 @@ peer_errors() {
 	expect table_entry a peers 0x000777 why = no-path
 	expect table_entry a peers 0x000777 transport = none
 }
-scenario answers-peer-errors guest=icount -- peer_errors
+scenario diagnostics-peer-errors guest=icount -- peer_errors
 
 traced() { count_lines "$TRACING/trace" "*$1*"; }
 remembered() { count_lines "$(debugfs_of "$1")/history" "*$2*"; }
@@ -181,4 +181,4 @@ events() {
 	expect remembered a '' -le 160
 	cut -d' ' -f1 "$(debugfs_of a)/history" | sort -c -n
 }
-scenario answers-events tracing -- events
+scenario diagnostics-events tracing -- events

@@ -21,7 +21,7 @@ crowded_out() {
 	ping_once b "${IP4[a]}"
 	expect sa_requests a Get PathRecord "dgid=$(adapter_info b gid)" -ge 1
 }
-scenario waiting-crowded-out checked guest=icount -- crowded_out
+scenario head-of-line-crowded-out checked guest=icount -- crowded_out
 
 # An ARP reply does not wait behind a packet that needs a connection.
 arp_goes_first() {
@@ -40,7 +40,7 @@ arp_goes_first() {
 	expect counter a ud_tx_arp -ge 1
 	expect statistic a tx_drop_too_big -eq 0
 }
-scenario waiting-arp-goes-first guest=icount -- arp_goes_first
+scenario head-of-line-arp-goes-first guest=icount -- arp_goes_first
 
 # PATH-4: a passing refusal by the SA does not leave a peer on UD for good.
 passing_refusal() {
@@ -52,7 +52,7 @@ passing_refusal() {
 	rule clear
 	within 20 is counter a rc_qps -eq 1
 }
-scenario waiting-passing-refusal guest=icount -- passing_refusal
+scenario head-of-line-passing-refusal guest=icount -- passing_refusal
 
 # CM-10: the acceptor's retries are short too, also where every packet has a GRH.
 short_retries() {
@@ -67,7 +67,7 @@ short_retries() {
 	expect statistic b tx_drop_no_ack -eq 1
 	expect statistic b tx_errors -eq 0
 }
-scenario waiting-short-retries guest=icount -- short_retries
+scenario head-of-line-short-retries guest=icount -- short_retries
 
 # An unconnected socket has other destinations, so a dead peer must not block it.
 socket_not_blocked() {
@@ -77,4 +77,4 @@ socket_not_blocked() {
 	udp a "${IP4[b]}" 60000 10
 	expect statistic a tx_drop_no_ack -eq 0
 }
-scenario waiting-socket-not-blocked guest=icount -- socket_not_blocked
+scenario head-of-line-socket-not-blocked guest=icount -- socket_not_blocked

@@ -50,7 +50,7 @@ freebsd() {
 	reaches_peer rc 30000
 	expect cm_messages a p REQ sid=0x10 -eq 1
 }
-scenario habits-freebsd slow guest=icount modules=trial,peer -- freebsd
+scenario interop-freebsd slow guest=icount modules=trial,peer -- freebsd
 
 # It listens on both IDs, ignores our Receive MTU, and sends unicast ARP on RC.
 illumos() {
@@ -69,7 +69,7 @@ illumos() {
 	eventually is peer_saw 'ud len=60 data=080600000020080014040002*' -eq 1
 	reaches_peer rc 2000
 }
-scenario habits-illumos slow guest=icount modules=trial,peer -- illumos
+scenario interop-illumos slow guest=icount modules=trial,peer -- illumos
 
 # Its third try is on the RFC ID.
 illumos_third_try() {
@@ -77,7 +77,7 @@ illumos_third_try() {
 	peer_opens rfc 65524 1
 	delivered 65520
 }
-scenario habits-illumos-third-try slow guest=icount modules=trial,peer -- illumos_third_try
+scenario interop-illumos-third-try slow guest=icount modules=trial,peer -- illumos_third_try
 
 # Its REP says to retry for ever, which must not let it hold our packets for ever.
 illumos_without_buffers() {
@@ -91,7 +91,7 @@ illumos_without_buffers() {
 	ping_once a "${IP4[p]}"
 	within 10 is sysfs a statistics/tx_dropped -ge 1
 }
-scenario habits-illumos-no-buffers slow guest=icount modules=trial,peer -- illumos_without_buffers
+scenario interop-illumos-no-buffers slow guest=icount modules=trial,peer -- illumos_without_buffers
 
 # It compares the whole flags byte, and refuses a Receive MTU above its own.
 windows() {
@@ -103,7 +103,7 @@ windows() {
 	peer_opens legacy 65524 1
 	delivered 65520
 }
-scenario habits-windows slow guest=icount modules=trial,peer -- windows
+scenario interop-windows slow guest=icount modules=trial,peer -- windows
 
 # With a smaller MTU set, it refuses with reason 28, and expects datagrams.
 windows_refuses() {
@@ -116,7 +116,7 @@ windows_refuses() {
 	ping_once a "${IP4[p]}" 8000 whole
 	eventually is path_mtu a "${IP4[p]}" = 2044
 }
-scenario habits-windows-refuses slow guest=icount modules=trial,peer -- windows_refuses
+scenario interop-windows-refuses slow guest=icount modules=trial,peer -- windows_refuses
 
 # It does not answer a port that it has not yet heard of.
 windows_is_silent() {
@@ -129,4 +129,4 @@ windows_is_silent() {
 	rule clear
 	within 60 sent_and_seen rc 1000
 }
-scenario habits-windows-silent slow guest=icount modules=trial,peer -- windows_is_silent
+scenario interop-windows-silent slow guest=icount modules=trial,peer -- windows_is_silent
