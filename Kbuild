@@ -12,14 +12,14 @@ endif
 obj-m := $(ipoib-module).o
 
 $(ipoib-module)-y := \
-	ipoib_main.o ipoib_netlink.o ipoib_sysfs.o ipoib_port.o \
-	ipoib_child.o ipoib_lookup.o ipoib_debugfs.o ipoib_moves.o ipoib_announce.o \
-	ipoib_carrier.o ipoib_place.o ipoib_member.o ipoib_history.o ipoib_stats.o \
-	ipoib_netdev.o ipoib_ethtool.o ipoib_link.o ipoib_tx.o ipoib_mtu.o \
-	ipoib_peer.o ipoib_mcast.o ipoib_group.o ipoib_attach.o ipoib_join.o ipoib_path.o ipoib_cm.o \
-	ipoib_senders.o ipoib_conn.o ipoib_dest.o ipoib_ud.o ipoib_rc.o ipoib_lane.o \
-	ipoib_ctl.o ipoib_channel.o ipoib_ring.o ipoib_rx.o ipoib_rxq.o \
-	ipoib_fsm.o ipoib_csum.o ipoib_bundle.o ipoib_frag.o ipoib_skb.o ipoib_params.o
+	netdev/main.o netdev/netlink.o netdev/sysfs.o netdev/port.o \
+	netdev/child.o netdev/lookup.o netdev/debugfs.o netdev/notifier.o netdev/announce.o \
+	netdev/carrier.o netdev/port_state.o sa/mcmember.o lib/log.o lib/stats.o \
+	netdev/netdev.o netdev/ethtool.o netdev/link.o xmit/xmit.o xmit/pmtu.o \
+	xmit/peer.o ipoib_mcast.o ipoib_group.o sa/attach.o sa/join.o sa/path.o ipoib_cm.o \
+	rc/flows.o rc/conn.o sa/dest.o ipoib_ud.o rc/rc.o rc/channel.o \
+	lib/worker.o queue/cq.o queue/txring.o queue/rx.o queue/rxring.o \
+	rc/fsm.o ipoib_csum.o queue/bundle.o xmit/frag.o queue/skb.o lib/params.o
 
 ipoib-root := $(src)
 include $(ipoib-root)/scripts/probes.mk

@@ -10,7 +10,7 @@
  * Datagrams cover every gap: nothing here has to succeed for traffic to flow.
  */
 #include "iface.h"
-#include "senders.h"
+#include "flows.h"
 
 #define IPOIB_MAX_CONNS		8192
 #define IPOIB_MAX_PEER_CONNS	8

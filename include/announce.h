@@ -2,7 +2,7 @@
 #ifndef IPOIB_ANNOUNCE_H
 #define IPOIB_ANNOUNCE_H
 
-#include "ctl.h"
+#include "worker.h"
 
 struct ipoib_iface;
 

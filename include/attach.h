@@ -4,7 +4,7 @@
 
 #include <rdma/ib_verbs.h>
 
-#include "ctl.h"
+#include "worker.h"
 
 /* The UD QP receives this group. */
 struct ipoib_attachment {

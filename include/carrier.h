@@ -2,8 +2,8 @@
 #ifndef IPOIB_CARRIER_H
 #define IPOIB_CARRIER_H
 
-#include "member.h"
-#include "place.h"
+#include "mcmember.h"
+#include "port_state.h"
 
 #define IPOIB_REASON_SIZE 144
 

@@ -2,51 +2,63 @@
 #ifndef IPOIB_CHANNEL_H
 #define IPOIB_CHANNEL_H
 
-#include <linux/netdevice.h>
-#include <rdma/ib_verbs.h>
+#include "cq.h"
+#include "worker.h"
+#include "rxring.h"
 
-#define IPOIB_POLL_BATCH 16
-
-/* An interrupt waits for this many completions or microseconds. Zeros turn that off. */
-struct ipoib_moderation {
-	u16 frames;
-	u16 usecs;
-};
+/* Send credits change hands in lots, so that few packets touch the lane's lock. */
+#define IPOIB_CREDIT_LOT 8U
 
 /**
- * struct ipoib_channel - a completion queue and the NAPI context that polls it
- * @napi: registered for the life of the interface; guards the fields below @cq
- * @cq: set and cleared while the channel is stopped
- * @queue: the number of its queues in the counters and, for sending, in the stack
- * @batch_done: called after each batch of completions
- * @refill: receive queue with buffers to repost when this batch ends
- * @lap_polled: completions handled in the current lap
- * @laps: times the CQ was seen empty, or a whole CQ's worth was handled
- * @lap_wait: woken when @laps grows
- * @wc: the batch
+ * struct ipoib_lane - what the connections on one completion queue share
+ * @iface: owner
+ * @spoiled: it takes no new connection until it has been made afresh
+ * @users: connections, dying ones included; raised under the control mutex
+ * @senders: live connections that we send on; under the control mutex
+ * @receivers: those that we receive on; under the control mutex
+ * @one_way: those of the latter that we do not send on; under the control mutex
+ * @rq_room: without an SRQ, how many more receive queues the CQ has room for
+ * @idle: frees the CQ and the SRQ once there are no users
+ * @rxq: the SRQ, if the adapter has one; under the control mutex until filled
+ * @lock: guards @credits, @waiters and each waiter's node
+ * @credits: CQ entries that no connection has claimed for its sends
+ * @waiters: connections with packets and no credits
+ * @channel: its CQ is NULL until the first connection
  */
-struct ipoib_channel {
-	struct napi_struct napi;
-	struct ib_cq *cq;
-	unsigned int queue;
-	void (*batch_done)(struct ipoib_channel *channel);
-	struct ipoib_rxq *refill;
-	unsigned int lap_polled;
-	unsigned int laps;
-	wait_queue_head_t lap_wait;
-	struct ib_wc wc[IPOIB_POLL_BATCH];
+struct ipoib_lane {
+	struct ipoib_iface *iface;
+	atomic_t spoiled;
+	atomic_t users;
+	unsigned int senders;
+	unsigned int receivers;
+	unsigned int one_way;
+	atomic_t rq_room;
+	struct ipoib_task idle;
+	struct ipoib_rxq rxq;
+	spinlock_t lock;	/* see above */
+	unsigned int credits;
+	struct list_head waiters;
+	struct ipoib_channel channel;
 };
 
-void ipoib_channel_init(struct ipoib_channel *channel, struct net_device *netdev,
-			unsigned int queue, void (*batch_done)(struct ipoib_channel *channel));
-int ipoib_channel_moderate(struct ipoib_channel *channel, struct ipoib_moderation moderation);
-int ipoib_channel_create_cq(struct ipoib_channel *channel, unsigned int entries);
-void ipoib_channel_destroy_cq(struct ipoib_channel *channel);
-void ipoib_channel_start(struct ipoib_channel *channel);
-void ipoib_channel_stop(struct ipoib_channel *channel);
-void ipoib_channel_discard(struct ipoib_channel *channel);
-void ipoib_channel_destroy_live_qp(struct ipoib_channel *channel, struct ib_qp *qp);
-void ipoib_channel_kick(struct ipoib_channel *channel);
-void ipoib_channel_sync(struct ipoib_channel *channel);
+/* A connection's place in the line for credits. */
+struct ipoib_waiter {
+	struct list_head node;
+	void (*serve)(struct ipoib_waiter *waiter);
+};
+
+void ipoib_lane_init(struct ipoib_lane *lane, struct ipoib_iface *iface, unsigned int queue);
+void ipoib_lane_destroy(struct ipoib_lane *lane);
+void ipoib_lane_spoil(struct ipoib_lane *lane);
+int ipoib_lane_get(struct ipoib_lane *lane);
+void ipoib_lane_put(struct ipoib_lane *lane);
+void ipoib_lane_count(struct ipoib_lane *lane, bool sends, bool receives, int change);
+void ipoib_lane_shrink(struct ipoib_lane *lane);
+unsigned int ipoib_lane_rq_depth(const struct ipoib_lane *lane);
+
+bool ipoib_lane_borrow(struct ipoib_lane *lane, struct ipoib_waiter *starving);
+unsigned int ipoib_lane_repay(struct ipoib_lane *lane, unsigned int credits);
+void ipoib_lane_withdraw(struct ipoib_lane *lane, struct ipoib_waiter *waiter);
+void ipoib_lane_settle(struct ipoib_lane *lane, unsigned int credits);
 
 #endif

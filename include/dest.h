@@ -5,7 +5,7 @@
 #include <linux/rhashtable.h>
 #include <linux/skbuff.h>
 
-#include "ctl.h"
+#include "worker.h"
 #include "wire.h"
 
 struct ipoib_iface;

@@ -4,7 +4,7 @@
 
 #include "attach.h"
 #include "join.h"
-#include "member.h"
+#include "mcmember.h"
 
 /**
  * struct ipoib_group - one multicast group, under the control mutex

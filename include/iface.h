@@ -8,15 +8,15 @@
 #include "announce.h"
 #include "carrier.h"
 #include "cm.h"
-#include "history.h"
+#include "log.h"
 #include "link.h"
 #include "mcast.h"
-#include "mtu.h"
+#include "pmtu.h"
 #include "params.h"
 #include "port.h"
 #include "skb.h"
 #include "stats.h"
-#include "tx.h"
+#include "xmit.h"
 #include "ud.h"
 
 /**

@@ -4,7 +4,7 @@
 
 #include <linux/netlink.h>
 
-#include "ctl.h"
+#include "worker.h"
 #include "wire.h"
 
 struct ipoib_iface;

@@ -18,7 +18,7 @@ struct ipoib_module {
  * @ibdev: the adapter
  * @num: the port's number on it
  * @pd: for everything on the port
- * @agent: for the requests of ipoib_member.c
+ * @agent: for the requests of sa/mcmember.c
  * @offloads: IPOIB_OFFLOAD_* that its UD QPs can be trusted with
  * @max_ud_mtu: IP MTU of the largest datagram that the port can carry
  * @has_srq: the adapter has shared receive queues

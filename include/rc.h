@@ -3,8 +3,8 @@
 #define IPOIB_RC_H
 
 #include "bundle.h"
-#include "lane.h"
-#include "ring.h"
+#include "channel.h"
+#include "txring.h"
 
 /* Flows are hashed into this many. */
 #define IPOIB_BUCKETS 64

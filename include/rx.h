@@ -2,7 +2,7 @@
 #ifndef IPOIB_RX_H
 #define IPOIB_RX_H
 
-#include "rxq.h"
+#include "rxring.h"
 
 /**
  * struct ipoib_arrival - what the transport knows of a received frame

@@ -13,7 +13,7 @@
 #include <linux/netdevice.h>
 #include <linux/tracepoint.h>
 
-#include "history.h"
+#include "log.h"
 #include "stats.h"
 
 DECLARE_EVENT_CLASS(ipoib_note,

@@ -2,11 +2,11 @@
 #ifndef IPOIB_UD_H
 #define IPOIB_UD_H
 
-#include "channel.h"
+#include "cq.h"
 #include "csum.h"
-#include "ctl.h"
-#include "ring.h"
-#include "rxq.h"
+#include "worker.h"
+#include "txring.h"
+#include "rxring.h"
 #include "wire.h"
 
 /**

@@ -2,7 +2,7 @@
 /* The control thread's tasks. */
 #include <kunit/test.h>
 
-#include "ctl.h"
+#include "worker.h"
 
 struct fixture {
 	struct ipoib_ctl ctl;

@@ -3,7 +3,7 @@
 #include <rdma/ib_cache.h>
 
 #include "iface.h"
-#include "place.h"
+#include "port_state.h"
 
 /* The port's first GID, or the one with the GUID that the operator chose. */
 static int ipoib_place_read_gid(struct ipoib_iface *iface, struct ipoib_place *place)

@@ -9,7 +9,7 @@
 #include <net/netevent.h>
 
 #include "iface.h"
-#include "moves.h"
+#include "notifier.h"
 #include "netdev.h"
 #include "peer.h"
 

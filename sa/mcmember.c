@@ -10,7 +10,7 @@
 #include <rdma/ib_mad.h>
 
 #include "iface.h"
-#include "member.h"
+#include "mcmember.h"
 
 #define IPOIB_MEMBER_TIMEOUT_MS	1000
 #define IPOIB_SA_NO_RECORDS	0x0300

@@ -3,7 +3,7 @@
  * One connection's handshake and disconnect (RFC 4755 section 3).
  *
  * The CM's callback only records events. The connection's task feeds them to
- * the table in ipoib_fsm.c and sends what that calls for. By then the CM may
+ * the table in rc/fsm.c and sends what that calls for. By then the CM may
  * have moved on, so a message that cannot be sent is an ordinary input.
  *
  * Deadlines: a handshake lasts at most 30 s and a disconnect 5 s, whatever

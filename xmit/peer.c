@@ -5,7 +5,7 @@
  */
 #include "iface.h"
 #include "peer.h"
-#include "senders.h"
+#include "flows.h"
 
 #define IPOIB_PEER_IDLE		(300 * HZ)
 #define IPOIB_MAX_PATH_QUERIES	64

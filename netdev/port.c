@@ -3,7 +3,7 @@
 #include <linux/rtnetlink.h>
 
 #include "iface.h"
-#include "member.h"
+#include "mcmember.h"
 #include "netdev.h"
 
 static void ipoib_port_tell(struct ipoib_link *link, enum ib_event_type event)

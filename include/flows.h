@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef IPOIB_SENDERS_H
-#define IPOIB_SENDERS_H
+#ifndef IPOIB_FLOWS_H
+#define IPOIB_FLOWS_H
 
 #include "cm.h"
 #include "conn.h"

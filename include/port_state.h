@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef IPOIB_PLACE_H
-#define IPOIB_PLACE_H
+#ifndef IPOIB_PORT_STATE_H
+#define IPOIB_PORT_STATE_H
 
 #include <rdma/ib_verbs.h>
 

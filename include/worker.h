@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef IPOIB_CTL_H
-#define IPOIB_CTL_H
+#ifndef IPOIB_WORKER_H
+#define IPOIB_WORKER_H
 
 #include <linux/mutex.h>
 #include <linux/spinlock.h>

@@ -3,10 +3,10 @@
 #include <linux/module.h>
 
 #include "child.h"
-#include "ctl.h"
+#include "worker.h"
 #include "debugfs.h"
 #include "lookup.h"
-#include "moves.h"
+#include "notifier.h"
 #include "netlink.h"
 #include "params.h"
 #include "port.h"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef IPOIB_MOVES_H
-#define IPOIB_MOVES_H
+#ifndef IPOIB_NOTIFIER_H
+#define IPOIB_NOTIFIER_H
 
 void ipoib_moves_module_init(void);
 void ipoib_moves_module_exit(void);

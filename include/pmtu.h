@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef IPOIB_MTU_H
-#define IPOIB_MTU_H
+#ifndef IPOIB_PMTU_H
+#define IPOIB_PMTU_H
 
 #include <linux/skbuff.h>
 
 #include "compat.h"
-#include "ctl.h"
+#include "worker.h"
 #include "wire.h"
 
 struct ipoib_iface;

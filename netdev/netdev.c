@@ -7,7 +7,7 @@
 #include "iface.h"
 #include "netdev.h"
 #include "peer.h"
-#include "tx.h"
+#include "xmit.h"
 
 /* The 68 bytes that IPv4 needs, counted as the kernel's own driver counts them. */
 #define IPOIB_MIN_MTU		(ETH_MIN_MTU + IPOIB_ENCAP_LEN)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef IPOIB_RXQ_H
-#define IPOIB_RXQ_H
+#ifndef IPOIB_RXRING_H
+#define IPOIB_RXRING_H
 
 #include <rdma/ib_verbs.h>
 

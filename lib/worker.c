@@ -13,7 +13,7 @@
 #include <linux/sched/mm.h>
 #include <linux/wait_bit.h>
 
-#include "ctl.h"
+#include "worker.h"
 
 #define IPOIB_BACKOFF_FIRST_MS	50
 #define IPOIB_SOON_MS		20

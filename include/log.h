@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef IPOIB_HISTORY_H
-#define IPOIB_HISTORY_H
+#ifndef IPOIB_LOG_H
+#define IPOIB_LOG_H
 
 #include <linux/spinlock.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef IPOIB_TX_H
-#define IPOIB_TX_H
+#ifndef IPOIB_XMIT_H
+#define IPOIB_XMIT_H
 
 #include <linux/netdevice.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef IPOIB_MEMBER_H
-#define IPOIB_MEMBER_H
+#ifndef IPOIB_MCMEMBER_H
+#define IPOIB_MCMEMBER_H
 
 #include <rdma/ib_sa.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef IPOIB_RING_H
-#define IPOIB_RING_H
+#ifndef IPOIB_TXRING_H
+#define IPOIB_TXRING_H
 
 #include <linux/skbuff.h>
 #include <rdma/ib_verbs.h>

@@ -8,7 +8,7 @@
  * so a renewal loses nothing.
  */
 #include "iface.h"
-#include "senders.h"
+#include "flows.h"
 
 static bool ipoib_conn_is_usable(const struct ipoib_conn *conn)
 {
