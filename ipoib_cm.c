@@ -18,7 +18,7 @@
 #define IPOIB_MAX_UNREAD_REQS	512
 
 /* How long packets too big for UD wait. A lowered path MTU lasts ten minutes. */
-#define IPOIB_CM_PATIENCE	(2 * HZ)
+#define IPOIB_CONN_WAIT	(2 * HZ)
 #define IPOIB_CM_BACKOFF	(30 * HZ)
 /* Longer than one repeat of the winner's REQ takes. */
 #define IPOIB_CM_AFTER_PEER	(4 * HZ)
@@ -32,7 +32,7 @@ static const enum ipoib_service ipoib_services[] = { IPOIB_SERVICE_RFC, IPOIB_SE
 
 static bool ipoib_cm_receives(const struct ipoib_conn *conn)
 {
-	return ipoib_fsm_may_receive(conn->service, conn->opener);
+	return ipoib_fsm_may_receive(conn->service, conn->active);
 }
 
 static struct ipoib_conn *ipoib_cm_idler(struct ipoib_conn *a, struct ipoib_conn *b)
@@ -72,11 +72,11 @@ static struct ipoib_conn *ipoib_cm_victim(struct ipoib_cm_peer *peer, bool recei
 }
 
 static bool ipoib_cm_make_room(struct ipoib_cm_peer *peer, enum ipoib_service service,
-			       bool opener, bool extra)
+			       bool active, bool extra)
 {
-	struct ipoib_conn *victim = ipoib_cm_victim(peer, ipoib_fsm_may_receive(service, opener));
+	struct ipoib_conn *victim = ipoib_cm_victim(peer, ipoib_fsm_may_receive(service, active));
 	/* A legacy requester never falls back to datagrams. */
-	bool must = service == IPOIB_SERVICE_LEGACY && !opener;
+	bool must = service == IPOIB_SERVICE_LEGACY && !active;
 
 	if (!victim)
 		return true;
@@ -88,18 +88,18 @@ static bool ipoib_cm_make_room(struct ipoib_cm_peer *peer, enum ipoib_service se
 
 static void ipoib_cm_count(struct ipoib_conn *conn, int change)
 {
-	bool sends = ipoib_fsm_may_send(conn->service, conn->opener);
+	bool sends = ipoib_fsm_may_send(conn->service, conn->active);
 	bool receives = ipoib_cm_receives(conn);
 
 	conn->iface->cm.admitted += change;
 	conn->iface->cm.receivers += receives ? change : 0;
-	ipoib_lane_count(conn->rc.lane, sends, receives, change);
+	ipoib_channel_count(conn->rc.channel, sends, receives, change);
 }
 
 static void ipoib_cm_attach(struct ipoib_cm_peer *peer, struct ipoib_conn *conn)
 {
 	conn->peer = peer;
-	conn->rc.lane = ipoib_senders_pick_lane(peer, conn);
+	conn->rc.channel = ipoib_flows_pick_channel(peer, conn);
 	list_add(&conn->peer_node, &peer->conns);
 	ipoib_cm_count(conn, 1);
 }
@@ -112,10 +112,10 @@ static void ipoib_cm_detach(struct ipoib_conn *conn)
 
 static void ipoib_cm_update_senders(struct ipoib_cm_peer *peer)
 {
-	if (!ipoib_senders_publish(peer))
+	if (!ipoib_flows_publish(peer))
 		return;
 	WRITE_ONCE(peer->wanted, false);
-	WRITE_ONCE(peer->impatient, false);
+	WRITE_ONCE(peer->conn_wait_expired, false);
 	peer->waiting = false;
 	peer->failed = false;
 	ipoib_dest_wake(peer->path->dest);
@@ -124,36 +124,36 @@ static void ipoib_cm_update_senders(struct ipoib_cm_peer *peer)
 static void ipoib_cm_established(struct ipoib_cm_peer *peer, struct ipoib_conn *conn)
 {
 	ipoib_count(conn->iface, cm_established);
-	ipoib_senders_supersede(peer, conn);
-	if (peer->req_due && !conn->opener && conn->service == IPOIB_SERVICE_RFC) {
+	ipoib_flows_supersede(peer, conn);
+	if (peer->peer_req_deadline && !conn->active && conn->service == IPOIB_SERVICE_RFC) {
 		ipoib_count(conn->iface, cm_crossed_lost);
-		peer->req_due = 0;
+		peer->peer_req_deadline = 0;
 		peer->backoff.failures = 0;
 	}
 	/*
 	 * Learnt from our own attempts only. Going by the REQs we receive, two of
 	 * our nodes could keep each other on the legacy ID.
 	 */
-	if (conn->opener && conn->service == IPOIB_SERVICE_LEGACY && peer->knows_no_rfc)
+	if (conn->active && conn->service == IPOIB_SERVICE_LEGACY && peer->knows_no_rfc)
 		peer->legacy_until = (jiffies + IPOIB_LEGACY_HINT) ?: 1;
-	if (conn->opener)
+	if (conn->active)
 		peer->knows_no_rfc = false;
 }
 
-static void ipoib_cm_blame(struct ipoib_cm_peer *peer, const struct ipoib_conn *conn,
-			   enum ipoib_event cause)
+static void ipoib_cm_set_error(struct ipoib_cm_peer *peer, const struct ipoib_conn *conn,
+			       enum ipoib_event cause)
 {
 	struct ipoib_dest *dest = peer->path->dest;
 
 	ipoib_count(conn->iface, cm_failures);
 	if (cause == IPOIB_EV_REJ)
-		ipoib_dest_blame(dest, "rejected-%u", conn->rej_reason);
+		ipoib_dest_set_error(dest, "rejected-%u", conn->rej_reason);
 	else if (cause == IPOIB_EV_TIMEOUT)
-		ipoib_dest_blame(dest, "cm-timeout");
+		ipoib_dest_set_error(dest, "cm-timeout");
 	else if (cause == IPOIB_EV_REFUSE && !conn->rc.mtu)
-		ipoib_dest_blame(dest, "bad-reply");
+		ipoib_dest_set_error(dest, "bad-reply");
 	else
-		ipoib_dest_blame(dest, "qp-error");
+		ipoib_dest_set_error(dest, "qp-error");
 }
 
 static bool ipoib_cm_would_yield(const struct ipoib_dest *dest)
@@ -168,7 +168,7 @@ static void ipoib_cm_attempt_failed(struct ipoib_cm_peer *peer, struct ipoib_con
 	enum ipoib_retry retry = ipoib_fsm_retry(conn->service, cause, conn->rej_reason);
 
 	/* A legacy connection could not replace a shared one, on which the peer sends too. */
-	if (retry == IPOIB_RETRY_LEGACY && ipoib_senders_are_shared(peer))
+	if (retry == IPOIB_RETRY_LEGACY && ipoib_flows_are_shared(peer))
 		retry = IPOIB_RETRY_BACKOFF;
 	peer->legacy_until = 0;
 	peer->try_legacy = retry == IPOIB_RETRY_LEGACY;
@@ -180,13 +180,13 @@ static void ipoib_cm_attempt_failed(struct ipoib_cm_peer *peer, struct ipoib_con
 			   retry == IPOIB_RETRY_AFTER_PEER ? IPOIB_CM_AFTER_PEER : 0,
 			   IPOIB_CM_BACKOFF);
 	/* The REJ that settles a crossing can be read before the winner's REQ. */
-	if (retry == IPOIB_RETRY_AFTER_PEER && !peer->req_due &&
+	if (retry == IPOIB_RETRY_AFTER_PEER && !peer->peer_req_deadline &&
 	    ipoib_cm_would_yield(peer->path->dest)) {
-		peer->req_due = (jiffies + IPOIB_CM_AFTER_PEER) ?: 1;
+		peer->peer_req_deadline = (jiffies + IPOIB_CM_AFTER_PEER) ?: 1;
 		return;
 	}
 	peer->failed = true;
-	ipoib_cm_blame(peer, conn, cause);
+	ipoib_cm_set_error(peer, conn, cause);
 }
 
 /* If no connection follows such a REJ, it was a refusal. */
@@ -194,12 +194,12 @@ static void ipoib_cm_await_req(struct ipoib_cm_peer *peer)
 {
 	struct ipoib_dest *dest = peer->path->dest;
 
-	if (!peer->req_due || ipoib_task_wait_until(&dest->task, peer->req_due))
+	if (!peer->peer_req_deadline || ipoib_task_wait_until(&dest->task, peer->peer_req_deadline))
 		return;
-	peer->req_due = 0;
+	peer->peer_req_deadline = 0;
 	peer->failed = true;
 	ipoib_count(dest->iface, cm_failures);
-	ipoib_dest_blame(dest, "rejected-%u", IB_CM_REJ_CONSUMER_DEFINED);
+	ipoib_dest_set_error(dest, "rejected-%u", IB_CM_REJ_CONSUMER_DEFINED);
 }
 
 /* Learns from a connection that has stopped carrying packets, or never began to. */
@@ -209,7 +209,7 @@ static void ipoib_cm_ended(struct ipoib_cm_peer *peer, struct ipoib_conn *conn,
 	if (from == IPOIB_ST_ESTABLISHED)
 		ipoib_count(conn->iface, cm_closed);
 	if (cause == IPOIB_EV_CLOSE || cause == IPOIB_EV_ABORT || conn->superseded ||
-	    !ipoib_fsm_may_send(conn->service, conn->opener))
+	    !ipoib_fsm_may_send(conn->service, conn->active))
 		return;
 
 	/* Silence is all that tells of a peer's new LID. */
@@ -220,7 +220,7 @@ static void ipoib_cm_ended(struct ipoib_cm_peer *peer, struct ipoib_conn *conn,
 		ipoib_cm_attempt_failed(peer, conn, cause);
 	} else if (from == IPOIB_ST_ESTABLISHED) {
 		if (cause == IPOIB_EV_ERROR)
-			ipoib_cm_blame(peer, conn, cause);
+			ipoib_cm_set_error(peer, conn, cause);
 		if (time_after(jiffies, conn->since + IPOIB_CM_STABLE))
 			peer->backoff.failures = 0;
 		else
@@ -241,11 +241,11 @@ static void ipoib_cm_peer_changed(struct ipoib_cm_peer *peer, struct ipoib_conn 
 		ipoib_cm_ended(peer, conn, from, cause);
 		__skb_queue_head_init(&unsent);
 		ipoib_rc_halt(&conn->rc, &unsent);
-		ipoib_dest_take_back(peer->path->dest, &unsent);
+		ipoib_dest_requeue(peer->path->dest, &unsent);
 	}
 	if (conn->state == IPOIB_ST_CLOSED)
 		ipoib_cm_detach(conn);
-	ipoib_task_kick(&peer->path->dest->task);
+	ipoib_task_schedule(&peer->path->dest->task);
 }
 
 static void ipoib_cm_changed(struct ipoib_conn *conn, enum ipoib_state from,
@@ -253,8 +253,8 @@ static void ipoib_cm_changed(struct ipoib_conn *conn, enum ipoib_state from,
 {
 	struct ipoib_cm *cm = &conn->iface->cm;
 
-	ipoib_gate_count(&cm->handshakes,
-			 (conn->state == IPOIB_ST_REQ_SENT) - (from == IPOIB_ST_REQ_SENT));
+	ipoib_limiter_count(&cm->handshakes,
+			    (conn->state == IPOIB_ST_REQ_SENT) - (from == IPOIB_ST_REQ_SENT));
 	if (conn->peer)
 		ipoib_cm_peer_changed(conn->peer, conn, from, cause);
 
@@ -323,15 +323,15 @@ static enum ipoib_event ipoib_cm_admit(struct ipoib_conn *conn)
 	return IPOIB_EV_ACCEPT;
 }
 
-static void ipoib_cm_crowded(struct ipoib_conn *conn)
+static void ipoib_cm_wants_more_conns(struct ipoib_conn *conn)
 {
-	ipoib_task_kick(&conn->peer->path->dest->task);
+	ipoib_task_schedule(&conn->peer->path->dest->task);
 }
 
 static const struct ipoib_conn_ops ipoib_cm_ops = {
 	.admit		= ipoib_cm_admit,
 	.changed	= ipoib_cm_changed,
-	.crowded	= ipoib_cm_crowded,
+	.wants_more_conns	= ipoib_cm_wants_more_conns,
 };
 
 /* -ENOMEM makes the CM drop the REQ in silence, so that its sender repeats it. */
@@ -352,7 +352,7 @@ static int ipoib_cm_request(struct ib_cm_id *id, const struct ib_cm_event *event
 	spin_lock(&cm->lock);
 	list_add_tail(&conn->node, &cm->conns);
 	cm->unread++;
-	ipoib_task_kick(&conn->task);
+	ipoib_task_schedule(&conn->task);
 	spin_unlock(&cm->lock);
 	return 0;
 }
@@ -364,7 +364,7 @@ static enum ipoib_service ipoib_cm_pick_service(struct ipoib_cm_peer *peer)
 	return peer->try_legacy || peer->legacy_until ? IPOIB_SERVICE_LEGACY : IPOIB_SERVICE_RFC;
 }
 
-static void ipoib_cm_dial(struct ipoib_cm_peer *peer, bool extra)
+static void ipoib_cm_connect(struct ipoib_cm_peer *peer, bool extra)
 {
 	enum ipoib_service service = ipoib_cm_pick_service(peer);
 	struct ipoib_dest *dest = peer->path->dest;
@@ -375,12 +375,12 @@ static void ipoib_cm_dial(struct ipoib_cm_peer *peer, bool extra)
 		conn = ipoib_conn_create(dest->iface, &ipoib_cm_ops, service, true);
 	if (!conn) {
 		peer->failed = true;
-		ipoib_dest_blame(dest, "no-room");
+		ipoib_dest_set_error(dest, "no-room");
 		ipoib_count(dest->iface, cm_failures);
 		ipoib_backoff_fail(&peer->backoff, 0, IPOIB_CM_BACKOFF);
 		WRITE_ONCE(peer->wanted, false);
 		ipoib_dest_wake(dest);
-		ipoib_task_kick(&dest->task);
+		ipoib_task_schedule(&dest->task);
 		return;
 	}
 	peer->try_legacy = false;
@@ -399,13 +399,13 @@ bool ipoib_cm_is_connecting(struct ipoib_cm_peer *peer)
 
 	list_for_each_entry(conn, &peer->conns, peer_node)
 		if (conn->state != IPOIB_ST_ESTABLISHED &&
-		    ipoib_fsm_serves_us(conn->state, conn->service, conn->opener))
+		    ipoib_fsm_serves_us(conn->state, conn->service, conn->active))
 			return true;
 	return false;
 }
 
 /* With equal addresses, arbitration would have both ends reject. */
-static bool ipoib_cm_can_dial(const struct ipoib_cm_peer *peer)
+static bool ipoib_cm_can_connect(const struct ipoib_cm_peer *peer)
 {
 	const struct ipoib_dest *dest = peer->path->dest;
 
@@ -413,18 +413,18 @@ static bool ipoib_cm_can_dial(const struct ipoib_cm_peer *peer)
 }
 
 /* Limits how long packets that are too big for UD wait for a connection. */
-static void ipoib_cm_watch_patience(struct ipoib_cm_peer *peer, bool wanted)
+static void ipoib_cm_limit_wait(struct ipoib_cm_peer *peer, bool wanted)
 {
 	struct ipoib_dest *dest = peer->path->dest;
 
 	if (wanted && !peer->waiting) {
 		peer->waiting = true;
-		peer->deadline = jiffies + (ipoib_cm_can_dial(peer) ? IPOIB_CM_PATIENCE : 0);
+		peer->deadline = jiffies + (ipoib_cm_can_connect(peer) ? IPOIB_CONN_WAIT : 0);
 	}
-	if (!peer->waiting || peer->impatient ||
+	if (!peer->waiting || peer->conn_wait_expired ||
 	    ipoib_task_wait_until(&dest->task, peer->deadline))
 		return;
-	WRITE_ONCE(peer->impatient, true);
+	WRITE_ONCE(peer->conn_wait_expired, true);
 	ipoib_dest_wake(dest);
 }
 
@@ -435,26 +435,26 @@ void ipoib_cm_peer_run(struct ipoib_cm_peer *peer, enum ipoib_need need)
 	struct ipoib_iface *iface = dest->iface;
 	bool wanted;
 
-	ipoib_assert_ctl(iface);
+	ipoib_assert_worker(iface);
 
 	if (rcu_access_pointer(peer->rc[0]) || READ_ONCE(iface->mode) != IPOIB_MODE_CONNECTED)
 		WRITE_ONCE(peer->wanted, false);
 	wanted = READ_ONCE(peer->wanted) && rcu_access_pointer(dest->ah);
-	ipoib_cm_watch_patience(peer, wanted);
+	ipoib_cm_limit_wait(peer, wanted);
 	ipoib_cm_await_req(peer);
 
-	if ((!wanted && need == IPOIB_NEED_NOTHING) || !ipoib_cm_can_dial(peer) ||
+	if ((!wanted && need == IPOIB_NEED_NOTHING) || !ipoib_cm_can_connect(peer) ||
 	    ipoib_cm_is_connecting(peer) || ipoib_backoff_wait(&peer->backoff, &dest->task))
 		return;
-	if (ipoib_gate_admits(&iface->cm.handshakes, &peer->ticket))
-		ipoib_cm_dial(peer, need == IPOIB_NEED_EXTRA);
+	if (ipoib_limiter_admits(&iface->cm.handshakes, &peer->waiter))
+		ipoib_cm_connect(peer, need == IPOIB_NEED_EXTRA);
 }
 
 void ipoib_cm_peer_init(struct ipoib_cm_peer *peer, struct ipoib_path *path)
 {
 	peer->path = path;
 	INIT_LIST_HEAD(&peer->conns);
-	ipoib_ticket_init(&peer->ticket, &path->dest->task);
+	ipoib_waiter_init(&peer->waiter, &path->dest->task);
 }
 
 void ipoib_cm_init(struct ipoib_iface *iface,
@@ -464,12 +464,12 @@ void ipoib_cm_init(struct ipoib_iface *iface,
 	iface->cm.find_peer = find_peer;
 	spin_lock_init(&iface->cm.lock);
 	INIT_LIST_HEAD(&iface->cm.conns);
-	ipoib_gate_init(&iface->cm.handshakes, &iface->ctl, IPOIB_MAX_HANDSHAKES);
+	ipoib_limiter_init(&iface->cm.handshakes, &iface->worker, IPOIB_MAX_HANDSHAKES);
 }
 
 void ipoib_cm_destroy(struct ipoib_iface *iface)
 {
-	ipoib_gate_destroy(&iface->cm.handshakes);
+	ipoib_limiter_destroy(&iface->cm.handshakes);
 }
 
 /* In either mode: peers have our RC flag cached, and some have no other way in. */
@@ -516,10 +516,10 @@ void ipoib_cm_renew_all(struct ipoib_iface *iface)
 	iface->cm.renewed = jiffies;
 	spin_lock(&iface->cm.lock);
 	list_for_each_entry(conn, &iface->cm.conns, node)
-		ipoib_task_kick(&conn->task);
+		ipoib_task_schedule(&conn->task);
 	spin_unlock(&iface->cm.lock);
 	while ((dest = ipoib_dests_next(iface, &iface->dests.peers, dest)))
-		ipoib_task_kick(&dest->task);
+		ipoib_task_schedule(&dest->task);
 }
 
 void ipoib_cm_abort_all(struct ipoib_iface *iface)

@@ -37,7 +37,7 @@ static __always_inline u8 ipoib_csum_plain_protocol(const struct sk_buff *skb, u
 	    skb_checksum_start_offset(skb) != IPOIB_HLEN + transport)
 		return 0;
 	if (header->encap.type == htons(ETH_P_IP) ? transport != sizeof(struct iphdr) :
-						    !(usable & IPOIB_OFFLOAD_IPV6))
+	    !(usable & IPOIB_OFFLOAD_IPV6))
 		return 0;
 	if (protocol == IPPROTO_TCP && skb->csum_offset == offsetof(struct tcphdr, check))
 		return IPPROTO_TCP;
@@ -100,7 +100,7 @@ static bool ipoib_csum_whole_tcp_or_udp(__be16 type, const void *packet, unsigne
 /**
  * ipoib_csum_trust - decide whether the stack must verify one incoming packet
  * @mode: the interface's
- * @adapter_says_ok: it came by UD, with IB_WC_IP_CSUM_OK
+ * @hca_csum_ok: it came by UD, with IB_WC_IP_CSUM_OK
  * @type: from its IPoIB header
  * @packet: its first @len bytes, from the network header on
  * @len: bytes readable at @packet
@@ -110,12 +110,12 @@ static bool ipoib_csum_whole_tcp_or_udp(__be16 type, const void *packet, unsigne
  *
  * Return: the reason not to verify, if there is one.
  */
-enum ipoib_rx_trust ipoib_csum_trust(enum ipoib_csum_mode mode, bool adapter_says_ok,
+enum ipoib_rx_trust ipoib_csum_trust(enum ipoib_csum_mode mode, bool hca_csum_ok,
 				     __be16 type, const void *packet, unsigned int len)
 {
 	if (mode == IPOIB_CSUM_BYPASS)
 		return ipoib_type_is_ip(type) ? IPOIB_RX_BYPASSED : IPOIB_RX_UNCHECKED;
-	if (mode != IPOIB_CSUM_SOFTWARE && adapter_says_ok &&
+	if (mode != IPOIB_CSUM_SOFTWARE && hca_csum_ok &&
 	    ipoib_csum_whole_tcp_or_udp(type, packet, len))
 		return IPOIB_RX_HW_CHECKED;
 	return IPOIB_RX_UNCHECKED;

@@ -19,13 +19,13 @@
 #define IPOIB_JOIN_LIFETIME	(7 * HZ / 2)
 #define IPOIB_GROUP_RENEWAL	(3 * HZ / 2)
 /* Less than the second after which neighbour discovery asks again. */
-#define IPOIB_ABSENT_LEAST	(HZ / 2)
-#define IPOIB_ABSENT_MOST	(3 * HZ / 4)
+#define IPOIB_REJOIN_MIN	(HZ / 2)
+#define IPOIB_REJOIN_MAX	(3 * HZ / 4)
 /* A new SM refuses senders until a listener has joined again. */
-#define IPOIB_REFUSALS_BORNE	10
+#define IPOIB_MAX_REFUSALS	10
 
-#define ipoib_group_note(group, ...) \
-	ipoib_note((group)->dest.iface, IPOIB_ON_GROUP, &(group)->dest.addr, __VA_ARGS__)
+#define ipoib_group_log(group, ...) \
+	ipoib_log((group)->dest.iface, IPOIB_ON_GROUP, &(group)->dest.addr, __VA_ARGS__)
 
 bool ipoib_group_is_broadcast(const struct ipoib_group *group)
 {
@@ -55,19 +55,19 @@ static int ipoib_group_attach(struct ipoib_group *group, u16 mlid)
 
 static void ipoib_group_drop_join(struct ipoib_group *group)
 {
-	if (group->gate)
-		ipoib_gate_abandon(group->gate, IPOIB_JOIN_LIFETIME);
-	group->gate = NULL;
+	if (group->limiter)
+		ipoib_limiter_abandon(group->limiter, IPOIB_JOIN_LIFETIME);
+	group->limiter = NULL;
 	if (group->join)
 		ipoib_join_destroy(group->join);
 	group->join = NULL;
-	ipoib_member_destroy(group->renewal);
+	ipoib_mcmember_destroy(group->renewal);
 	group->renewal = NULL;
 }
 
-static void ipoib_group_free(struct ipoib_corpse *corpse)
+static void ipoib_group_free(struct ipoib_free_work *free_work)
 {
-	struct ipoib_group *group = container_of(corpse, struct ipoib_group, dest.corpse);
+	struct ipoib_group *group = container_of(free_work, struct ipoib_group, dest.free_work);
 
 	ipoib_dest_purge(&group->dest);
 	kfree(group);
@@ -75,8 +75,8 @@ static void ipoib_group_free(struct ipoib_corpse *corpse)
 
 void ipoib_group_remove(struct ipoib_group *group)
 {
-	ipoib_group_note(group, "left");
-	ipoib_ticket_withdraw(&group->ticket);
+	ipoib_group_log(group, "left");
+	ipoib_waiter_cancel(&group->waiter);
 	ipoib_group_detach(group);
 	ipoib_group_drop_join(group);
 	ipoib_dest_remove(&group->dest, ipoib_group_free);
@@ -106,16 +106,16 @@ static int ipoib_group_joined(struct ipoib_group *group, struct ib_sa_mcmember_r
 		return PTR_ERR(ah);
 
 	group->mlid = be16_to_cpu(rec->mlid);
-	ipoib_group_note(group, "joined with state %d, MLID 0x%04x", group->join_state, group->mlid);
+	ipoib_group_log(group, "joined with state %d, MLID 0x%04x", group->join_state, group->mlid);
 	ipoib_dest_set_ah(&group->dest, ah);
 	group->backoff.failures = 0;
 	group->refusals = 0;
 	group->renewed = jiffies;
 	if (ipoib_group_is_broadcast(group)) {
-		iface->mcast.link = *rec;
-		iface->mcast.link_known = true;
+		iface->mcast.bcast_rec = *rec;
+		iface->mcast.bcast_joined = true;
 		iface->mcast.error = 0;
-		ipoib_task_kick(&iface->link.task);
+		ipoib_task_schedule(&iface->link.task);
 	}
 	return 0;
 }
@@ -126,11 +126,11 @@ static void ipoib_group_report_failure(struct ipoib_group *group, int err)
 	struct ipoib_iface *iface = group->dest.iface;
 
 	ipoib_count(iface, join_failures);
-	ipoib_dest_blame_sa(&group->dest, "join", err);
+	ipoib_dest_set_sa_error(&group->dest, "join", err);
 	if (ipoib_group_is_broadcast(group)) {
 		iface->mcast.error = err;
 		iface->mcast.failures++;
-		ipoib_task_kick(&iface->link.task);
+		ipoib_task_schedule(&iface->link.task);
 		if (!iface->link.ready)
 			return;
 	}
@@ -143,23 +143,23 @@ static void ipoib_group_report_failure(struct ipoib_group *group, int err)
 static void ipoib_group_refused(struct ipoib_group *group)
 {
 	struct ipoib_dest *dest = &group->dest;
-	bool borne = rcu_access_pointer(dest->ah) && group->refusals < IPOIB_REFUSALS_BORNE;
+	bool tolerated = rcu_access_pointer(dest->ah) && group->refusals < IPOIB_MAX_REFUSALS;
 
 	ipoib_group_drop_join(group);
-	ipoib_backoff_fail(&group->backoff, borne ? 0 : IPOIB_ABSENT_LEAST, IPOIB_ABSENT_MOST);
+	ipoib_backoff_fail(&group->backoff, tolerated ? 0 : IPOIB_REJOIN_MIN, IPOIB_REJOIN_MAX);
 	if (!group->refusals++)
-		ipoib_group_note(group, "nobody listens");
-	if (borne)
+		ipoib_group_log(group, "nobody listens");
+	if (tolerated)
 		return;
 	ipoib_dest_set_ah(dest, NULL);
-	WRITE_ONCE(dest->absent, true);
+	WRITE_ONCE(dest->no_listeners, true);
 }
 
 static void ipoib_group_failed(struct ipoib_group *group, int err)
 {
 	struct ipoib_iface *iface = group->dest.iface;
 
-	ipoib_group_note(group, "not joined: %pe", ERR_PTR(err));
+	ipoib_group_log(group, "not joined: %pe", ERR_PTR(err));
 	ipoib_group_drop_join(group);
 	/* The core has forgotten the membership; just ask again. */
 	if (err == -ENETRESET)
@@ -173,7 +173,7 @@ static void ipoib_group_failed(struct ipoib_group *group, int err)
 	if (!rcu_access_pointer(group->dest.ah))
 		ipoib_dest_purge(&group->dest);
 	else if (err == -EINVAL && ipoib_group_is_broadcast(group))
-		ipoib_link_tell(&iface->link, IPOIB_LINK_RESTART);
+		ipoib_link_notify(&iface->link, IPOIB_LINK_RESTART);
 }
 
 static void ipoib_group_take_result(struct ipoib_group *group)
@@ -184,9 +184,9 @@ static void ipoib_group_take_result(struct ipoib_group *group)
 	err = ipoib_join_result(group->join, &rec);
 	if (err == -EINPROGRESS)
 		return;
-	if (group->gate)
-		ipoib_gate_count(group->gate, -1);
-	group->gate = NULL;
+	if (group->limiter)
+		ipoib_limiter_count(group->limiter, -1);
+	group->limiter = NULL;
 	err = err ?: ipoib_group_joined(group, &rec);
 	if (err == -EINVAL && !group->listening)
 		ipoib_group_refused(group);
@@ -196,7 +196,7 @@ static void ipoib_group_take_result(struct ipoib_group *group)
 
 static bool ipoib_group_in_use(const struct ipoib_group *group)
 {
-	return READ_ONCE(group->dest.used) != group->served || ipoib_dest_holds(&group->dest);
+	return READ_ONCE(group->dest.used) != group->served || ipoib_dest_has_pending(&group->dest);
 }
 
 static void ipoib_group_take_renewal(struct ipoib_group *group)
@@ -204,10 +204,10 @@ static void ipoib_group_take_renewal(struct ipoib_group *group)
 	struct ib_sa_mcmember_rec rec;
 	int err;
 
-	err = ipoib_member_result(group->renewal, &rec);
+	err = ipoib_mcmember_result(group->renewal, &rec);
 	if (err == -EINPROGRESS)
 		return;
-	ipoib_member_destroy(group->renewal);
+	ipoib_mcmember_destroy(group->renewal);
 	group->renewal = NULL;
 
 	if (!err && be16_to_cpu(rec.mlid) != group->mlid)
@@ -224,7 +224,7 @@ static void ipoib_group_take_renewal(struct ipoib_group *group)
 static void ipoib_group_renew(struct ipoib_group *group)
 {
 	struct ipoib_dest *dest = &group->dest;
-	struct ipoib_member_query *renewal;
+	struct ipoib_mcmember_query *renewal;
 
 	if (ipoib_task_wait_until(&dest->task, group->renewed + IPOIB_GROUP_RENEWAL))
 		return;
@@ -235,45 +235,45 @@ static void ipoib_group_renew(struct ipoib_group *group)
 		return;
 
 	group->served = READ_ONCE(dest->used);
-	renewal = ipoib_member_renew(&dest->task, dest->addr.gid, IPOIB_JOIN_SEND_ONLY);
+	renewal = ipoib_mcmember_renew(&dest->task, dest->addr.gid, IPOIB_JOIN_SEND_ONLY);
 	if (!IS_ERR(renewal))
 		group->renewal = renewal;
 }
 
 /* Meanwhile the data path sends its packets elsewhere, and may have to wait for that group. */
-static void ipoib_group_stay_absent(struct ipoib_group *group)
+static void ipoib_group_await_listeners(struct ipoib_group *group)
 {
 	struct ipoib_dest *dest = &group->dest;
 
-	if (ipoib_dest_holds(dest)) {
+	if (ipoib_dest_has_pending(dest)) {
 		ipoib_dest_wake(dest);
-		ipoib_task_kick_soon(&dest->task);
+		ipoib_task_schedule_soon(&dest->task);
 	}
 	if (!ipoib_backoff_wait(&group->backoff, &dest->task))
-		WRITE_ONCE(dest->absent, false);
+		WRITE_ONCE(dest->no_listeners, false);
 }
 
 static void ipoib_group_join(struct ipoib_group *group, enum ipoib_join_state state)
 {
 	struct ipoib_mcast *mcast = &group->dest.iface->mcast;
-	struct ipoib_gate *gate = group->listening ? &mcast->listeners : &mcast->senders;
+	struct ipoib_limiter *limiter = group->listening ? &mcast->listeners : &mcast->senders;
 	bool broadcast = ipoib_group_is_broadcast(group);
 	struct ipoib_join *join;
 
-	if (!broadcast && !ipoib_gate_admits(gate, &group->ticket))
+	if (!broadcast && !ipoib_limiter_admits(limiter, &group->waiter))
 		return;
 	group->served = READ_ONCE(group->dest.used);
-	join = ipoib_join_create(&group->dest, state, broadcast ? NULL : &mcast->link);
+	join = ipoib_join_create(&group->dest, state, broadcast ? NULL : &mcast->bcast_rec);
 	if (IS_ERR(join)) {
 		ipoib_group_failed(group, PTR_ERR(join));
-		ipoib_task_kick(&group->dest.task);
+		ipoib_task_schedule(&group->dest.task);
 		return;
 	}
 	group->join = join;
 	group->join_state = state;
 	if (!broadcast) {
-		group->gate = gate;
-		ipoib_gate_count(gate, 1);
+		group->limiter = limiter;
+		ipoib_limiter_count(limiter, 1);
 	}
 }
 
@@ -301,8 +301,8 @@ static void ipoib_group_run(struct ipoib_task *task)
 		ipoib_group_take_renewal(group);
 	if (!group->listening && rcu_access_pointer(dest->ah))
 		ipoib_group_renew(group);
-	if (dest->absent)
-		ipoib_group_stay_absent(group);
+	if (dest->no_listeners)
+		ipoib_group_await_listeners(group);
 
 	/* A handle that has outlived its membership may name another group's LID by now. */
 	if (!group->join &&
@@ -315,11 +315,11 @@ void ipoib_group_listen(struct ipoib_group *group)
 {
 	if (group->listening)
 		return;
-	ipoib_ticket_withdraw(&group->ticket);
+	ipoib_waiter_cancel(&group->waiter);
 	group->listening = true;
 	group->refusals = 0;
 	group->backoff.failures = 0;
-	ipoib_task_kick(&group->dest.task);
+	ipoib_task_schedule(&group->dest.task);
 }
 
 /* From any context but hard IRQ. Returns NULL if there is no room. */
@@ -330,7 +330,7 @@ struct ipoib_dest *ipoib_group_create(struct ipoib_iface *iface, const struct ip
 
 	if (!group)
 		return NULL;
-	ipoib_ticket_init(&group->ticket, &group->dest.task);
+	ipoib_waiter_init(&group->waiter, &group->dest.task);
 	dest = ipoib_dest_insert(iface, &group->dest, key, ipoib_group_run);
 	if (dest != &group->dest)
 		kfree(group);

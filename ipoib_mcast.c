@@ -58,7 +58,7 @@ static void ipoib_mcast_sync(struct ipoib_task *task)
 	struct ipoib_group *group;
 	unsigned int missed = 0;
 
-	if (!iface->mcast.link_known)
+	if (!iface->mcast.bcast_joined)
 		return;
 
 	iface->mcast.broadcast->scan = ++iface->mcast.scan;
@@ -116,7 +116,7 @@ static bool ipoib_mcast_routers_for(struct ipoib_iface *iface, const struct sk_b
 }
 
 /**
- * ipoib_mcast_detour - route a packet whose group nobody on the link listens to
+ * ipoib_mcast_all_routers_ah - route a packet whose group nobody on the link listens to
  * @iface: the sender
  * @skb: under RCU, with BHs off
  *
@@ -125,7 +125,7 @@ static bool ipoib_mcast_routers_for(struct ipoib_iface *iface, const struct sk_b
  * Return: the all-routers group's handle; NULL to wait for it; or an error for
  * a packet that nobody wants.
  */
-struct ipoib_ah *ipoib_mcast_detour(struct ipoib_iface *iface, const struct sk_buff *skb)
+struct ipoib_ah *ipoib_mcast_all_routers_ah(struct ipoib_iface *iface, const struct sk_buff *skb)
 {
 	struct ipoib_addr key __aligned(4);
 	struct ipoib_dest *routers;
@@ -139,15 +139,15 @@ struct ipoib_ah *ipoib_mcast_detour(struct ipoib_iface *iface, const struct sk_b
 	if (!routers)
 		return ERR_PTR(-ENOMEM);
 	ipoib_dest_touch(routers, 0);
-	if (READ_ONCE(routers->absent))
+	if (READ_ONCE(routers->no_listeners))
 		return ERR_PTR(-ENOENT);
 	ah = rcu_dereference_bh(routers->ah);
 	if (!ah)
-		ipoib_task_kick(&routers->task);
+		ipoib_task_schedule(&routers->task);
 	return ah;
 }
 
-static bool ipoib_mcast_may_go(struct ipoib_dest *dest)
+static bool ipoib_mcast_evictable(struct ipoib_dest *dest)
 {
 	return !ipoib_group_of(dest)->listening;
 }
@@ -162,13 +162,13 @@ static void ipoib_mcast_trim(struct ipoib_task *task)
 {
 	struct ipoib_iface *iface = ipoib_task_iface(task);
 
-	ipoib_dests_trim(iface, &iface->dests.groups, ipoib_mcast_may_go, ipoib_mcast_evict);
+	ipoib_dests_trim(iface, &iface->dests.groups, ipoib_mcast_evictable, ipoib_mcast_evict);
 }
 
 void ipoib_mcast_set_umcast(struct ipoib_iface *iface, bool on)
 {
 	WRITE_ONCE(iface->umcast, on);
-	ipoib_task_kick(&iface->mcast.sync);
+	ipoib_task_schedule(&iface->mcast.sync);
 }
 
 /* A new SM may grant what the old one refused. */
@@ -177,12 +177,12 @@ void ipoib_mcast_retry(struct ipoib_iface *iface)
 	struct ipoib_dest *dest = NULL;
 
 	while ((dest = ipoib_dests_next(iface, &iface->dests.groups, dest)))
-		ipoib_task_kick(&dest->task);
+		ipoib_task_schedule(&dest->task);
 }
 
 int ipoib_mcast_start(struct ipoib_iface *iface)
 {
-	ipoib_assert_ctl(iface);
+	ipoib_assert_worker(iface);
 
 	iface->mcast.broadcast = ipoib_mcast_listen(iface, &iface->link.broadcast);
 	return iface->mcast.broadcast ? 0 : -ENOMEM;
@@ -196,24 +196,24 @@ void ipoib_mcast_stop(struct ipoib_iface *iface)
 	while ((dest = ipoib_dests_next(iface, &iface->dests.groups, NULL)))
 		ipoib_group_remove(ipoib_group_of(dest));
 	iface->mcast.broadcast = NULL;
-	iface->mcast.link_known = false;
+	iface->mcast.bcast_joined = false;
 	iface->mcast.error = 0;
 }
 
 void ipoib_mcast_init(struct ipoib_iface *iface)
 {
-	ipoib_task_init(&iface->mcast.sync, &iface->ctl, ipoib_mcast_sync);
-	ipoib_task_init(&iface->dests.groups.evict, &iface->ctl, ipoib_mcast_trim);
-	ipoib_gate_init(&iface->mcast.listeners, &iface->ctl, IPOIB_MAX_JOINS);
-	ipoib_gate_init(&iface->mcast.senders, &iface->ctl, IPOIB_MAX_JOINS);
-	ipoib_attachments_init(&iface->mcast.attachments, &iface->ctl);
+	ipoib_task_init(&iface->mcast.sync, &iface->worker, ipoib_mcast_sync);
+	ipoib_task_init(&iface->dests.groups.evict, &iface->worker, ipoib_mcast_trim);
+	ipoib_limiter_init(&iface->mcast.listeners, &iface->worker, IPOIB_MAX_JOINS);
+	ipoib_limiter_init(&iface->mcast.senders, &iface->worker, IPOIB_MAX_JOINS);
+	ipoib_attachments_init(&iface->mcast.attachments, &iface->worker);
 }
 
 void ipoib_mcast_destroy(struct ipoib_iface *iface)
 {
 	ipoib_attachments_destroy(&iface->mcast.attachments);
-	ipoib_gate_destroy(&iface->mcast.senders);
-	ipoib_gate_destroy(&iface->mcast.listeners);
+	ipoib_limiter_destroy(&iface->mcast.senders);
+	ipoib_limiter_destroy(&iface->mcast.listeners);
 	ipoib_task_stop(&iface->dests.groups.evict);
 	ipoib_task_stop(&iface->mcast.sync);
 }

@@ -50,7 +50,7 @@ static void ipoib_ah_destroy(struct ipoib_ah *ah)
 /* Destroys an unpublished handle once no CPU and no posted send can be using it. */
 void ipoib_ah_retire(struct ipoib_iface *iface, struct ipoib_ah *ah)
 {
-	ipoib_assert_ctl(iface);
+	ipoib_assert_worker(iface);
 
 	ah->grace = start_poll_synchronize_rcu();
 	list_add_tail(&ah->node, &iface->ud.retired);
@@ -92,19 +92,19 @@ static void ipoib_ud_repair(struct ipoib_task *task)
 	    (attr.qp_state == IB_QPS_RTS ||
 	     (attr.qp_state == IB_QPS_SQE && !ipoib_qp_move(ud->qp, IB_QPS_RTS, 0))))
 		return;
-	ipoib_link_tell(&ipoib_ud_iface(ud)->link, IPOIB_LINK_BROKEN);
+	ipoib_link_notify(&ipoib_ud_iface(ud)->link, IPOIB_LINK_BROKEN);
 }
 
-static void ipoib_ud_ran_dry(struct ipoib_rxq *rxq)
+static void ipoib_ud_rxring_empty(struct ipoib_rxring *rxring)
 {
-	ipoib_link_tell(&rxq->iface->link, IPOIB_LINK_BROKEN);
+	ipoib_link_notify(&rxring->iface->link, IPOIB_LINK_BROKEN);
 }
 
 static void ipoib_ud_qp_event(struct ib_event *event, void *context)
 {
 	struct ipoib_ud *ud = context;
 
-	ipoib_task_kick(&ud->repair);
+	ipoib_task_schedule(&ud->repair);
 }
 
 /* Adapters loop multicast back to its sender, and not all can be told not to. */
@@ -136,14 +136,14 @@ static u8 ipoib_ud_packet_type(struct ipoib_iface *iface, struct ipoib_rx_buf *b
 	       PACKET_MULTICAST : PACKET_BROADCAST;
 }
 
-static void ipoib_ud_received(struct ib_cq *cq, struct ib_wc *wc)
+static void ipoib_ud_received(struct ib_cq *ibcq, struct ib_wc *wc)
 {
 	struct ipoib_rx_buf *buf = ipoib_rx_buf_of(wc);
-	struct ipoib_iface *iface = buf->rxq->iface;
-	struct ipoib_arrival arrival;
+	struct ipoib_iface *iface = buf->rxring->iface;
+	struct ipoib_rx_info info;
 
 	if (unlikely(wc->status != IB_WC_SUCCESS)) {
-		ipoib_task_kick(&iface->ud.repair);
+		ipoib_task_schedule(&iface->ud.repair);
 		/* Reposted, it would be flushed again for ever. */
 		if (wc->status == IB_WC_WR_FLUSH_ERR)
 			return;
@@ -151,40 +151,40 @@ static void ipoib_ud_received(struct ib_cq *cq, struct ib_wc *wc)
 		goto recycle;
 	}
 
-	arrival = (struct ipoib_arrival) {
+	info = (struct ipoib_rx_info) {
 		.len		= max(wc->byte_len, IPOIB_GRH_LEN) - IPOIB_GRH_LEN,
 		.mtu		= READ_ONCE(iface->ud.mtu),
 		.pkt_type	= ipoib_ud_packet_type(iface, buf, wc),
 		.csum_ok	= wc->wc_flags & IB_WC_IP_CSUM_OK && iface->port->offloads,
 	};
-	if (unlikely(arrival.pkt_type == PACKET_LOOPBACK)) {
+	if (unlikely(info.pkt_type == PACKET_LOOPBACK)) {
 		/* Not a loss, so not part of rx_dropped. */
 		ipoib_count(iface, rx_drop_echo);
 		goto recycle;
 	}
-	if (ipoib_rx_deliver(buf, &arrival) && arrival.pkt_type == PACKET_MULTICAST)
+	if (ipoib_rx_deliver(buf, &info) && info.pkt_type == PACKET_MULTICAST)
 		ipoib_count(iface, multicast);
 recycle:
 	ipoib_rx_recycle(buf);
 }
 
-static void ipoib_ud_sent(struct ib_cq *cq, struct ib_wc *wc)
+static void ipoib_ud_sent(struct ib_cq *ibcq, struct ib_wc *wc)
 {
-	struct ipoib_ud *ud = container_of(ipoib_ring_of(wc), struct ipoib_ud, ring);
+	struct ipoib_ud *ud = container_of(ipoib_txring_of(wc), struct ipoib_ud, ring);
 	unsigned int packets, bytes;
 	struct ipoib_task *waiter;
 
 	if (unlikely(wc->status != IB_WC_SUCCESS))
-		ipoib_task_kick(&ud->repair);
+		ipoib_task_schedule(&ud->repair);
 
-	packets = ipoib_ring_complete(&ud->ring, wc, &bytes);
-	netif_txq_completed_wake(ud->txq, packets, bytes, ipoib_ring_room(&ud->ring),
+	packets = ipoib_txring_complete(&ud->ring, wc, &bytes);
+	netif_txq_completed_wake(ud->txq, packets, bytes, ipoib_txring_room(&ud->ring),
 				 ud->ring.size / 4);
 
 	/* The line above is a full barrier; it pairs with ipoib_ud_await_room(). */
 	if (unlikely(READ_ONCE(ud->waiter))) {
 		waiter = xchg(&ud->waiter, NULL);
-		ipoib_task_kick(waiter);
+		ipoib_task_schedule(waiter);
 	}
 }
 
@@ -193,8 +193,8 @@ void ipoib_ud_await_room(struct ipoib_iface *iface, struct ipoib_task *waiter)
 {
 	/* Either we see the room, or ipoib_ud_sent() sees the waiter. */
 	smp_store_mb(iface->ud.waiter, waiter);
-	if (ipoib_ring_room(&iface->ud.ring))
-		ipoib_task_kick(waiter);
+	if (ipoib_txring_room(&iface->ud.ring))
+		ipoib_task_schedule(waiter);
 }
 
 static __always_inline void ipoib_ud_post(struct ipoib_ud *ud) __must_hold(&ud->lock)
@@ -204,15 +204,15 @@ static __always_inline void ipoib_ud_post(struct ipoib_ud *ud) __must_hold(&ud->
 	netdev_tx_sent_queue(ud->txq, ud->batch_bytes);
 	ud->batch_bytes = 0;
 	/* Unless it called us, the qdisc may have seen even a stop that was undone at once. */
-	if (unlikely(netif_txq_maybe_stop(ud->txq, ipoib_ring_room(&ud->ring), 1,
+	if (unlikely(netif_txq_maybe_stop(ud->txq, ipoib_txring_room(&ud->ring), 1,
 					  ud->ring.size / 4) < 0))
 		netif_schedule_queue(ud->txq);
-	if (unlikely(ipoib_ring_post(&ud->ring)))
-		ipoib_link_tell(&ipoib_ud_iface(ud)->link, IPOIB_LINK_BROKEN);
+	if (unlikely(ipoib_txring_post(&ud->ring)))
+		ipoib_link_notify(&ipoib_ud_iface(ud)->link, IPOIB_LINK_BROKEN);
 }
 
 /* Rings the doorbell for what ipoib_ud_send() has gathered. */
-void ipoib_ud_flush(struct ipoib_iface *iface)
+void ipoib_ud_doorbell(struct ipoib_iface *iface)
 {
 	spin_lock(&iface->ud.lock);
 	ipoib_ud_post(&iface->ud);
@@ -242,7 +242,7 @@ static void ipoib_ud_add(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_
 	struct ib_ud_wr *wr;
 
 	ah->last_send = ud->ring.head;
-	wr = ipoib_ring_add(&ud->ring, skb, offset, !lso);
+	wr = ipoib_txring_add(&ud->ring, skb, offset, !lso);
 	if (unlikely(!wr))
 		return;
 	wr->ah = ah->ibah;
@@ -257,11 +257,11 @@ static void ipoib_ud_add(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_
 	ipoib_count_queue(iface, 0, tx, 1, skb->len - IPOIB_HLEN);
 
 	ud->batch_bytes += skb->len;
-	if (ipoib_ring_batch_full(&ud->ring) || !ipoib_ring_room(&ud->ring))
+	if (ipoib_txring_batch_full(&ud->ring) || !ipoib_txring_room(&ud->ring))
 		ipoib_ud_post(ud);
 }
 
-/* Consumes @skb unless the ring is full. ipoib_ud_flush() must follow. */
+/* Consumes @skb unless the ring is full. ipoib_ud_doorbell() must follow. */
 bool ipoib_ud_send(struct ipoib_iface *iface, struct sk_buff *skb, struct ipoib_ah *ah,
 		   u32 qpn, enum ipoib_tx_plan plan)
 {
@@ -269,7 +269,7 @@ bool ipoib_ud_send(struct ipoib_iface *iface, struct sk_buff *skb, struct ipoib_
 	bool room;
 
 	spin_lock(&ud->lock);
-	room = ipoib_ring_room(&ud->ring);
+	room = ipoib_txring_room(&ud->ring);
 	if (likely(room))
 		ipoib_ud_add(ud, skb, ah, qpn, plan);
 	spin_unlock(&ud->lock);
@@ -282,7 +282,7 @@ int ipoib_ud_set_link(struct ipoib_iface *iface, u32 qkey, unsigned int mtu)
 	struct ib_qp_attr attr = { .qkey = qkey };
 	int err;
 
-	ipoib_assert_ctl(iface);
+	ipoib_assert_worker(iface);
 
 	err = ib_modify_qp(iface->ud.qp, &attr, IB_QP_QKEY);
 	if (err)
@@ -297,8 +297,8 @@ static void ipoib_ud_release(struct ipoib_ud *ud)
 {
 	struct ipoib_ah *ah, *next;
 
-	ipoib_ring_destroy(&ud->ring);
-	ipoib_rxq_release(&ud->rxq);
+	ipoib_txring_destroy(&ud->ring);
+	ipoib_rxring_release(&ud->rxring);
 	list_for_each_entry_safe(ah, next, &ud->retired, node)
 		ipoib_ah_destroy(ah);
 }
@@ -311,7 +311,7 @@ static int ipoib_ud_reset(struct ipoib_ud *ud)
 	if (err)
 		return err;
 	/* An adapter may leave completions behind, and they point to the buffers. */
-	ipoib_channel_discard(&ud->channel);
+	ipoib_cq_discard(&ud->cq);
 	ipoib_ud_release(ud);
 	return 0;
 }
@@ -327,7 +327,7 @@ static int ipoib_ud_ready_qp(struct ipoib_iface *iface, u16 pkey_index)
 
 	return ib_modify_qp(ud->qp, &attr,
 			    IB_QP_STATE | IB_QP_PKEY_INDEX | IB_QP_PORT | IB_QP_QKEY) ?:
-	       ipoib_rxq_fill(&ud->rxq) ?:
+	       ipoib_rxring_fill(&ud->rxring) ?:
 	       ipoib_qp_move(ud->qp, IB_QPS_RTR, 0) ?:
 	       ipoib_qp_move(ud->qp, IB_QPS_RTS, IB_QP_SQ_PSN);
 }
@@ -337,19 +337,19 @@ int ipoib_ud_start(struct ipoib_iface *iface, u16 pkey_index)
 	struct ipoib_ud *ud = &iface->ud;
 	int err;
 
-	ipoib_assert_ctl(iface);
+	ipoib_assert_worker(iface);
 
-	ud->rxq.floor = ud->recv_depth;
-	ud->rxq.ceiling = ud->recv_depth;
+	ud->rxring.floor = ud->recv_depth;
+	ud->rxring.ceiling = ud->recv_depth;
 	err = ipoib_ud_reset(ud) ?:
-	      ipoib_ring_create(&ud->ring, iface, ud->qp, ud->send_depth, &ud->cap,
-				ipoib_ud_sent) ?:
+	      ipoib_txring_create(&ud->ring, iface, ud->qp, ud->send_depth, &ud->cap,
+				  ipoib_ud_sent) ?:
 	      ipoib_ud_ready_qp(iface, pkey_index);
 	if (err) {
 		ipoib_ud_reset(ud);
 		return err;
 	}
-	ipoib_channel_start(&ud->channel);
+	ipoib_cq_start(&ud->cq);
 	ud->running = true;
 	return 0;
 }
@@ -359,10 +359,10 @@ void ipoib_ud_stop(struct ipoib_iface *iface)
 {
 	struct ipoib_ud *ud = &iface->ud;
 
-	ipoib_assert_ctl(iface);
+	ipoib_assert_worker(iface);
 
 	ud->running = false;
-	ipoib_channel_stop(&ud->channel);
+	ipoib_cq_stop(&ud->cq);
 	ipoib_ud_reset(ud);
 	netdev_tx_reset_queue(ud->txq);
 	if (iface->link.up)
@@ -376,8 +376,8 @@ static int ipoib_ud_create_qp(struct ipoib_iface *iface)
 	struct ib_qp_init_attr attr = {
 		.event_handler	= ipoib_ud_qp_event,
 		.qp_context	= ud,
-		.send_cq	= ud->channel.cq,
-		.recv_cq	= ud->channel.cq,
+		.send_cq	= ud->cq.ibcq,
+		.recv_cq	= ud->cq.ibcq,
 		.cap.max_send_wr = ud->send_depth,
 		.cap.max_recv_wr = ud->recv_depth,
 		.cap.max_recv_sge = 2,
@@ -421,21 +421,21 @@ int ipoib_ud_create(struct ipoib_iface *iface)
 	ud->recv_depth = min(ipoib_params.recv_queue_size, most);
 	spin_lock_init(&ud->lock);
 	INIT_LIST_HEAD(&ud->retired);
-	ipoib_task_init(&ud->sweep, &iface->ctl, ipoib_ud_sweep);
-	ipoib_task_init(&ud->repair, &iface->ctl, ipoib_ud_repair);
-	ipoib_channel_init(&ud->channel, iface->netdev, 0, ipoib_rxq_repost);
+	ipoib_task_init(&ud->sweep, &iface->worker, ipoib_ud_sweep);
+	ipoib_task_init(&ud->repair, &iface->worker, ipoib_ud_repair);
+	ipoib_cq_init(&ud->cq, iface->netdev, 0, ipoib_rxring_repost);
 
-	err = ipoib_channel_create_cq(&ud->channel, ud->send_depth + ud->recv_depth);
+	err = ipoib_cq_create(&ud->cq, ud->send_depth + ud->recv_depth);
 	if (err)
 		return err;
 	err = ipoib_ud_create_qp(iface);
 	if (err) {
-		ipoib_channel_destroy_cq(&ud->channel);
+		ipoib_cq_destroy(&ud->cq);
 		return err;
 	}
-	ud->rxq = (struct ipoib_rxq) {
-		.iface = iface, .channel = &ud->channel, .qp = ud->qp,
-		.pages = 1, .datagram = true, .done = ipoib_ud_received, .dry = ipoib_ud_ran_dry,
+	ud->rxring = (struct ipoib_rxring) {
+		.iface = iface, .cq = &ud->cq, .qp = ud->qp,
+		.pages = 1, .datagram = true, .done = ipoib_ud_received, .empty = ipoib_ud_rxring_empty,
 	};
 	return 0;
 }
@@ -448,5 +448,5 @@ void ipoib_ud_destroy(struct ipoib_iface *iface)
 	ipoib_task_stop(&ud->repair);
 	ib_destroy_qp(ud->qp);
 	ipoib_ud_release(ud);
-	ipoib_channel_destroy_cq(&ud->channel);
+	ipoib_cq_destroy(&ud->cq);
 }

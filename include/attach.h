@@ -23,7 +23,7 @@ struct ipoib_attachments {
 	struct ipoib_task retry;
 };
 
-void ipoib_attachments_init(struct ipoib_attachments *all, struct ipoib_ctl *ctl);
+void ipoib_attachments_init(struct ipoib_attachments *all, struct ipoib_worker *worker);
 void ipoib_attachments_destroy(struct ipoib_attachments *all);
 struct ipoib_attachment *ipoib_attach(struct ipoib_attachments *all, const u8 *mgid, u16 mlid);
 void ipoib_detach(struct ipoib_attachments *all, struct ipoib_attachment *attachment);

@@ -9,9 +9,9 @@
 #define IPOIB_OFFER_MAGIC	0x69706278	/* "ipbx" */
 #define IPOIB_OFFER_VERSION	1
 
-#define IPOIB_FEATURE_BUNDLE	BIT(0)
-#define IPOIB_FEATURE_DEFER	BIT(1)
-#define IPOIB_FEATURES_KNOWN	(IPOIB_FEATURE_BUNDLE | IPOIB_FEATURE_DEFER)
+#define IPOIB_EXT_BUNDLE	BIT(0)
+#define IPOIB_EXT_DEFER	BIT(1)
+#define IPOIB_EXTS_KNOWN	(IPOIB_EXT_BUNDLE | IPOIB_EXT_DEFER)
 
 /* In a REQ: the connection adds to those that exist, and replaces none. */
 #define IPOIB_OFFER_EXTRA	BIT(0)
@@ -20,7 +20,7 @@
 struct ipoib_offer {
 	__be32 magic;
 	u8 version;
-	u8 features;
+	u8 exts;
 	u8 flags;
 	u8 reserved;
 };
@@ -75,11 +75,11 @@ static inline bool ipoib_bundle_may_pay(const struct sk_buff *skb)
 	return skb_is_gso(skb) || skb->len > IPOIB_HLEN + IPOIB_DEFER_MIN_LEN;
 }
 
-enum ipoib_tx_plan ipoib_bundle_plan(const struct sk_buff *skb, unsigned int features,
+enum ipoib_tx_plan ipoib_bundle_plan(const struct sk_buff *skb, unsigned int exts,
 				     struct ipoib_layout *layout);
 void ipoib_bundle_build(struct ipoib_bundle *bundle, const struct sk_buff *skb, bool deferred);
 bool ipoib_bundle_parse(const struct ipoib_bundle *bundle, unsigned int readable,
-			unsigned int len, unsigned int features, struct ipoib_layout *layout);
+			unsigned int len, unsigned int exts, struct ipoib_layout *layout);
 bool ipoib_bundle_intact(const struct ipoib_bundle *bundle, const struct sk_buff *skb);
 bool ipoib_bundle_restore(const struct ipoib_bundle *bundle, const struct ipoib_layout *layout,
 			  struct sk_buff *skb);

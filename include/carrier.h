@@ -12,8 +12,8 @@
  * @lock: guards @reason, so that reading it never waits
  * @reason: in words
  * @phys_state: of the port, if the link is up and that is down, else 0; read at any time
- * @survey: asks why the broadcast join was refused
- * @surveyed: the refusal, by its number, that the latest survey was for
+ * @bcast_query: asks why the broadcast join was refused
+ * @queried: the refusal, by its number, that the latest survey was for
  *
  * All are written under the control mutex.
  */
@@ -21,12 +21,12 @@ struct ipoib_carrier {
 	spinlock_t lock;	/* see above */
 	char reason[IPOIB_REASON_SIZE];
 	u8 phys_state;
-	struct ipoib_member_query *survey;
-	unsigned int surveyed;
+	struct ipoib_mcmember_query *bcast_query;
+	unsigned int queried;
 };
 
 void ipoib_carrier_init(struct ipoib_carrier *carrier);
-void ipoib_carrier_explain(struct ipoib_iface *iface, const struct ipoib_place *place, int err);
+void ipoib_carrier_explain(struct ipoib_iface *iface, const struct ipoib_port_state *port_state, int err);
 ssize_t ipoib_carrier_show(struct ipoib_carrier *carrier, char *buf);
 
 #endif

@@ -10,7 +10,7 @@ int ipoib_child_module_init(void);
 void ipoib_child_module_exit(void);
 int ipoib_child_prepare(struct net_device *netdev, struct ipoib_iface *parent, u16 pkey,
 			struct netlink_ext_ack *extack);
-int ipoib_child_create_named(struct ipoib_iface *parent, u16 pkey, struct netlink_ext_ack *extack);
-int ipoib_child_delete_named(struct ipoib_iface *parent, u16 pkey);
+int ipoib_child_create_sysfs(struct ipoib_iface *parent, u16 pkey, struct netlink_ext_ack *extack);
+int ipoib_child_delete_sysfs(struct ipoib_iface *parent, u16 pkey);
 
 #endif

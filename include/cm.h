@@ -5,7 +5,7 @@
 #include "path.h"
 #include "rc.h"
 
-#define IPOIB_MAX_SENDERS 4U
+#define IPOIB_MAX_TX_CONNS 4U
 
 /* What more a peer that we are connected to needs. */
 enum ipoib_need {
@@ -19,14 +19,14 @@ enum ipoib_need {
  * @rc: those to send on, repeated to fill the array, or none at all; read under RCU
  * @sender: the index into @rc for each bucket of flows
  * @wanted: a packet found @rc NULL; set by the data path
- * @impatient: packets too big for UD no longer wait; read by the data path
+ * @conn_wait_expired: packets too big for UD no longer wait; read by the data path
  * @path: the way to the peer, and through it the peer itself
  * @conns: newest first
  * @waiting: @deadline is valid
  * @deadline: when to become impatient
  * @backoff: after failures
- * @ticket: to begin a handshake
- * @req_due: if not 0, its REJ may have settled a crossing, and it has until then to connect
+ * @waiter: to begin a handshake
+ * @peer_req_deadline: if not 0, its REJ may have settled a crossing, and it has until then to connect
  * @failed: the latest attempt did, and none has worked since
  * @try_legacy: the next REQ goes to the legacy service ID
  * @knows_no_rfc: the peer said that it has no listener on the RFC service ID
@@ -35,17 +35,17 @@ enum ipoib_need {
  * All are written under the control mutex, except for setting @wanted.
  */
 struct ipoib_cm_peer {
-	struct ipoib_rc __rcu *rc[IPOIB_MAX_SENDERS];
-	u8 sender[IPOIB_BUCKETS];
+	struct ipoib_rc __rcu *rc[IPOIB_MAX_TX_CONNS];
+	u8 sender[IPOIB_FLOW_BUCKETS];
 	bool wanted;
-	bool impatient;
+	bool conn_wait_expired;
 	struct ipoib_path *path;
 	struct list_head conns;
 	bool waiting;
 	unsigned long deadline;
 	struct ipoib_backoff backoff;
-	struct ipoib_ticket ticket;
-	unsigned long req_due;
+	struct ipoib_waiter waiter;
+	unsigned long peer_req_deadline;
 	bool failed;
 	bool try_legacy;
 	bool knows_no_rfc;
@@ -76,7 +76,7 @@ struct ipoib_cm {
 	unsigned int receivers;
 	unsigned int generation;
 	unsigned long renewed;
-	struct ipoib_gate handshakes;
+	struct ipoib_limiter handshakes;
 };
 
 /* The connection for a bucket of flows, or NULL. */

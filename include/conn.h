@@ -16,7 +16,7 @@ struct ipoib_conn_ops {
 	/* The state has changed. A closed connection is gone after this call. */
 	void (*changed)(struct ipoib_conn *conn, enum ipoib_state from, enum ipoib_event cause);
 	/* Busy flows are sharing the connection. */
-	void (*crowded)(struct ipoib_conn *conn);
+	void (*wants_more_conns)(struct ipoib_conn *conn);
 };
 
 /**
@@ -42,7 +42,7 @@ struct ipoib_request {
  * @ops: the owner's policy
  * @id: in the IB CM
  * @service: fixed by the REQ
- * @opener: we sent the REQ
+ * @active: we sent the REQ
  * @routed: the path leaves the subnet
  * @extra: it adds to the peer's connections, and replaces none
  * @extended: both ends made the offer of bundle.h
@@ -52,7 +52,7 @@ struct ipoib_request {
  * @state: changed by ipoib_conn_event() alone
  * @since: jiffies when @state was entered; updated after the owner is told
  * @events: bitmap of events that the CM reported and the task has not handled
- * @theirs: private data of the REQ or REP; written before the event is set
+ * @remote_data: private data of the REQ or REP; written before the event is set
  * @rej_reason: of a REJ; written before the event is set
  * @notified: the first packet has been turned into an event
  * @path: while the REQ is being sent
@@ -62,7 +62,7 @@ struct ipoib_request {
  * @peer_node: in the peer's list
  * @node: in the interface's list
  * @task: handles events and deadlines
- * @corpse: once closed
+ * @free_work: once closed
  *
  * Unless noted otherwise, fields belong to the control mutex.
  */
@@ -72,7 +72,7 @@ struct ipoib_conn {
 	const struct ipoib_conn_ops *ops;
 	struct ib_cm_id *id;
 	enum ipoib_service service;
-	bool opener;
+	bool active;
 	bool routed;
 	bool extra;
 	bool extended;
@@ -82,7 +82,7 @@ struct ipoib_conn {
 	enum ipoib_state state;
 	unsigned long since;
 	unsigned long events;
-	struct ipoib_private_data theirs;
+	struct ipoib_private_data remote_data;
 	unsigned int rej_reason;
 	bool notified;
 	struct sa_path_rec *path;
@@ -92,11 +92,11 @@ struct ipoib_conn {
 	struct list_head peer_node;
 	struct list_head node;
 	struct ipoib_task task;
-	struct ipoib_corpse corpse;
+	struct ipoib_free_work free_work;
 };
 
 struct ipoib_conn *ipoib_conn_create(struct ipoib_iface *iface, const struct ipoib_conn_ops *ops,
-				     enum ipoib_service service, bool opener);
+				     enum ipoib_service service, bool active);
 void ipoib_conn_open(struct ipoib_conn *conn, const struct ipoib_addr *to,
 		     struct sa_path_rec *path);
 void ipoib_conn_adopt(struct ipoib_conn *conn, struct ib_cm_id *id,

@@ -74,7 +74,7 @@ static inline u8 ipoib_ip_protocol(__be16 type, const void *packet, unsigned int
 
 unsigned int ipoib_csum_offloads(u32 driver_id, u64 device_caps, u64 kernel_caps);
 enum ipoib_tx_plan ipoib_csum_plan(const struct sk_buff *skb, unsigned int usable);
-enum ipoib_rx_trust ipoib_csum_trust(enum ipoib_csum_mode mode, bool adapter_says_ok,
+enum ipoib_rx_trust ipoib_csum_trust(enum ipoib_csum_mode mode, bool hca_csum_ok,
 				     __be16 type, const void *packet, unsigned int len);
 
 #endif

@@ -18,17 +18,17 @@ struct ipoib_iface;
  * @used: jiffies of the latest packet sent to it
  * @epoch: the table's epoch when it was last looked at; under the control mutex
  * @flags: of the link address that a recent packet was sent to
- * @absent: a group that nobody listens to; written under the control mutex
- * @holding: @held has packets, or its last is on its way; written under the hold lock
- * @held: packets that wait for a route; under the hold lock
- * @held_bytes: their true size; under the hold lock
+ * @no_listeners: a group that nobody listens to; written under the control mutex
+ * @has_pending: @pending has packets, or its last is on its way; written under the hold lock
+ * @pending: packets that wait for a route; under the hold lock
+ * @pending_bytes: their true size; under the hold lock
  * @error: the last thing that went wrong, in one word; under the control mutex
  * @iface: owner
  * @task: the peer's or group's own work
  * @node: in the set of its kind; under the table's lock
  * @ready: in the table's ready list; under the table's lock
  * @removed: can no longer become ready; under the table's lock
- * @corpse: after removal
+ * @free_work: after removal
  */
 struct ipoib_dest {
 	struct rhash_head hash;
@@ -37,17 +37,17 @@ struct ipoib_dest {
 	unsigned long used;
 	unsigned int epoch;
 	u8 flags;
-	bool absent;
-	bool holding;
-	struct sk_buff_head held;
-	unsigned int held_bytes;
+	bool no_listeners;
+	bool has_pending;
+	struct sk_buff_head pending;
+	unsigned int pending_bytes;
 	char error[16];
 	struct ipoib_iface *iface;
 	struct ipoib_task task;
 	struct list_head node;
 	struct list_head ready;
 	bool removed;
-	struct ipoib_corpse corpse;
+	struct ipoib_free_work free_work;
 };
 
 /**
@@ -69,8 +69,8 @@ struct ipoib_dest_set {
  * @table: by link address; read under RCU
  * @removals: from @table, each counted before its grace period; under @lock
  * @epoch: grows when the SA may have changed its mind; under the control mutex
- * @hold_lock: guards all held packets; never taken while a route is in place
- * @held_bytes: their true size
+ * @pending_lock: guards all held packets; never taken while a route is in place
+ * @pending_bytes: their true size
  * @lock: guards the lists
  * @peers: unicast destinations
  * @groups: multicast destinations
@@ -81,8 +81,8 @@ struct ipoib_dests {
 	struct rhashtable table;
 	unsigned long removals;
 	unsigned int epoch;
-	spinlock_t hold_lock;	/* see above */
-	unsigned int held_bytes;
+	spinlock_t pending_lock;	/* see above */
+	unsigned int pending_bytes;
 	spinlock_t lock;	/* see above */
 	struct ipoib_dest_set peers;
 	struct ipoib_dest_set groups;
@@ -95,7 +95,7 @@ void ipoib_dests_destroy(struct ipoib_iface *iface);
 struct ipoib_dest *ipoib_dests_next(struct ipoib_iface *iface, struct ipoib_dest_set *set,
 				    struct ipoib_dest *prev);
 void ipoib_dests_trim(struct ipoib_iface *iface, struct ipoib_dest_set *set,
-		      bool (*may_go)(struct ipoib_dest *dest),
+		      bool (*evictable)(struct ipoib_dest *dest),
 		      void (*evict)(struct ipoib_dest *dest));
 struct ipoib_dest *ipoib_dests_pop_ready(struct ipoib_iface *iface);
 
@@ -104,23 +104,23 @@ struct ipoib_dest *ipoib_dest_find_rcu(struct ipoib_iface *iface, const struct i
 struct ipoib_dest *ipoib_dest_insert(struct ipoib_iface *iface, struct ipoib_dest *dest,
 				     const struct ipoib_addr *key,
 				     void (*run)(struct ipoib_task *task));
-void ipoib_dest_remove(struct ipoib_dest *dest, void (*free)(struct ipoib_corpse *corpse));
+void ipoib_dest_remove(struct ipoib_dest *dest, void (*free)(struct ipoib_free_work *free_work));
 void ipoib_dest_touch(struct ipoib_dest *dest, u8 flags);
-void ipoib_dest_blame_sa(struct ipoib_dest *dest, const char *request, int err);
+void ipoib_dest_set_sa_error(struct ipoib_dest *dest, const char *request, int err);
 void ipoib_dest_set_ah(struct ipoib_dest *dest, struct ipoib_ah *ah);
 
-void ipoib_dest_hold(struct ipoib_dest *dest, struct sk_buff *skb, bool urgent);
-void ipoib_dest_hold_first(struct ipoib_dest *dest, struct sk_buff_head *packets);
-struct sk_buff *ipoib_dest_unhold(struct ipoib_dest *dest);
+void ipoib_dest_enqueue(struct ipoib_dest *dest, struct sk_buff *skb, bool urgent);
+void ipoib_dest_enqueue_head(struct ipoib_dest *dest, struct sk_buff_head *packets);
+struct sk_buff *ipoib_dest_dequeue(struct ipoib_dest *dest);
 void ipoib_dest_wake(struct ipoib_dest *dest);
-void ipoib_dest_take_back(struct ipoib_dest *dest, struct sk_buff_head *packets);
+void ipoib_dest_requeue(struct ipoib_dest *dest, struct sk_buff_head *packets);
 void ipoib_dest_purge(struct ipoib_dest *dest);
 
-#define ipoib_dest_blame(dest, ...) snprintf((dest)->error, sizeof((dest)->error), __VA_ARGS__)
+#define ipoib_dest_set_error(dest, ...) snprintf((dest)->error, sizeof((dest)->error), __VA_ARGS__)
 
-static inline bool ipoib_dest_holds(const struct ipoib_dest *dest)
+static inline bool ipoib_dest_has_pending(const struct ipoib_dest *dest)
 {
-	return READ_ONCE(dest->holding);
+	return READ_ONCE(dest->has_pending);
 }
 
 #endif

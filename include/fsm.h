@@ -69,9 +69,9 @@ extern const char *const ipoib_event_names[IPOIB_NR_EVENTS];
 
 struct ipoib_step ipoib_fsm_step(enum ipoib_state state, enum ipoib_event event);
 enum ipoib_event ipoib_fsm_action_failed(enum ipoib_action action);
-bool ipoib_fsm_may_send(enum ipoib_service service, bool opener);
-bool ipoib_fsm_may_receive(enum ipoib_service service, bool opener);
-bool ipoib_fsm_serves_us(enum ipoib_state state, enum ipoib_service service, bool opener);
+bool ipoib_fsm_may_send(enum ipoib_service service, bool active);
+bool ipoib_fsm_may_receive(enum ipoib_service service, bool active);
+bool ipoib_fsm_serves_us(enum ipoib_state state, enum ipoib_service service, bool active);
 enum ipoib_verdict ipoib_fsm_arbitrate(enum ipoib_service service, bool our_req_is_out,
 				       const struct ipoib_addr *ours,
 				       const struct ipoib_addr *theirs);

@@ -12,8 +12,8 @@
  * @listening: we want its packets
  * @scan: the latest reading of the stack's list that had it
  * @join: pending or granted
- * @ticket: to ask for it
- * @gate: that counts @join, while it is unanswered
+ * @waiter: to ask for it
+ * @limiter: that counts @join, while it is unanswered
  * @join_state: what @join asked for
  * @mlid: the group's LID, once joined
  * @attachment: of the UD QP, or NULL
@@ -28,12 +28,12 @@ struct ipoib_group {
 	bool listening;
 	unsigned int scan;
 	struct ipoib_join *join;
-	struct ipoib_ticket ticket;
-	struct ipoib_gate *gate;
+	struct ipoib_waiter waiter;
+	struct ipoib_limiter *limiter;
 	enum ipoib_join_state join_state;
 	u16 mlid;
 	struct ipoib_attachment *attachment;
-	struct ipoib_member_query *renewal;
+	struct ipoib_mcmember_query *renewal;
 	unsigned long renewed;
 	unsigned long served;
 	unsigned int refusals;

@@ -24,17 +24,17 @@
  * @netdev: its face to the stack
  * @port: owner
  * @parent: the port's first interface, if this is a child
- * @named: a child that was made through sysfs
- * @doomed: a child that the port's work is about to delete; under rtnl
+ * @from_sysfs: a child that was made through sysfs
+ * @delete_pending: a child that the port's work is about to delete; under rtnl
  * @umcast: keep out of groups that a program on this port has joined
  * @stats: counters
  * @burst: of the CPU; used with BHs off
  * @mode: IPOIB_MODE_*; written under rtnl, read once per packet
  * @csum_mode: read once per packet
- * @features: IPOIB_FEATURE_* that the operator allows; written under the control mutex
+ * @exts: IPOIB_FEATURE_* that the operator allows; written under the control mutex
  * @offloads: the port's, and any that the operator has added; written under rtnl
- * @channels: lanes that take new connections; written under the control mutex
- * @max_channels: how many of @lanes are set up
+ * @nr_channels: lanes that take new connections; written under the control mutex
+ * @max_channels: how many of @channels are set up
  * @moderation: for every CQ; under the control mutex
  * @link: address and carrier
  * @carrier: why there is none
@@ -46,26 +46,26 @@
  * @mcast: group membership
  * @path_queries: limits those outstanding at the SA
  * @too_big: ICMP errors to send
- * @ctl: runs the tasks of all the above
+ * @worker: runs the tasks of all the above
  * @history: recent events
  * @debugfs: its directory; under rtnl
  * @node: in the port's list
- * @lanes: resources of the connections; lane n sends on TX queue n + 1
+ * @channels: resources of the connections; lane n sends on TX queue n + 1
  */
 struct ipoib_iface {
 	struct net_device *netdev;
 	struct ipoib_port *port;
 	struct ipoib_iface *parent;
-	bool named;
-	bool doomed;
+	bool from_sysfs;
+	bool delete_pending;
 	bool umcast;
 	struct ipoib_stats __percpu *stats;
 	struct ipoib_burst __percpu *burst;
 	int mode;
 	enum ipoib_csum_mode csum_mode;
-	unsigned int features;
+	unsigned int exts;
 	unsigned int offloads;
-	unsigned int channels;
+	unsigned int nr_channels;
 	unsigned int max_channels;
 	struct ipoib_moderation moderation;
 	struct ipoib_link link;
@@ -76,13 +76,13 @@ struct ipoib_iface {
 	struct ipoib_rx_budget rx_budget;
 	struct ipoib_cm cm;
 	struct ipoib_mcast mcast;
-	struct ipoib_gate path_queries;
-	struct ipoib_too_big too_big;
-	struct ipoib_ctl ctl;
+	struct ipoib_limiter path_queries;
+	struct ipoib_pmtu too_big;
+	struct ipoib_worker worker;
 	struct ipoib_history history;
 	struct dentry *debugfs;
 	struct list_head node;
-	struct ipoib_lane lanes[];
+	struct ipoib_channel channels[];
 };
 
 /* Under rtnl. @of is first in its port's list, and its children are the rest. */
@@ -91,8 +91,8 @@ struct ipoib_iface {
 	     !(of)->parent && !list_entry_is_head(child, &(of)->port->ifaces, node);	\
 	     child = list_next_entry(child, node))
 
-#define ipoib_for_each_lane(lane, iface) \
-	for (lane = (iface)->lanes; lane < (iface)->lanes + (iface)->max_channels; lane++)
+#define ipoib_for_each_channel(channel, iface) \
+	for (channel = (iface)->channels; channel < (iface)->channels + (iface)->max_channels; channel++)
 
 static inline struct ipoib_iface *ipoib_iface(const struct net_device *netdev)
 {
@@ -101,12 +101,12 @@ static inline struct ipoib_iface *ipoib_iface(const struct net_device *netdev)
 
 static inline struct ipoib_iface *ipoib_task_iface(const struct ipoib_task *task)
 {
-	return container_of(task->ctl, struct ipoib_iface, ctl);
+	return container_of(task->worker, struct ipoib_iface, worker);
 }
 
-static inline void ipoib_assert_ctl(struct ipoib_iface *iface)
+static inline void ipoib_assert_worker(struct ipoib_iface *iface)
 {
-	lockdep_assert_held(&iface->ctl.mutex);
+	lockdep_assert_held(&iface->worker.mutex);
 }
 
 static inline void __ipoib_tx_drop(struct ipoib_iface *iface, struct sk_buff *skb,

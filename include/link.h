@@ -10,7 +10,7 @@
 struct ipoib_iface;
 
 /* News for the link that looking at the port would not reveal. */
-enum ipoib_link_news {
+enum ipoib_link_event {
 	IPOIB_LINK_RESTART,	/* nothing we hold can be trusted */
 	IPOIB_LINK_BROKEN,	/* the same, by a fault of the adapter that may recur */
 	IPOIB_LINK_NEW_SM,	/* paths may have moved; failed requests may now work */
@@ -37,7 +37,7 @@ enum ipoib_link_news {
  * @wanted_mtu: the operator's MTU, or 0 to follow the broadcast group; under rtnl
  * @backoff: after a failure to start
  * @breaks: after the adapter broke a link that had started
- * @news: bitmap of enum ipoib_link_news; set from any context
+ * @events: bitmap of enum ipoib_link_event; set from any context
  * @task: compares what is wanted with what is
  *
  * Written under the control mutex. @addr to @lid change only while not
@@ -63,14 +63,14 @@ struct ipoib_link {
 	unsigned int wanted_mtu;
 	struct ipoib_backoff backoff;
 	struct ipoib_backoff breaks;
-	unsigned long news;
+	unsigned long events;
 	struct ipoib_task task;
 };
 
-static inline void ipoib_link_tell(struct ipoib_link *link, enum ipoib_link_news news)
+static inline void ipoib_link_notify(struct ipoib_link *link, enum ipoib_link_event event)
 {
-	set_bit(news, &link->news);
-	ipoib_task_kick(&link->task);
+	set_bit(event, &link->events);
+	ipoib_task_schedule(&link->task);
 }
 
 void ipoib_link_init(struct ipoib_iface *iface);

@@ -6,7 +6,7 @@
 
 #include "wire.h"
 
-#define IPOIB_NOTE_SIZE 152
+#define IPOIB_LOG_TEXT_SIZE 152
 
 struct ipoib_iface;
 struct seq_file;
@@ -20,14 +20,14 @@ enum ipoib_subject {
 	IPOIB_ON_MESSAGE,
 };
 
-struct ipoib_note {
+struct ipoib_log {
 	u64 ns;
-	char text[IPOIB_NOTE_SIZE];
+	char text[IPOIB_LOG_TEXT_SIZE];
 };
 
 /* The latest @size of the @count notes ever made. */
 struct ipoib_notes {
-	struct ipoib_note *note;
+	struct ipoib_log *note;
 	unsigned int size;
 	unsigned long count;
 };
@@ -48,9 +48,9 @@ int ipoib_history_create(struct ipoib_history *history);
 void ipoib_history_destroy(struct ipoib_history *history);
 void ipoib_history_show(struct ipoib_history *history, struct seq_file *file);
 
-__printf(4, 5) void ipoib_note(struct ipoib_iface *iface, enum ipoib_subject subject,
-			       const struct ipoib_addr *addr, const char *fmt, ...);
+__printf(4, 5) void ipoib_log(struct ipoib_iface *iface, enum ipoib_subject subject,
+			      const struct ipoib_addr *addr, const char *fmt, ...);
 
-#define ipoib_link_note(iface, ...) ipoib_note(iface, IPOIB_ON_LINK, NULL, __VA_ARGS__)
+#define ipoib_link_log(iface, ...) ipoib_log(iface, IPOIB_ON_LINK, NULL, __VA_ARGS__)
 
 #endif

@@ -10,7 +10,7 @@ struct ipoib_group;
 /**
  * struct ipoib_mcast - an interface's multicast state, under the control mutex
  * @broadcast: the broadcast group, while the link is started
- * @link_known: it has been joined since then, so @link is valid
+ * @bcast_joined: it has been joined since then, so @link is valid
  * @link: its record, which defines the link (RFC 4391 section 5)
  * @error: why the latest join of it failed, or 0
  * @failures: counts those
@@ -22,14 +22,14 @@ struct ipoib_group;
  */
 struct ipoib_mcast {
 	struct ipoib_group *broadcast;
-	bool link_known;
-	struct ib_sa_mcmember_rec link;
+	bool bcast_joined;
+	struct ib_sa_mcmember_rec bcast_rec;
 	int error;
 	unsigned int failures;
 	unsigned int scan;
 	struct ipoib_task sync;
-	struct ipoib_gate listeners;
-	struct ipoib_gate senders;
+	struct ipoib_limiter listeners;
+	struct ipoib_limiter senders;
 	struct ipoib_attachments attachments;
 };
 
@@ -39,6 +39,6 @@ int ipoib_mcast_start(struct ipoib_iface *iface);
 void ipoib_mcast_stop(struct ipoib_iface *iface);
 void ipoib_mcast_retry(struct ipoib_iface *iface);
 void ipoib_mcast_set_umcast(struct ipoib_iface *iface, bool on);
-struct ipoib_ah *ipoib_mcast_detour(struct ipoib_iface *iface, const struct sk_buff *skb);
+struct ipoib_ah *ipoib_mcast_all_routers_ah(struct ipoib_iface *iface, const struct sk_buff *skb);
 
 #endif

@@ -4,16 +4,16 @@
 
 #include <rdma/ib_sa.h>
 
-struct ipoib_member_query;
+struct ipoib_mcmember_query;
 struct ipoib_port;
 struct ipoib_task;
 
-struct ib_mad_agent *ipoib_member_create_agent(struct ipoib_port *port);
+struct ib_mad_agent *ipoib_mcmember_create_agent(struct ipoib_port *port);
 
-struct ipoib_member_query *ipoib_member_read_group(struct ipoib_task *task, const u8 *mgid);
-struct ipoib_member_query *ipoib_member_renew(struct ipoib_task *task, const u8 *mgid,
-					      u8 join_state);
-void ipoib_member_destroy(struct ipoib_member_query *query);
-int ipoib_member_result(struct ipoib_member_query *query, struct ib_sa_mcmember_rec *rec);
+struct ipoib_mcmember_query *ipoib_mcmember_read_group(struct ipoib_task *task, const u8 *mgid);
+struct ipoib_mcmember_query *ipoib_mcmember_renew(struct ipoib_task *task, const u8 *mgid,
+						  u8 join_state);
+void ipoib_mcmember_destroy(struct ipoib_mcmember_query *query);
+int ipoib_mcmember_result(struct ipoib_mcmember_query *query, struct ib_sa_mcmember_rec *rec);
 
 #endif

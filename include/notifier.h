@@ -2,7 +2,7 @@
 #ifndef IPOIB_NOTIFIER_H
 #define IPOIB_NOTIFIER_H
 
-void ipoib_moves_module_init(void);
-void ipoib_moves_module_exit(void);
+void ipoib_notifier_module_init(void);
+void ipoib_notifier_module_exit(void);
 
 #endif

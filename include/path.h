@@ -8,7 +8,7 @@
 
 enum ipoib_path_state {
 	IPOIB_PATH_IDLE,
-	IPOIB_PATH_ASKING,
+	IPOIB_PATH_QUERYING,
 	IPOIB_PATH_ANSWERED,
 };
 
@@ -20,11 +20,11 @@ enum ipoib_path_state {
  * @stale: ask again, and keep using @rec meanwhile
  * @one_way: the SA refused a reversible path, so the next query asks for any
  * @backoff: after failed queries
- * @asked: jiffies of the latest query
- * @ticket: to make one
+ * @queried: jiffies of the latest query
+ * @waiter: to make one
  * @lid: that of @rec; read at any time
  * @heard_lid: where the peer's latest multicast came from; written by NAPI
- * @doubted: the peer may have moved; set from any context
+ * @refresh_requested: the peer may have moved; set from any context
  * @lock: guards the fields below it, which the SA's callback shares
  * @state: of the query
  * @query: while asking
@@ -42,11 +42,11 @@ struct ipoib_path {
 	bool stale;
 	bool one_way;
 	struct ipoib_backoff backoff;
-	unsigned long asked;
-	struct ipoib_ticket ticket;
+	unsigned long queried;
+	struct ipoib_waiter waiter;
 	u32 lid;
 	u32 heard_lid;
-	bool doubted;
+	bool refresh_requested;
 	spinlock_t lock;	/* see above */
 	enum ipoib_path_state state;
 	struct ib_sa_query *query;
@@ -60,7 +60,7 @@ void ipoib_path_init(struct ipoib_path *path, struct ipoib_dest *dest);
 void ipoib_path_stop(struct ipoib_path *path);
 void ipoib_path_destroy(struct ipoib_path *path);
 void ipoib_path_new_sm(struct ipoib_path *path);
-void ipoib_path_doubt(struct ipoib_path *path);
+void ipoib_path_request_refresh(struct ipoib_path *path);
 void ipoib_path_run(struct ipoib_path *path, bool wanted);
 
 #endif

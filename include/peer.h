@@ -19,7 +19,7 @@ static inline struct ipoib_peer *ipoib_peer_of(struct ipoib_dest *dest)
 struct ipoib_dest *ipoib_peer_create(struct ipoib_iface *iface, const struct ipoib_addr *key);
 struct ipoib_cm_peer *ipoib_peer_for_request(struct ipoib_iface *iface,
 					     const struct ipoib_addr *key);
-void ipoib_peer_doubt(struct ipoib_iface *iface, const struct ipoib_addr *key);
+void ipoib_peer_request_refresh(struct ipoib_iface *iface, const struct ipoib_addr *key);
 void ipoib_peer_remove_all(struct ipoib_iface *iface);
 
 void ipoib_peers_init(struct ipoib_iface *iface);

@@ -11,21 +11,21 @@
 struct ipoib_iface;
 
 /* Oversized packets whose senders have yet to be told. */
-struct ipoib_too_big {
+struct ipoib_pmtu {
 	struct sk_buff_head queue;
 	struct ipoib_task task;
 };
 
-static inline bool ipoib_mtu_fits(const struct sk_buff *skb, unsigned int mtu)
+static inline bool ipoib_pmtu_fits(const struct sk_buff *skb, unsigned int mtu)
 {
 	if (skb_is_gso(skb))
 		return skb_gso_validate_network_len(skb, mtu);
 	return skb->len - IPOIB_HLEN <= mtu;
 }
 
-void ipoib_mtu_init(struct ipoib_iface *iface);
-void ipoib_mtu_destroy(struct ipoib_iface *iface);
-bool ipoib_mtu_split_tcp(struct sk_buff *skb, unsigned int mtu);
-void ipoib_mtu_too_big(struct ipoib_iface *iface, struct sk_buff *skb, unsigned int mtu);
+void ipoib_pmtu_init(struct ipoib_iface *iface);
+void ipoib_pmtu_destroy(struct ipoib_iface *iface);
+bool ipoib_pmtu_split_tcp(struct sk_buff *skb, unsigned int mtu);
+void ipoib_pmtu_too_big(struct ipoib_iface *iface, struct sk_buff *skb, unsigned int mtu);
 
 #endif

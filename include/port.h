@@ -26,7 +26,7 @@ struct ipoib_module {
  * @events: the adapter's
  * @lock: with rtnl, guards changes to @ifaces; either is enough to read it
  * @ifaces: its own interface, and then that one's children
- * @publish: takes rtnl on behalf of the interfaces' control threads and sysfs files
+ * @rtnl_work: takes rtnl on behalf of the interfaces' control threads and sysfs files
  * @node: in the adapter's list
  */
 struct ipoib_port {
@@ -42,7 +42,7 @@ struct ipoib_port {
 	struct ib_event_handler events;
 	spinlock_t lock;	/* see above */
 	struct list_head ifaces;
-	struct work_struct publish;
+	struct work_struct rtnl_work;
 	struct list_head node;
 };
 

@@ -7,7 +7,7 @@
 struct ipoib_iface;
 
 /**
- * struct ipoib_place - an interface's port as the adapter shows it now
+ * struct ipoib_port_state - an interface's port as the adapter shows it now
  * @gid: that the interface should use
  * @gid_index: its slot
  * @has_gid: the port has it
@@ -16,7 +16,7 @@ struct ipoib_iface;
  * @has_pkey: the port has it
  * @attr: all the rest
  */
-struct ipoib_place {
+struct ipoib_port_state {
 	union ib_gid gid;
 	u8 gid_index;
 	bool has_gid;
@@ -26,11 +26,11 @@ struct ipoib_place {
 	struct ib_port_attr attr;
 };
 
-static inline bool ipoib_place_is_usable(const struct ipoib_place *place)
+static inline bool ipoib_port_state_is_usable(const struct ipoib_port_state *port_state)
 {
-	return place->attr.state == IB_PORT_ACTIVE && place->has_gid && place->has_pkey;
+	return port_state->attr.state == IB_PORT_ACTIVE && port_state->has_gid && port_state->has_pkey;
 }
 
-int ipoib_place_read(struct ipoib_iface *iface, struct ipoib_place *place);
+int ipoib_port_state_read(struct ipoib_iface *iface, struct ipoib_port_state *port_state);
 
 #endif

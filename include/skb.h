@@ -13,7 +13,7 @@ struct sk_buff *ipoib_skb_copy(struct sk_buff *skb);
  * ICMP, has more destinations, which this one must not block. Other destructors
  * than sock_wfree() may hand the packet's pages back to a program.
  */
-static inline void ipoib_skb_park(struct sk_buff *skb)
+static inline void ipoib_skb_orphan_unconnected(struct sk_buff *skb)
 {
 	if (skb->destructor == sock_wfree && READ_ONCE(skb->sk->sk_state) == TCP_CLOSE)
 		skb_orphan(skb);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Tracepoints. All but ipoib_drop fire through ipoib_note(). */
+/* Tracepoints. All but ipoib_drop fire through ipoib_log(). */
 #undef TRACE_SYSTEM
 #ifdef IPOIB_TRIAL
 #define TRACE_SYSTEM ipoib_trial
@@ -16,22 +16,22 @@
 #include "log.h"
 #include "stats.h"
 
-DECLARE_EVENT_CLASS(ipoib_note,
+DECLARE_EVENT_CLASS(ipoib_log,
 	TP_PROTO(const struct net_device *netdev, const char *text),
 	TP_ARGS(netdev, text),
 	TP_STRUCT__entry(
 		__array(char, dev, IFNAMSIZ)
-		__array(char, text, IPOIB_NOTE_SIZE)
+		__array(char, text, IPOIB_LOG_TEXT_SIZE)
 	),
 	TP_fast_assign(
 		strscpy_pad(__entry->dev, netdev->name, IFNAMSIZ);
-		strscpy_pad(__entry->text, text, IPOIB_NOTE_SIZE);
+		strscpy_pad(__entry->text, text, IPOIB_LOG_TEXT_SIZE);
 	),
 	TP_printk("%s: %s", __entry->dev, __entry->text)
 );
 
 #define IPOIB_NOTE_EVENT(name)							\
-	DEFINE_EVENT(ipoib_note, name,						\
+	DEFINE_EVENT(ipoib_log, name,						\
 		TP_PROTO(const struct net_device *netdev, const char *text),	\
 		TP_ARGS(netdev, text))
 

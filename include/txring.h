@@ -10,19 +10,19 @@
 struct ipoib_iface;
 
 /* One send. The gather list doubles as the record of its DMA mappings. */
-struct ipoib_slot {
+struct ipoib_tx_desc {
 	struct ib_cqe cqe;
-	struct ipoib_ring *ring;
+	struct ipoib_txring *ring;
 	struct sk_buff *skb;
 	struct ib_ud_wr wr;
 	struct ib_sge sge[IPOIB_MAX_SEND_SGE];
 };
 
 /**
- * struct ipoib_ring - the sends of one QP, from mapping to completion
+ * struct ipoib_txring - the sends of one QP, from mapping to completion
  * @iface: owner of the counters
  * @qp: where they are posted
- * @slots: @size of them
+ * @descs: @size of them
  * @size: a power of two
  * @max_sge: gather entries that one send may use
  * @max_inline: bytes that the adapter takes from the CPU as a send is posted
@@ -30,10 +30,10 @@ struct ipoib_slot {
  * @posted: next slot to post; under the producer's lock
  * @tail: next slot to free; written by NAPI alone
  */
-struct ipoib_ring {
+struct ipoib_txring {
 	struct ipoib_iface *iface;
 	struct ib_qp *qp;
-	struct ipoib_slot *slots;
+	struct ipoib_tx_desc *descs;
 	unsigned int size;
 	unsigned int max_sge;
 	unsigned int max_inline;
@@ -42,37 +42,37 @@ struct ipoib_ring {
 	unsigned int tail;
 };
 
-static inline unsigned int ipoib_ring_used(const struct ipoib_ring *ring)
+static inline unsigned int ipoib_txring_used(const struct ipoib_txring *ring)
 {
-	/* Pairs with the release in ipoib_ring_complete(). */
+	/* Pairs with the release in ipoib_txring_complete(). */
 	return READ_ONCE(ring->head) - smp_load_acquire(&ring->tail);
 }
 
-static inline unsigned int ipoib_ring_room(const struct ipoib_ring *ring)
+static inline unsigned int ipoib_txring_room(const struct ipoib_txring *ring)
 {
-	return ring->size - ipoib_ring_used(ring);
+	return ring->size - ipoib_txring_used(ring);
 }
 
 /* Half a ring at a time lets the adapter work while we fill the other half. */
-static inline bool ipoib_ring_batch_full(const struct ipoib_ring *ring)
+static inline bool ipoib_txring_batch_full(const struct ipoib_txring *ring)
 {
 	return ring->head - ring->posted >= ring->size / 2;
 }
 
-static inline struct ipoib_ring *ipoib_ring_of(const struct ib_wc *wc)
+static inline struct ipoib_txring *ipoib_txring_of(const struct ib_wc *wc)
 {
-	return container_of(wc->wr_cqe, struct ipoib_slot, cqe)->ring;
+	return container_of(wc->wr_cqe, struct ipoib_tx_desc, cqe)->ring;
 }
 
 int ipoib_qp_move(struct ib_qp *qp, enum ib_qp_state state, int mask);
-int ipoib_ring_create(struct ipoib_ring *ring, struct ipoib_iface *iface, struct ib_qp *qp,
-		      unsigned int size, const struct ib_qp_cap *cap,
-		      void (*done)(struct ib_cq *cq, struct ib_wc *wc));
-void ipoib_ring_destroy(struct ipoib_ring *ring);
-struct ib_ud_wr *ipoib_ring_add(struct ipoib_ring *ring, struct sk_buff *skb,
-				unsigned int offset, bool may_inline);
-int ipoib_ring_post(struct ipoib_ring *ring);
-unsigned int ipoib_ring_complete(struct ipoib_ring *ring, const struct ib_wc *wc,
-				 unsigned int *bytes);
+int ipoib_txring_create(struct ipoib_txring *ring, struct ipoib_iface *iface, struct ib_qp *qp,
+			unsigned int size, const struct ib_qp_cap *cap,
+			void (*done)(struct ib_cq *ibcq, struct ib_wc *wc));
+void ipoib_txring_destroy(struct ipoib_txring *ring);
+struct ib_ud_wr *ipoib_txring_add(struct ipoib_txring *ring, struct sk_buff *skb,
+				  unsigned int offset, bool may_inline);
+int ipoib_txring_post(struct ipoib_txring *ring);
+unsigned int ipoib_txring_complete(struct ipoib_txring *ring, const struct ib_wc *wc,
+				   unsigned int *bytes);
 
 #endif

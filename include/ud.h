@@ -33,27 +33,27 @@ struct ipoib_ah {
  * @qkey: the broadcast group's; written under the control mutex
  * @mtu: IP MTU of a datagram; written under the control mutex
  * @waiter: task to kick when the ring has room again
- * @rxq: receives
+ * @rxring: receives
  * @heard: told of the sender of each multicast
  * @send_depth: size of the next ring; under the control mutex
- * @recv_depth: buffers in @rxq from the next start; under the control mutex
+ * @recv_depth: buffers in @rxring from the next start; under the control mutex
  * @cap: the most that the QP can take
  * @running: between start and stop; under the control mutex
  * @retired: address handles that sends may still use; under the control mutex
  * @sweep: destroys them
  * @repair: revives the QP after an error completion
- * @channel: completions of both directions
+ * @cq: completions of both directions
  */
 struct ipoib_ud {
 	struct ib_qp *qp;
 	struct netdev_queue *txq;
 	spinlock_t lock;	/* see above */
-	struct ipoib_ring ring;
+	struct ipoib_txring ring;
 	unsigned int batch_bytes;
 	u32 qkey;
 	unsigned int mtu;
 	struct ipoib_task *waiter;
-	struct ipoib_rxq rxq;
+	struct ipoib_rxring rxring;
 	void (*heard)(struct ipoib_iface *iface, const struct ipoib_addr *sender, u32 lid);
 	unsigned int send_depth;
 	unsigned int recv_depth;
@@ -62,7 +62,7 @@ struct ipoib_ud {
 	struct list_head retired;
 	struct ipoib_task sweep;
 	struct ipoib_task repair;
-	struct ipoib_channel channel;
+	struct ipoib_cq cq;
 };
 
 int ipoib_ud_create(struct ipoib_iface *iface);
@@ -76,7 +76,7 @@ void ipoib_ah_retire(struct ipoib_iface *iface, struct ipoib_ah *ah);
 
 bool ipoib_ud_send(struct ipoib_iface *iface, struct sk_buff *skb, struct ipoib_ah *ah,
 		   u32 qpn, enum ipoib_tx_plan plan);
-void ipoib_ud_flush(struct ipoib_iface *iface);
+void ipoib_ud_doorbell(struct ipoib_iface *iface);
 void ipoib_ud_await_room(struct ipoib_iface *iface, struct ipoib_task *waiter);
 
 #endif

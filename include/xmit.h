@@ -28,6 +28,6 @@ netdev_features_t ipoib_tx_features_check(struct sk_buff *skb, struct net_device
 					  netdev_features_t features);
 u16 ipoib_tx_select_queue(struct net_device *netdev, struct sk_buff *skb,
 			  struct net_device *upper);
-void ipoib_tx_release(struct ipoib_task *task);
+void ipoib_tx_resume(struct ipoib_task *task);
 
 #endif

@@ -29,7 +29,7 @@ static const struct {
 
 int ipoib_history_create(struct ipoib_history *history)
 {
-	struct ipoib_note *notes;
+	struct ipoib_log *notes;
 
 	notes = kvcalloc(IPOIB_LINK_NOTES + IPOIB_OTHER_NOTES, sizeof(*notes), GFP_KERNEL);
 	if (!notes)
@@ -48,7 +48,7 @@ void ipoib_history_destroy(struct ipoib_history *history)
 static void ipoib_history_add(struct ipoib_history *history, struct ipoib_notes *notes,
 			      const char *text)
 {
-	struct ipoib_note *note;
+	struct ipoib_log *note;
 
 	spin_lock_bh(&history->lock);
 	note = &notes->note[notes->count++ % notes->size];
@@ -58,20 +58,20 @@ static void ipoib_history_add(struct ipoib_history *history, struct ipoib_notes 
 }
 
 /**
- * ipoib_note - record an event, from any context but hard IRQ
+ * ipoib_log - record an event, from any context but hard IRQ
  * @iface: where it happened
  * @subject: what kind of thing it happened to
  * @addr: which one; NULL for the link, or if @fmt says which
  * @fmt: what happened, with no newline
  * @...: for @fmt
  */
-void ipoib_note(struct ipoib_iface *iface, enum ipoib_subject subject,
-		const struct ipoib_addr *addr, const char *fmt, ...)
+void ipoib_log(struct ipoib_iface *iface, enum ipoib_subject subject,
+	       const struct ipoib_addr *addr, const char *fmt, ...)
 {
 	const char *name = ipoib_subjects[subject].name;
 	struct ipoib_history *history = &iface->history;
 	struct va_format what = { .fmt = fmt };
-	char text[IPOIB_NOTE_SIZE];
+	char text[IPOIB_LOG_TEXT_SIZE];
 	va_list args;
 
 	va_start(args, fmt);
@@ -92,8 +92,8 @@ void ipoib_note(struct ipoib_iface *iface, enum ipoib_subject subject,
 }
 
 /* The oldest note of the last @left, or NULL. */
-static const struct ipoib_note *ipoib_notes_peek(const struct ipoib_notes *notes,
-						 unsigned int left)
+static const struct ipoib_log *ipoib_notes_peek(const struct ipoib_notes *notes,
+						unsigned int left)
 {
 	return left ? &notes->note[(notes->count - left) % notes->size] : NULL;
 }
@@ -101,7 +101,7 @@ static const struct ipoib_note *ipoib_notes_peek(const struct ipoib_notes *notes
 /* Prints both rings as one, oldest first. */
 void ipoib_history_show(struct ipoib_history *history, struct seq_file *file)
 {
-	const struct ipoib_note *note, *other;
+	const struct ipoib_log *note, *other;
 	unsigned int link, rest;
 	u64 seconds;
 	u32 ns;

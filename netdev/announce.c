@@ -28,21 +28,21 @@ static void ipoib_announce_run(struct ipoib_task *task)
 	announce->next = jiffies + IPOIB_ANNOUNCE_GAP;
 	atomic_dec(&announce->left);
 	atomic_set(&announce->due, 1);
-	schedule_work(&iface->port->publish);
-	ipoib_task_kick(task);
+	schedule_work(&iface->port->rtnl_work);
+	ipoib_task_schedule(task);
 }
 
 /* From any context. */
 void ipoib_announce_again(struct ipoib_iface *iface)
 {
 	atomic_set(&iface->announce.left, IPOIB_ANNOUNCE_ROUNDS);
-	ipoib_task_kick(&iface->announce.task);
+	ipoib_task_schedule(&iface->announce.task);
 }
 
 /* The carrier has just come. */
 void ipoib_announce_start(struct ipoib_iface *iface)
 {
-	ipoib_assert_ctl(iface);
+	ipoib_assert_worker(iface);
 
 	iface->announce.next = jiffies + IPOIB_ANNOUNCE_DELAY;
 	ipoib_announce_again(iface);
@@ -58,7 +58,7 @@ void ipoib_announce_publish(struct ipoib_iface *iface)
 
 void ipoib_announce_init(struct ipoib_iface *iface)
 {
-	ipoib_task_init(&iface->announce.task, &iface->ctl, ipoib_announce_run);
+	ipoib_task_init(&iface->announce.task, &iface->worker, ipoib_announce_run);
 }
 
 void ipoib_announce_destroy(struct ipoib_iface *iface)

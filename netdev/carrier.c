@@ -25,7 +25,7 @@ static __printf(2, 3) void ipoib_carrier_set(struct ipoib_iface *iface, const ch
 	strscpy(carrier->reason, reason, sizeof(carrier->reason));
 	spin_unlock(&carrier->lock);
 	netdev_info(iface->netdev, "carrier: %s\n", reason);
-	ipoib_link_note(iface, "%s", reason);
+	ipoib_link_log(iface, "%s", reason);
 }
 
 /* The fastest that a port of @mbps can join. The core's figures are up to 7% above ours. */
@@ -66,32 +66,32 @@ static void ipoib_carrier_compare(struct ipoib_iface *iface, const struct ib_por
 				  "join refused: this port has the group's MTU and rate; see the subnet manager's log");
 }
 
-static void ipoib_carrier_end_survey(struct ipoib_carrier *carrier)
+static void ipoib_carrier_end_query(struct ipoib_carrier *carrier)
 {
-	ipoib_member_destroy(carrier->survey);
-	carrier->survey = NULL;
+	ipoib_mcmember_destroy(carrier->bcast_query);
+	carrier->bcast_query = NULL;
 }
 
 /* Asks once for each refusal, so the joins' back-off paces the questions too. */
-static int ipoib_carrier_survey(struct ipoib_iface *iface, struct ib_sa_mcmember_rec *group)
+static int ipoib_carrier_query_group(struct ipoib_iface *iface, struct ib_sa_mcmember_rec *group)
 {
 	struct ipoib_carrier *carrier = &iface->carrier;
-	struct ipoib_member_query *survey;
+	struct ipoib_mcmember_query *bcast_query;
 	int err;
 
-	if (carrier->survey) {
-		err = ipoib_member_result(carrier->survey, group);
+	if (carrier->bcast_query) {
+		err = ipoib_mcmember_result(carrier->bcast_query, group);
 		if (err != -EINPROGRESS)
-			ipoib_carrier_end_survey(carrier);
+			ipoib_carrier_end_query(carrier);
 		return err;
 	}
-	if (carrier->surveyed == iface->mcast.failures)
+	if (carrier->queried == iface->mcast.failures)
 		return -EINPROGRESS;
-	carrier->surveyed = iface->mcast.failures;
-	survey = ipoib_member_read_group(&iface->link.task, iface->link.broadcast.gid);
-	if (IS_ERR(survey))
-		return PTR_ERR(survey);
-	carrier->survey = survey;
+	carrier->queried = iface->mcast.failures;
+	bcast_query = ipoib_mcmember_read_group(&iface->link.task, iface->link.broadcast.gid);
+	if (IS_ERR(bcast_query))
+		return PTR_ERR(bcast_query);
+	carrier->bcast_query = bcast_query;
 	return -EINPROGRESS;
 }
 
@@ -99,7 +99,7 @@ static void ipoib_carrier_explain_refusal(struct ipoib_iface *iface,
 					  const struct ib_port_attr *port)
 {
 	struct ib_sa_mcmember_rec group;
-	int err = ipoib_carrier_survey(iface, &group);
+	int err = ipoib_carrier_query_group(iface, &group);
 
 	if (!err)
 		ipoib_carrier_compare(iface, port, &group);
@@ -146,15 +146,15 @@ static const char *ipoib_phys_state_hint(u8 state)
 	}
 }
 
-/* After the link has looked at @place, or failed with @err. Neither matters if it is down. */
-void ipoib_carrier_explain(struct ipoib_iface *iface, const struct ipoib_place *place, int err)
+/* After the link has looked at @port_state, or failed with @err. Neither matters if it is down. */
+void ipoib_carrier_explain(struct ipoib_iface *iface, const struct ipoib_port_state *port_state, int err)
 {
-	bool port_down = iface->link.up && !err && place->attr.state < IB_PORT_INIT;
+	bool port_down = iface->link.up && !err && port_state->attr.state < IB_PORT_INIT;
 	const __be16 *guid = (const __be16 *)&iface->link.guid;
 
-	ipoib_assert_ctl(iface);
+	ipoib_assert_worker(iface);
 
-	WRITE_ONCE(iface->carrier.phys_state, port_down ? place->attr.phys_state : 0);
+	WRITE_ONCE(iface->carrier.phys_state, port_down ? port_state->attr.phys_state : 0);
 	if (!iface->link.up)
 		ipoib_carrier_set(iface, IPOIB_IFACE_DOWN);
 	else if (iface->link.ready)
@@ -163,17 +163,17 @@ void ipoib_carrier_explain(struct ipoib_iface *iface, const struct ipoib_place *
 		ipoib_carrier_set(iface, "adapter error: %pe", ERR_PTR(err));
 	else if (port_down)
 		ipoib_carrier_set(iface, "port down%s",
-				  ipoib_phys_state_hint(place->attr.phys_state));
-	else if (place->attr.state != IB_PORT_ACTIVE)
+				  ipoib_phys_state_hint(port_state->attr.phys_state));
+	else if (port_state->attr.state != IB_PORT_ACTIVE)
 		ipoib_carrier_set(iface, "no subnet manager: the port has not been activated");
-	else if (!place->has_pkey)
-		ipoib_carrier_set(iface, "P_Key 0x%04x not on this port", place->pkey);
-	else if (!place->has_gid)
+	else if (!port_state->has_pkey)
+		ipoib_carrier_set(iface, "P_Key 0x%04x not on this port", port_state->pkey);
+	else if (!port_state->has_gid)
 		ipoib_carrier_set(iface, "GUID %04x:%04x:%04x:%04x not on this port",
 				  ntohs(guid[0]), ntohs(guid[1]), ntohs(guid[2]), ntohs(guid[3]));
-	else if (ipoib_carrier_explain_join(iface, &place->attr))
+	else if (ipoib_carrier_explain_join(iface, &port_state->attr))
 		return;
-	ipoib_carrier_end_survey(&iface->carrier);
+	ipoib_carrier_end_query(&iface->carrier);
 }
 
 ssize_t ipoib_carrier_show(struct ipoib_carrier *carrier, char *buf)

@@ -42,39 +42,39 @@ int ipoib_child_prepare(struct net_device *netdev, struct ipoib_iface *parent, u
 	return ipoib_netdev_bind(netdev, parent->port);
 }
 
-static struct ipoib_iface *ipoib_child_find_named(struct ipoib_iface *parent, u16 pkey)
+static struct ipoib_iface *ipoib_child_find_sysfs(struct ipoib_iface *parent, u16 pkey)
 {
 	struct ipoib_iface *child;
 
 	ipoib_for_each_child(child, parent)
-		if (child->named && READ_ONCE(child->link.pkey) == (pkey | IPOIB_PKEY_FULL))
+		if (child->from_sysfs && READ_ONCE(child->link.pkey) == (pkey | IPOIB_PKEY_FULL))
 			return child;
 	return NULL;
 }
 
 /* The name shows @pkey as it was written, since scripts predict it. */
-int ipoib_child_create_named(struct ipoib_iface *parent, u16 pkey, struct netlink_ext_ack *extack)
+int ipoib_child_create_sysfs(struct ipoib_iface *parent, u16 pkey, struct netlink_ext_ack *extack)
 {
 	struct net_device *netdev;
 	char name[IFNAMSIZ];
 	int err;
 
 	if (READ_ONCE(parent->link.pkey) == (pkey | IPOIB_PKEY_FULL) ||
-	    ipoib_child_find_named(parent, pkey)) {
+	    ipoib_child_find_sysfs(parent, pkey)) {
 		NL_SET_ERR_MSG(extack, "That P_Key already has an interface");
 		return -ENOTUNIQ;
 	}
 	snprintf(name, sizeof(name), "%.10s.%04x", parent->netdev->name, pkey);
 	/* A script that deletes and creates at once finds the name free a moment later. */
 	netdev = __dev_get_by_name(dev_net(parent->netdev), name);
-	if (netdev && ipoib_netdev_is_ours(netdev) && ipoib_iface(netdev)->doomed)
+	if (netdev && ipoib_netdev_is_ours(netdev) && ipoib_iface(netdev)->delete_pending)
 		return restart_syscall();
 
 	netdev = ipoib_netdev_alloc(name, NET_NAME_USER, parent->max_channels);
 	if (!netdev)
 		return -ENOMEM;
 	dev_net_set(netdev, dev_net(parent->netdev));
-	ipoib_iface(netdev)->named = true;
+	ipoib_iface(netdev)->from_sysfs = true;
 
 	err = ipoib_child_prepare(netdev, parent, pkey, extack) ?: register_netdevice(netdev);
 	if (err)
@@ -86,15 +86,15 @@ int ipoib_child_create_named(struct ipoib_iface *parent, u16 pkey, struct netlin
  * The port's work does the deleting. Waiting for the child's last reference may
  * take rtnl again, which must not happen inside a sysfs file of the parent.
  */
-int ipoib_child_delete_named(struct ipoib_iface *parent, u16 pkey)
+int ipoib_child_delete_sysfs(struct ipoib_iface *parent, u16 pkey)
 {
-	struct ipoib_iface *child = ipoib_child_find_named(parent, pkey);
+	struct ipoib_iface *child = ipoib_child_find_sysfs(parent, pkey);
 
 	if (!child)
 		return -ENODEV;
-	child->named = false;
-	child->doomed = true;
-	schedule_work(&parent->port->publish);
+	child->from_sysfs = false;
+	child->delete_pending = true;
+	schedule_work(&parent->port->rtnl_work);
 	return 0;
 }
 
@@ -102,15 +102,15 @@ int ipoib_child_delete_named(struct ipoib_iface *parent, u16 pkey)
 static void __net_exit ipoib_child_net_exit(struct list_head *nets)
 {
 	struct net_device *netdev;
-	LIST_HEAD(doomed);
+	LIST_HEAD(list_kill);
 	struct net *net;
 
 	rtnl_lock();
 	list_for_each_entry(net, nets, exit_list)
 		for_each_netdev(net, netdev)
 			if (ipoib_netdev_is_ours(netdev) && ipoib_iface(netdev)->parent)
-				unregister_netdevice_queue(netdev, &doomed);
-	unregister_netdevice_many(&doomed);
+				unregister_netdevice_queue(netdev, &list_kill);
+	unregister_netdevice_many(&list_kill);
 	rtnl_unlock();
 }
 

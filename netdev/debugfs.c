@@ -34,7 +34,7 @@ static const char *ipoib_peer_obstacle(struct ipoib_peer *peer, const struct ipo
 	bool has_path = rcu_access_pointer(dest->ah);
 
 	if (!rc && !has_path)
-		return ipoib_dest_holds(dest) || peer->path.backoff.failures ? "no-path" : "unused";
+		return ipoib_dest_has_pending(dest) || peer->path.backoff.failures ? "no-path" : "unused";
 	if (READ_ONCE(iface->mode) != IPOIB_MODE_CONNECTED)
 		return "datagram-mode";
 	if (!(READ_ONCE(dest->flags) & IPOIB_FLAG_RC))
@@ -47,7 +47,7 @@ static const char *ipoib_peer_obstacle(struct ipoib_peer *peer, const struct ipo
 		return "no-reversible-path";
 	if (peer->cm.failed)
 		return "connect-failed";
-	return READ_ONCE(peer->cm.wanted) || peer->cm.req_due ||
+	return READ_ONCE(peer->cm.wanted) || peer->cm.peer_req_deadline ||
 	       ipoib_cm_is_connecting(&peer->cm) ? "connecting" : "unused";
 }
 
@@ -62,7 +62,7 @@ static void ipoib_peer_show(struct seq_file *file, struct ipoib_dest *dest)
 	struct ipoib_rc *rc;
 	const char *why;
 
-	rc = rcu_dereference_protected(peer->cm.rc[0], lockdep_is_held(&iface->ctl.mutex));
+	rc = rcu_dereference_protected(peer->cm.rc[0], lockdep_is_held(&iface->worker.mutex));
 	why = ipoib_peer_obstacle(peer, rc);
 	list_for_each(node, &peer->cm.conns)
 		connections++;
@@ -80,7 +80,7 @@ static void ipoib_peer_show(struct seq_file *file, struct ipoib_dest *dest)
 		seq_printf(file, "ud %s %u", why, iface->ud.mtu);
 	else
 		seq_printf(file, "none %s -", why);
-	seq_printf(file, " %u %u %u %s\n", connections, skb_queue_len_lockless(&dest->held),
+	seq_printf(file, " %u %u %u %s\n", connections, skb_queue_len_lockless(&dest->pending),
 		   ipoib_idle_ms(READ_ONCE(dest->used)), ipoib_dest_error(dest));
 }
 
@@ -106,7 +106,7 @@ static void ipoib_group_show(struct seq_file *file, struct ipoib_dest *dest)
 		seq_printf(file, "0x%04x", group->mlid);
 	else
 		seq_putc(file, '-');
-	seq_printf(file, " %u %u %s\n", skb_queue_len_lockless(&dest->held),
+	seq_printf(file, " %u %u %s\n", skb_queue_len_lockless(&dest->pending),
 		   group->backoff.failures, ipoib_dest_error(dest));
 }
 
@@ -116,10 +116,10 @@ static int ipoib_dests_show(struct seq_file *file, struct ipoib_dest_set *set,
 	struct ipoib_iface *iface = file->private;
 	struct ipoib_dest *dest = NULL;
 
-	ipoib_ctl_lock(&iface->ctl);
+	ipoib_worker_lock(&iface->worker);
 	while (!seq_has_overflowed(file) && (dest = ipoib_dests_next(iface, set, dest)))
 		show(file, dest);
-	ipoib_ctl_unlock(&iface->ctl);
+	ipoib_worker_unlock(&iface->worker);
 	return 0;
 }
 
@@ -143,7 +143,7 @@ DEFINE_SHOW_ATTRIBUTE(ipoib_groups);
 
 static void ipoib_conn_show(struct seq_file *file, const struct ipoib_conn *conn)
 {
-	static const char *const features[IPOIB_FEATURES_KNOWN + 1] = {
+	static const char *const exts[IPOIB_EXTS_KNOWN + 1] = {
 		"-", "bundle", "defer-csum", "bundle,defer-csum",
 	};
 	const struct ipoib_rc *rc = &conn->rc;
@@ -151,9 +151,9 @@ static void ipoib_conn_show(struct seq_file *file, const struct ipoib_conn *conn
 	seq_printf(file, "0x%06x %pI6c %s %s %s 0x%06x %u %u %s %u %u %u\n",
 		   ipoib_addr_qpn(&conn->remote), conn->remote.gid,
 		   conn->superseded ? "superseded" : ipoib_state_names[conn->state],
-		   ipoib_service_name(conn->service), conn->opener ? "us" : "peer",
-		   rc->qp->qp_num, rc->lane->channel.queue, rc->mtu, features[rc->features],
-		   ipoib_ring_used(&rc->ring), skb_queue_len_lockless(&rc->backlog),
+		   ipoib_service_name(conn->service), conn->active ? "us" : "peer",
+		   rc->qp->qp_num, rc->channel->cq.queue, rc->mtu, exts[rc->exts],
+		   ipoib_txring_used(&rc->ring), skb_queue_len_lockless(&rc->backlog),
 		   ipoib_idle_ms(READ_ONCE(rc->used)));
 }
 

@@ -103,7 +103,7 @@ static u32 ipoib_get_priv_flags(struct net_device *netdev)
 {
 	const struct ipoib_iface *iface = ipoib_iface(netdev);
 
-	return iface->features |
+	return iface->exts |
 	       (iface->offloads & IPOIB_OFFLOAD_IPV6 ? IPOIB_FLAG_IPV6_OFFLOAD : 0);
 }
 
@@ -121,12 +121,12 @@ static int ipoib_set_priv_flags(struct net_device *netdev, u32 flags)
 	}
 	WRITE_ONCE(iface->offloads, iface->port->offloads | (ipv6 ? IPOIB_OFFLOAD_IPV6 : 0));
 
-	ipoib_ctl_lock(&iface->ctl);
-	if (iface->features != (flags & IPOIB_FEATURES_KNOWN)) {
-		WRITE_ONCE(iface->features, flags & IPOIB_FEATURES_KNOWN);
+	ipoib_worker_lock(&iface->worker);
+	if (iface->exts != (flags & IPOIB_EXTS_KNOWN)) {
+		WRITE_ONCE(iface->exts, flags & IPOIB_EXTS_KNOWN);
 		ipoib_cm_renew_all(iface);
 	}
-	ipoib_ctl_unlock(&iface->ctl);
+	ipoib_worker_unlock(&iface->worker);
 	return 0;
 }
 
@@ -134,7 +134,7 @@ static int ipoib_set_priv_flags(struct net_device *netdev, u32 flags)
 static void ipoib_get_channels(struct net_device *netdev, struct ethtool_channels *channels)
 {
 	channels->max_combined = ipoib_iface(netdev)->max_channels;
-	channels->combined_count = ipoib_iface(netdev)->channels;
+	channels->combined_count = ipoib_iface(netdev)->nr_channels;
 	channels->max_other = 1;
 	channels->other_count = 1;
 }
@@ -150,10 +150,10 @@ static int ipoib_set_channels(struct net_device *netdev, struct ethtool_channels
 	if (err)
 		return err;
 
-	ipoib_ctl_lock(&iface->ctl);
-	iface->channels = channels->combined_count;
+	ipoib_worker_lock(&iface->worker);
+	iface->nr_channels = channels->combined_count;
 	ipoib_cm_renew_all(iface);
-	ipoib_ctl_unlock(&iface->ctl);
+	ipoib_worker_unlock(&iface->worker);
 	return 0;
 }
 
@@ -186,13 +186,13 @@ static int ipoib_set_ringparam(struct net_device *netdev, struct ethtool_ringpar
 	send_depth = roundup_pow_of_two(ring->tx_pending);
 	WRITE_ONCE(iface->rx_budget.limit, ring->rx_jumbo_pending);
 
-	ipoib_ctl_lock(&iface->ctl);
+	ipoib_worker_lock(&iface->worker);
 	if (iface->ud.send_depth != send_depth || iface->ud.recv_depth != ring->rx_pending) {
 		iface->ud.send_depth = send_depth;
 		iface->ud.recv_depth = ring->rx_pending;
 		ipoib_link_restart(iface);
 	}
-	ipoib_ctl_unlock(&iface->ctl);
+	ipoib_worker_unlock(&iface->worker);
 	return 0;
 }
 
@@ -206,11 +206,11 @@ static int ipoib_get_coalesce(struct net_device *netdev, struct ethtool_coalesce
 
 static int ipoib_moderate_all(struct ipoib_iface *iface, struct ipoib_moderation moderation)
 {
-	int err = ipoib_channel_moderate(&iface->ud.channel, moderation);
-	struct ipoib_lane *lane;
+	int err = ipoib_cq_moderate(&iface->ud.cq, moderation);
+	struct ipoib_channel *channel;
 
-	ipoib_for_each_lane(lane, iface)
-		err = err ?: ipoib_channel_moderate(&lane->channel, moderation);
+	ipoib_for_each_channel(channel, iface)
+		err = err ?: ipoib_cq_moderate(&channel->cq, moderation);
 	return err;
 }
 
@@ -230,7 +230,7 @@ static int ipoib_set_coalesce(struct net_device *netdev, struct ethtool_coalesce
 		return -EINVAL;
 	}
 
-	ipoib_ctl_lock(&iface->ctl);
+	ipoib_worker_lock(&iface->worker);
 	err = ipoib_moderate_all(iface, moderation);
 	if (err) {
 		NL_SET_ERR_MSG(extack, "The adapter refused these values");
@@ -238,7 +238,7 @@ static int ipoib_set_coalesce(struct net_device *netdev, struct ethtool_coalesce
 	} else {
 		iface->moderation = moderation;
 	}
-	ipoib_ctl_unlock(&iface->ctl);
+	ipoib_worker_unlock(&iface->worker);
 	return err;
 }
 

@@ -20,21 +20,21 @@
 /* No event tells of a port that has its cable back and waits for the SM. */
 #define IPOIB_PORT_POLL		(2 * HZ)
 
-static bool ipoib_link_moved(const struct ipoib_link *link, const struct ipoib_place *place)
+static bool ipoib_link_moved(const struct ipoib_link *link, const struct ipoib_port_state *port_state)
 {
-	return link->lid != place->attr.lid || link->pkey != place->pkey ||
-	       link->pkey_index != place->pkey_index || link->gid_index != place->gid_index ||
-	       memcmp(link->addr.gid, &place->gid, sizeof(place->gid));
+	return link->lid != port_state->attr.lid || link->pkey != port_state->pkey ||
+	       link->pkey_index != port_state->pkey_index || link->gid_index != port_state->gid_index ||
+	       memcmp(link->addr.gid, &port_state->gid, sizeof(port_state->gid));
 }
 
-static void ipoib_link_move(struct ipoib_link *link, const struct ipoib_place *place)
+static void ipoib_link_move(struct ipoib_link *link, const struct ipoib_port_state *port_state)
 {
-	link->lid = place->attr.lid;
-	WRITE_ONCE(link->pkey, place->pkey);
-	link->pkey_index = place->pkey_index;
-	link->gid_index = place->gid_index;
-	memcpy(link->addr.gid, &place->gid, sizeof(place->gid));
-	ipoib_addr_broadcast(&link->broadcast, place->pkey);
+	link->lid = port_state->attr.lid;
+	WRITE_ONCE(link->pkey, port_state->pkey);
+	link->pkey_index = port_state->pkey_index;
+	link->gid_index = port_state->gid_index;
+	memcpy(link->addr.gid, &port_state->gid, sizeof(port_state->gid));
+	ipoib_addr_broadcast(&link->broadcast, port_state->pkey);
 	link->version++;
 }
 
@@ -51,8 +51,8 @@ static int ipoib_link_start(struct ipoib_iface *iface)
 		return err;
 	}
 	iface->link.started = true;
-	ipoib_link_note(iface, "started as %pI6c, LID %u, P_Key 0x%04x", iface->link.addr.gid,
-			iface->link.lid, iface->link.pkey);
+	ipoib_link_log(iface, "started as %pI6c, LID %u, P_Key 0x%04x", iface->link.addr.gid,
+		       iface->link.lid, iface->link.pkey);
 	return 0;
 }
 
@@ -62,7 +62,7 @@ static void ipoib_link_stop(struct ipoib_iface *iface)
 
 	if (!link->started)
 		return;
-	ipoib_link_note(iface, "stopped");
+	ipoib_link_log(iface, "stopped");
 	link->started = false;
 	if (time_after(jiffies, link->breaks.until + IPOIB_LINK_STEADY))
 		link->breaks.failures = 0;
@@ -79,7 +79,7 @@ static void ipoib_link_stop(struct ipoib_iface *iface)
 /* Follows the broadcast group's record, and then lets packets flow. */
 static int ipoib_link_finish(struct ipoib_iface *iface)
 {
-	const struct ib_sa_mcmember_rec *rec = &iface->mcast.link;
+	const struct ib_sa_mcmember_rec *rec = &iface->mcast.bcast_rec;
 	struct ipoib_link *link = &iface->link;
 	unsigned int old_mtu = iface->ud.mtu;
 	int err;
@@ -97,53 +97,53 @@ static int ipoib_link_finish(struct ipoib_iface *iface)
 	smp_store_release(&link->ready, true);
 	netif_carrier_on(iface->netdev);
 	ipoib_announce_start(iface);
-	ipoib_task_kick(&iface->mcast.sync);
+	ipoib_task_schedule(&iface->mcast.sync);
 	return 0;
 }
 
-static int ipoib_link_update(struct ipoib_iface *iface, struct ipoib_place *place)
+static int ipoib_link_update(struct ipoib_iface *iface, struct ipoib_port_state *port_state)
 {
 	struct ipoib_link *link = &iface->link;
 	int err;
 
-	err = ipoib_place_read(iface, place);
-	if (err || !ipoib_place_is_usable(place) || ipoib_link_moved(link, place))
+	err = ipoib_port_state_read(iface, port_state);
+	if (err || !ipoib_port_state_is_usable(port_state) || ipoib_link_moved(link, port_state))
 		ipoib_link_stop(iface);
 	if (err)
 		return err;
-	link->sm_lid = place->attr.sm_lid;
-	link->sm_sl = place->attr.sm_sl;
-	WRITE_ONCE(link->mbps, ipoib_port_mbps(&place->attr));
-	if (ipoib_link_moved(link, place))
-		ipoib_link_move(link, place);
+	link->sm_lid = port_state->attr.sm_lid;
+	link->sm_sl = port_state->attr.sm_sl;
+	WRITE_ONCE(link->mbps, ipoib_port_mbps(&port_state->attr));
+	if (ipoib_link_moved(link, port_state))
+		ipoib_link_move(link, port_state);
 
-	if (link->up && ipoib_place_is_usable(place) && !link->started)
+	if (link->up && ipoib_port_state_is_usable(port_state) && !link->started)
 		return ipoib_backoff_wait(&link->breaks, &link->task) ? -EIO :
 		       ipoib_link_start(iface);
-	return iface->mcast.link_known ? ipoib_link_finish(iface) : 0;
+	return iface->mcast.bcast_joined ? ipoib_link_finish(iface) : 0;
 }
 
 static void ipoib_link_run(struct ipoib_task *task)
 {
 	struct ipoib_iface *iface = ipoib_task_iface(task);
 	struct ipoib_link *link = &iface->link;
-	struct ipoib_place place;
+	struct ipoib_port_state port_state;
 	int err;
 
-	if (test_and_clear_bit(IPOIB_LINK_BROKEN, &link->news) && link->started) {
+	if (test_and_clear_bit(IPOIB_LINK_BROKEN, &link->events) && link->started) {
 		ipoib_link_stop(iface);
 		ipoib_backoff_fail(&link->breaks, 0, IPOIB_BREAK_BACKOFF);
 	}
-	if (test_and_clear_bit(IPOIB_LINK_RESTART, &link->news))
+	if (test_and_clear_bit(IPOIB_LINK_RESTART, &link->events))
 		ipoib_link_stop(iface);
-	if (test_and_clear_bit(IPOIB_LINK_NEW_SM, &link->news)) {
+	if (test_and_clear_bit(IPOIB_LINK_NEW_SM, &link->events)) {
 		WRITE_ONCE(iface->dests.epoch, iface->dests.epoch + 1);
 		ipoib_mcast_retry(iface);
 	}
 
-	err = ipoib_link_update(iface, &place);
-	ipoib_carrier_explain(iface, &place, err);
-	if (link->up && place.attr.state != IB_PORT_ACTIVE)
+	err = ipoib_link_update(iface, &port_state);
+	ipoib_carrier_explain(iface, &port_state, err);
+	if (link->up && port_state.attr.state != IB_PORT_ACTIVE)
 		ipoib_task_wait_until(task, jiffies + IPOIB_PORT_POLL);
 	if (err) {
 		ipoib_backoff_fail(&link->backoff, 0, IPOIB_START_BACKOFF);
@@ -152,7 +152,7 @@ static void ipoib_link_run(struct ipoib_task *task)
 		link->backoff.failures = 0;
 	}
 	if (link->published != link->version)
-		schedule_work(&iface->port->publish);
+		schedule_work(&iface->port->rtnl_work);
 }
 
 /* Succeeds without a cable or an SM; carrier follows when it can. */
@@ -160,14 +160,14 @@ int ipoib_link_up(struct ipoib_iface *iface)
 {
 	int err;
 
-	ipoib_ctl_lock(&iface->ctl);
+	ipoib_worker_lock(&iface->worker);
 	err = ipoib_cm_listen(iface);
 	if (!err) {
 		iface->link.up = true;
 		netif_tx_start_all_queues(iface->netdev);
-		ipoib_task_kick(&iface->link.task);
+		ipoib_task_schedule(&iface->link.task);
 	}
-	ipoib_ctl_unlock(&iface->ctl);
+	ipoib_worker_unlock(&iface->worker);
 	/* The first listener may have taken a REQ before the second failed. */
 	if (err)
 		ipoib_link_down(iface);
@@ -177,17 +177,17 @@ int ipoib_link_up(struct ipoib_iface *iface)
 /* Drops the carrier for a moment, and starts again with the UD rings now asked for. */
 void ipoib_link_restart(struct ipoib_iface *iface)
 {
-	ipoib_assert_ctl(iface);
+	ipoib_assert_worker(iface);
 
 	ipoib_link_stop(iface);
-	ipoib_task_kick(&iface->link.task);
+	ipoib_task_schedule(&iface->link.task);
 }
 
 void ipoib_link_down(struct ipoib_iface *iface)
 {
-	struct ipoib_lane *lane;
+	struct ipoib_channel *channel;
 
-	ipoib_ctl_lock(&iface->ctl);
+	ipoib_worker_lock(&iface->worker);
 	iface->link.up = false;
 	ipoib_cm_unlisten(iface);
 	ipoib_link_stop(iface);
@@ -195,14 +195,14 @@ void ipoib_link_down(struct ipoib_iface *iface)
 	/* REQs may have come in while the link was stopped. */
 	ipoib_cm_abort_all(iface);
 	netif_tx_disable(iface->netdev);
-	ipoib_ctl_unlock(&iface->ctl);
+	ipoib_worker_unlock(&iface->worker);
 
-	ipoib_reap_wait(&iface->ctl);
+	ipoib_wait_deferred_frees(&iface->worker);
 
-	ipoib_ctl_lock(&iface->ctl);
-	ipoib_for_each_lane(lane, iface)
-		ipoib_lane_shrink(lane);
-	ipoib_ctl_unlock(&iface->ctl);
+	ipoib_worker_lock(&iface->worker);
+	ipoib_for_each_channel(channel, iface)
+		ipoib_channel_close_unused(channel);
+	ipoib_worker_unlock(&iface->worker);
 }
 
 static unsigned int ipoib_link_mtu(const struct ipoib_iface *iface)
@@ -225,7 +225,7 @@ int ipoib_link_change_mtu(struct ipoib_iface *iface, unsigned int mtu)
 	}
 	iface->link.wanted_mtu = mtu;
 	WRITE_ONCE(iface->netdev->mtu, ipoib_link_mtu(iface));
-	ipoib_link_note(iface, "MTU %u", iface->netdev->mtu);
+	ipoib_link_log(iface, "MTU %u", iface->netdev->mtu);
 	return 0;
 }
 
@@ -290,7 +290,7 @@ int ipoib_link_set_mode(struct ipoib_iface *iface, int mode, struct netlink_ext_
 		iface->link.wanted_mtu = old_mtu;
 		return err;
 	}
-	ipoib_link_note(iface, "%s mode", ipoib_mode_names[mode]);
+	ipoib_link_log(iface, "%s mode", ipoib_mode_names[mode]);
 	return 0;
 }
 
@@ -304,11 +304,11 @@ void ipoib_link_publish(struct ipoib_iface *iface)
 
 	ASSERT_RTNL();
 
-	ipoib_ctl_lock(&iface->ctl);
+	ipoib_worker_lock(&iface->worker);
 	version = link->version;
 	addr = link->addr;
 	broadcast = link->broadcast;
-	ipoib_ctl_unlock(&iface->ctl);
+	ipoib_worker_unlock(&iface->worker);
 	if (link->published == version)
 		return;
 
@@ -320,20 +320,20 @@ void ipoib_link_publish(struct ipoib_iface *iface)
 	}
 	ipoib_link_apply_mtu(iface);
 
-	ipoib_ctl_lock(&iface->ctl);
+	ipoib_worker_lock(&iface->worker);
 	link->published = version;
-	ipoib_task_kick(&link->task);
-	ipoib_ctl_unlock(&iface->ctl);
+	ipoib_task_schedule(&link->task);
+	ipoib_worker_unlock(&iface->worker);
 }
 
 /* The net_device has the new address when this returns. */
 void ipoib_link_set_guid(struct ipoib_iface *iface, __be64 guid)
 {
-	ipoib_ctl_lock(&iface->ctl);
+	ipoib_worker_lock(&iface->worker);
 	iface->link.guid = guid;
 	iface->link.guid_required = true;
 	ipoib_link_run(&iface->link.task);
-	ipoib_ctl_unlock(&iface->ctl);
+	ipoib_worker_unlock(&iface->worker);
 	ipoib_link_publish(iface);
 }
 
@@ -342,13 +342,13 @@ int ipoib_link_set_address(struct ipoib_iface *iface)
 {
 	struct net_device *netdev = iface->netdev;
 	struct ipoib_link *link = &iface->link;
-	struct ipoib_place place;
+	struct ipoib_port_state port_state;
 	int err;
 
-	err = ipoib_place_read(iface, &place);
+	err = ipoib_port_state_read(iface, &port_state);
 	if (err)
 		return err;
-	ipoib_link_move(link, &place);
+	ipoib_link_move(link, &port_state);
 	ipoib_addr_set_qpn(&link->addr, iface->ud.qp->qp_num);
 	/* Exactly this value: some peers compare the whole byte. */
 	link->addr.flags = iface->port->receive_mtu ? IPOIB_FLAG_RC : 0;
@@ -362,7 +362,7 @@ int ipoib_link_set_address(struct ipoib_iface *iface)
 
 void ipoib_link_init(struct ipoib_iface *iface)
 {
-	ipoib_task_init(&iface->link.task, &iface->ctl, ipoib_link_run);
+	ipoib_task_init(&iface->link.task, &iface->worker, ipoib_link_run);
 }
 
 void ipoib_link_destroy(struct ipoib_iface *iface)

@@ -22,7 +22,7 @@ static struct ipoib_module ipoib_module = {
 static struct ib_client ipoib_client;
 
 /* A port that fails does not take the adapter's other ports with it. */
-static int ipoib_add_adapter(struct ib_device *ibdev)
+static int ipoib_add_hca(struct ib_device *ibdev)
 {
 	struct ipoib_port *port;
 	struct list_head *ports;
@@ -51,7 +51,7 @@ static int ipoib_add_adapter(struct ib_device *ibdev)
 	return 0;
 }
 
-static void ipoib_remove_adapter(struct ib_device *ibdev, void *data)
+static void ipoib_remove_hca(struct ib_device *ibdev, void *data)
 {
 	struct list_head *ports = data;
 	struct ipoib_port *port, *next;
@@ -76,8 +76,8 @@ static struct net_device *ipoib_find_netdev(struct ib_device *ibdev, u32 num, u1
 
 static struct ib_client ipoib_client = {
 	.name			= IPOIB_KIND,
-	.add			= ipoib_add_adapter,
-	.remove			= ipoib_remove_adapter,
+	.add			= ipoib_add_hca,
+	.remove			= ipoib_remove_hca,
 	.get_net_dev_by_params	= ipoib_find_netdev,
 };
 
@@ -90,7 +90,7 @@ static int __init ipoib_init(void)
 	err = ipoib_rx_module_init();
 	if (err)
 		return err;
-	err = ipoib_ctl_module_init();
+	err = ipoib_worker_module_init();
 	if (err)
 		goto exit_rx;
 	err = ipoib_child_module_init();
@@ -106,7 +106,7 @@ static int __init ipoib_init(void)
 	err = ib_register_client(&ipoib_client);
 	if (err)
 		goto unregister_sa;
-	ipoib_moves_module_init();
+	ipoib_notifier_module_init();
 	return 0;
 
 unregister_sa:
@@ -117,7 +117,7 @@ exit_debugfs:
 exit_child:
 	ipoib_child_module_exit();
 exit_ctl:
-	ipoib_ctl_module_exit();
+	ipoib_worker_module_exit();
 exit_rx:
 	ipoib_rx_module_exit();
 	return err;
@@ -126,13 +126,13 @@ module_init(ipoib_init);
 
 static void __exit ipoib_exit(void)
 {
-	ipoib_moves_module_exit();
+	ipoib_notifier_module_exit();
 	ib_unregister_client(&ipoib_client);
 	ib_sa_unregister_client(&ipoib_module.sa);
 	rtnl_link_unregister(&ipoib_link_ops);
 	ipoib_debugfs_module_exit();
 	ipoib_child_module_exit();
-	ipoib_ctl_module_exit();
+	ipoib_worker_module_exit();
 	ipoib_rx_module_exit();
 }
 module_exit(ipoib_exit);

@@ -147,13 +147,13 @@ static int ipoib_netdev_change_mtu(struct net_device *netdev, int mtu)
 
 static void ipoib_netdev_set_rx_mode(struct net_device *netdev)
 {
-	ipoib_task_kick(&ipoib_iface(netdev)->mcast.sync);
+	ipoib_task_schedule(&ipoib_iface(netdev)->mcast.sync);
 }
 
 static void ipoib_netdev_tx_timeout(struct net_device *netdev, unsigned int queue)
 {
-	ipoib_link_note(ipoib_iface(netdev), "transmit queue %u timed out", queue);
-	ipoib_link_tell(&ipoib_iface(netdev)->link, IPOIB_LINK_BROKEN);
+	ipoib_link_log(ipoib_iface(netdev), "transmit queue %u timed out", queue);
+	ipoib_link_notify(&ipoib_iface(netdev)->link, IPOIB_LINK_BROKEN);
 }
 
 static void ipoib_netdev_get_stats(struct net_device *netdev, struct rtnl_link_stats64 *stats)
@@ -180,13 +180,13 @@ static int ipoib_iface_create(struct ipoib_iface *iface)
 	ipoib_carrier_init(&iface->carrier);
 	ipoib_announce_init(iface);
 	ipoib_peers_init(iface);
-	ipoib_mtu_init(iface);
+	ipoib_pmtu_init(iface);
 	ipoib_mcast_init(iface);
 	ipoib_cm_init(iface, ipoib_peer_for_request);
 	for (i = 0; i < iface->max_channels; i++)
-		ipoib_lane_init(&iface->lanes[i], iface, 1 + i);
+		ipoib_channel_init(&iface->channels[i], iface, 1 + i);
 
-	err = ipoib_dests_create(iface, ipoib_tx_release);
+	err = ipoib_dests_create(iface, ipoib_tx_resume);
 	if (err)
 		return err;
 	err = ipoib_ud_create(iface);
@@ -206,15 +206,15 @@ destroy_dests:
 
 static void ipoib_iface_destroy(struct ipoib_iface *iface)
 {
-	struct ipoib_lane *lane;
+	struct ipoib_channel *channel;
 
 	ipoib_mcast_destroy(iface);
 	ipoib_ud_destroy(iface);
 	ipoib_dests_destroy(iface);
-	ipoib_for_each_lane(lane, iface)
-		ipoib_lane_destroy(lane);
+	ipoib_for_each_channel(channel, iface)
+		ipoib_channel_destroy(channel);
 	ipoib_cm_destroy(iface);
-	ipoib_mtu_destroy(iface);
+	ipoib_pmtu_destroy(iface);
 	ipoib_peers_destroy(iface);
 	ipoib_announce_destroy(iface);
 	ipoib_link_destroy(iface);
@@ -241,12 +241,12 @@ static int ipoib_netdev_init(struct net_device *netdev)
 		return -ENOMEM;
 	}
 
-	ipoib_ctl_init(&iface->ctl);
-	ipoib_ctl_lock(&iface->ctl);
+	ipoib_worker_init(&iface->worker);
+	ipoib_worker_lock(&iface->worker);
 	err = ipoib_iface_create(iface);
-	ipoib_ctl_unlock(&iface->ctl);
+	ipoib_worker_unlock(&iface->worker);
 	if (err) {
-		ipoib_ctl_destroy(&iface->ctl);
+		ipoib_worker_destroy(&iface->worker);
 		ipoib_netdev_free(netdev);
 		return err;
 	}
@@ -255,7 +255,7 @@ static int ipoib_netdev_init(struct net_device *netdev)
 	list_add_tail(&iface->node, &port->ifaces);
 	spin_unlock(&port->lock);
 	/* For any event since the address was read. */
-	ipoib_task_kick(&iface->link.task);
+	ipoib_task_schedule(&iface->link.task);
 	return 0;
 }
 
@@ -267,10 +267,10 @@ static void ipoib_netdev_uninit(struct net_device *netdev)
 	list_del(&iface->node);
 	spin_unlock(&iface->port->lock);
 
-	ipoib_ctl_lock(&iface->ctl);
+	ipoib_worker_lock(&iface->worker);
 	ipoib_iface_destroy(iface);
-	ipoib_ctl_unlock(&iface->ctl);
-	ipoib_ctl_destroy(&iface->ctl);
+	ipoib_worker_unlock(&iface->worker);
+	ipoib_worker_destroy(&iface->worker);
 }
 
 static const struct net_device_ops ipoib_netdev_ops = {
@@ -326,15 +326,15 @@ static void ipoib_netdev_setup(struct net_device *netdev)
 
 /* Once it is registered, unregistering frees it. */
 struct net_device *ipoib_netdev_alloc(const char *name, unsigned char assign_type,
-				      unsigned int lanes)
+				      unsigned int channels)
 {
 	struct ipoib_iface *iface;
 
-	return alloc_netdev_mqs(struct_size(iface, lanes, lanes), name, assign_type,
-				ipoib_netdev_setup, 1 + lanes, 1);
+	return alloc_netdev_mqs(struct_size(iface, channels, channels), name, assign_type,
+				ipoib_netdev_setup, 1 + channels, 1);
 }
 
-static unsigned int ipoib_netdev_lanes(const struct ipoib_port *port)
+static unsigned int ipoib_netdev_channels(const struct ipoib_port *port)
 {
 	return min_t(u32, port->ibdev->num_comp_vectors, IPOIB_MAX_CHANNELS);
 }
@@ -353,12 +353,12 @@ int ipoib_netdev_bind(struct net_device *netdev, struct ipoib_port *port)
 	iface->netdev = netdev;
 	iface->port = port;
 	iface->mode = port->receive_mtu ? ipoib_params.default_mode : IPOIB_MODE_DATAGRAM;
-	iface->features = IPOIB_FEATURE_BUNDLE;
+	iface->exts = IPOIB_EXT_BUNDLE;
 	iface->offloads = port->offloads;
-	iface->max_channels = ipoib_netdev_lanes(port);
-	iface->channels = min(iface->max_channels, num_online_cpus());
+	iface->max_channels = ipoib_netdev_channels(port);
+	iface->nr_channels = min(iface->max_channels, num_online_cpus());
 	iface->rx_budget.limit = 2 * ipoib_params.recv_queue_size;
-	return netif_set_real_num_tx_queues(netdev, 1 + iface->channels);
+	return netif_set_real_num_tx_queues(netdev, 1 + iface->nr_channels);
 }
 
 /* Registers the port's own interface. Only that has a device, so udev renames no child. */
@@ -367,7 +367,7 @@ int ipoib_netdev_create(struct ipoib_port *port)
 	struct net_device *netdev;
 	int err;
 
-	netdev = ipoib_netdev_alloc(IPOIB_IFNAME, NET_NAME_ENUM, ipoib_netdev_lanes(port));
+	netdev = ipoib_netdev_alloc(IPOIB_IFNAME, NET_NAME_ENUM, ipoib_netdev_channels(port));
 	if (!netdev)
 		return -ENOMEM;
 	SET_NETDEV_DEV(netdev, port->ibdev->dev.parent);

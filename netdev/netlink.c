@@ -102,10 +102,10 @@ static int ipoib_newlink(struct net_device *netdev, struct rtnl_newlink_params *
 #endif
 
 /* The core gives this operation no way to refuse. */
-static void ipoib_dellink(struct net_device *netdev, struct list_head *doomed)
+static void ipoib_dellink(struct net_device *netdev, struct list_head *list_kill)
 {
 	if (ipoib_iface(netdev)->parent)
-		unregister_netdevice_queue(netdev, doomed);
+		unregister_netdevice_queue(netdev, list_kill);
 	else
 		netdev_warn(netdev, "a port's own interface cannot be deleted\n");
 }

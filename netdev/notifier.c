@@ -13,32 +13,32 @@
 #include "netdev.h"
 #include "peer.h"
 
-static int ipoib_moves_address(struct net_device *netdev, unsigned long event)
+static int ipoib_notifier_address(struct net_device *netdev, unsigned long event)
 {
 	if (event == NETDEV_UP && ipoib_netdev_is_ours(netdev))
 		ipoib_announce_again(ipoib_iface(netdev));
 	return NOTIFY_DONE;
 }
 
-static int ipoib_moves_ipv4(struct notifier_block *block, unsigned long event, void *address)
+static int ipoib_notifier_ipv4(struct notifier_block *block, unsigned long event, void *address)
 {
-	return ipoib_moves_address(((struct in_ifaddr *)address)->ifa_dev->dev, event);
+	return ipoib_notifier_address(((struct in_ifaddr *)address)->ifa_dev->dev, event);
 }
 
-static int ipoib_moves_ipv6(struct notifier_block *block, unsigned long event, void *address)
+static int ipoib_notifier_ipv6(struct notifier_block *block, unsigned long event, void *address)
 {
-	return ipoib_moves_address(((struct inet6_ifaddr *)address)->idev->dev, event);
+	return ipoib_notifier_address(((struct inet6_ifaddr *)address)->idev->dev, event);
 }
 
-static int ipoib_moves_doubt(struct net_device *netdev, struct netdev_nested_priv *priv)
+static int ipoib_notifier_refresh_path(struct net_device *netdev, struct netdev_nested_priv *priv)
 {
 	if (ipoib_netdev_is_ours(netdev))
-		ipoib_peer_doubt(ipoib_iface(netdev), priv->data);
+		ipoib_peer_request_refresh(ipoib_iface(netdev), priv->data);
 	return 0;
 }
 
 /* A failed neighbour still holds its last link address. It may belong to a bond. */
-static int ipoib_moves_neighbour(struct notifier_block *block, unsigned long event, void *data)
+static int ipoib_notifier_neighbour(struct notifier_block *block, unsigned long event, void *data)
 {
 	struct ipoib_addr key __aligned(4);
 	struct netdev_nested_priv priv = { .data = &key };
@@ -51,25 +51,25 @@ static int ipoib_moves_neighbour(struct notifier_block *block, unsigned long eve
 	key.flags = 0;
 
 	rcu_read_lock();
-	ipoib_moves_doubt(neigh->dev, &priv);
-	netdev_walk_all_lower_dev_rcu(neigh->dev, ipoib_moves_doubt, &priv);
+	ipoib_notifier_refresh_path(neigh->dev, &priv);
+	netdev_walk_all_lower_dev_rcu(neigh->dev, ipoib_notifier_refresh_path, &priv);
 	rcu_read_unlock();
 	return NOTIFY_DONE;
 }
 
-static struct notifier_block ipoib_ipv4_notifier = { .notifier_call = ipoib_moves_ipv4 };
-static struct notifier_block ipoib_ipv6_notifier = { .notifier_call = ipoib_moves_ipv6 };
-static struct notifier_block ipoib_neigh_notifier = { .notifier_call = ipoib_moves_neighbour };
+static struct notifier_block ipoib_ipv4_notifier = { .notifier_call = ipoib_notifier_ipv4 };
+static struct notifier_block ipoib_ipv6_notifier = { .notifier_call = ipoib_notifier_ipv6 };
+static struct notifier_block ipoib_neigh_notifier = { .notifier_call = ipoib_notifier_neighbour };
 
 /* These chains refuse only a block that they already have. */
-void ipoib_moves_module_init(void)
+void ipoib_notifier_module_init(void)
 {
 	register_inetaddr_notifier(&ipoib_ipv4_notifier);
 	register_inet6addr_notifier(&ipoib_ipv6_notifier);
 	register_netevent_notifier(&ipoib_neigh_notifier);
 }
 
-void ipoib_moves_module_exit(void)
+void ipoib_notifier_module_exit(void)
 {
 	unregister_netevent_notifier(&ipoib_neigh_notifier);
 	unregister_inet6addr_notifier(&ipoib_ipv6_notifier);

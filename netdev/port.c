@@ -6,22 +6,22 @@
 #include "mcmember.h"
 #include "netdev.h"
 
-static void ipoib_port_tell(struct ipoib_link *link, enum ib_event_type event)
+static void ipoib_port_notify(struct ipoib_link *link, enum ib_event_type event)
 {
 	switch (event) {
 	case IB_EVENT_PORT_ERR:
 		/* The port may be back before the link looks, and plugged in elsewhere. */
-		ipoib_link_tell(link, IPOIB_LINK_RESTART);
+		ipoib_link_notify(link, IPOIB_LINK_RESTART);
 		break;
 	case IB_EVENT_PORT_ACTIVE:
 	case IB_EVENT_SM_CHANGE:
 	case IB_EVENT_CLIENT_REREGISTER:
 	case IB_EVENT_PKEY_CHANGE:
-		ipoib_link_tell(link, IPOIB_LINK_NEW_SM);
+		ipoib_link_notify(link, IPOIB_LINK_NEW_SM);
 		break;
 	case IB_EVENT_LID_CHANGE:
 	case IB_EVENT_GID_CHANGE:
-		ipoib_task_kick(&link->task);
+		ipoib_task_schedule(&link->task);
 		break;
 	default:
 		break;
@@ -38,29 +38,29 @@ static void ipoib_port_event(struct ib_event_handler *handler, struct ib_event *
 		return;
 	spin_lock(&port->lock);
 	list_for_each_entry(iface, &port->ifaces, node) {
-		ipoib_link_note(iface, "port event: %s", ib_event_msg(event->event));
-		ipoib_port_tell(&iface->link, event->event);
+		ipoib_link_log(iface, "port event: %s", ib_event_msg(event->event));
+		ipoib_port_notify(&iface->link, event->event);
 	}
 	spin_unlock(&port->lock);
 }
 
 /* The only work that takes rtnl. Only the port's removal waits for it, outside rtnl. */
-static void ipoib_port_publish(struct work_struct *work)
+static void ipoib_port_rtnl_work(struct work_struct *work)
 {
-	struct ipoib_port *port = container_of(work, struct ipoib_port, publish);
+	struct ipoib_port *port = container_of(work, struct ipoib_port, rtnl_work);
 	struct ipoib_iface *iface;
-	LIST_HEAD(doomed);
+	LIST_HEAD(list_kill);
 
 	rtnl_lock();
 	list_for_each_entry(iface, &port->ifaces, node) {
-		if (iface->doomed) {
-			unregister_netdevice_queue(iface->netdev, &doomed);
+		if (iface->delete_pending) {
+			unregister_netdevice_queue(iface->netdev, &list_kill);
 		} else {
 			ipoib_link_publish(iface);
 			ipoib_announce_publish(iface);
 		}
 	}
-	unregister_netdevice_many(&doomed);
+	unregister_netdevice_many(&list_kill);
 	rtnl_unlock();
 }
 
@@ -106,7 +106,7 @@ struct ipoib_port *ipoib_port_create(struct ipoib_module *module, struct ib_devi
 	port->num = num;
 	spin_lock_init(&port->lock);
 	INIT_LIST_HEAD(&port->ifaces);
-	INIT_WORK(&port->publish, ipoib_port_publish);
+	INIT_WORK(&port->rtnl_work, ipoib_port_rtnl_work);
 
 	err = ipoib_port_read_limits(port);
 	if (err)
@@ -115,7 +115,7 @@ struct ipoib_port *ipoib_port_create(struct ipoib_module *module, struct ib_devi
 	err = PTR_ERR_OR_ZERO(port->pd);
 	if (err)
 		goto free;
-	port->agent = ipoib_member_create_agent(port);
+	port->agent = ipoib_mcmember_create_agent(port);
 	err = PTR_ERR_OR_ZERO(port->agent);
 	if (err)
 		goto free_pd;
@@ -139,7 +139,7 @@ free:
 void ipoib_port_destroy(struct ipoib_port *port)
 {
 	struct ipoib_iface *iface;
-	LIST_HEAD(doomed);
+	LIST_HEAD(list_kill);
 
 	ib_unregister_event_handler(&port->events);
 
@@ -147,14 +147,14 @@ void ipoib_port_destroy(struct ipoib_port *port)
 	rtnl_lock();
 	list_for_each_entry(iface, &port->ifaces, node)
 		if (iface->parent)
-			unregister_netdevice_queue(iface->netdev, &doomed);
-	unregister_netdevice_many(&doomed);
+			unregister_netdevice_queue(iface->netdev, &list_kill);
+	unregister_netdevice_many(&list_kill);
 	iface = list_first_entry_or_null(&port->ifaces, struct ipoib_iface, node);
 	if (iface)
 		unregister_netdevice(iface->netdev);
 	rtnl_unlock();
 
-	cancel_work_sync(&port->publish);
+	cancel_work_sync(&port->rtnl_work);
 	ib_unregister_mad_agent(port->agent);
 	ib_dealloc_pd(port->pd);
 	kfree(port);

@@ -174,7 +174,7 @@ static ssize_t create_child_store(struct device *dev, struct device_attribute *a
 	node = sysfs_break_active_protection(&dev->kobj, &attr->attr);
 	err = node ? ipoib_sysfs_begin_child(dev, buf, &pkey) : -ENODEV;
 	if (!err) {
-		err = ipoib_child_create_named(ipoib_sysfs_iface(dev), pkey, &extack);
+		err = ipoib_child_create_sysfs(ipoib_sysfs_iface(dev), pkey, &extack);
 		ipoib_sysfs_unlock(dev, &extack);
 	}
 	if (node)
@@ -193,7 +193,7 @@ static ssize_t delete_child_store(struct device *dev, struct device_attribute *a
 	err = ipoib_sysfs_begin_child(dev, buf, &pkey);
 	if (err)
 		return err;
-	err = ipoib_child_delete_named(ipoib_sysfs_iface(dev), pkey);
+	err = ipoib_child_delete_sysfs(ipoib_sysfs_iface(dev), pkey);
 	ipoib_sysfs_unlock(dev, NULL);
 	return err ?: count;
 }

@@ -52,12 +52,12 @@ static bool ipoib_layout_read(__be16 type, const void *packet, unsigned int read
 /**
  * ipoib_bundle_plan - decide whether a packet bound for a connection is wrapped
  * @skb: starts with a struct ipoib_header
- * @features: IPOIB_FEATURE_* that both ends have agreed to
+ * @exts: IPOIB_FEATURE_* that both ends have agreed to
  * @layout: filled in if it is
  *
  * Return: IPOIB_TX_BUNDLE, IPOIB_TX_DEFER, or else what ipoib_csum_plan() says.
  */
-enum ipoib_tx_plan ipoib_bundle_plan(const struct sk_buff *skb, unsigned int features,
+enum ipoib_tx_plan ipoib_bundle_plan(const struct sk_buff *skb, unsigned int exts,
 				     struct ipoib_layout *layout)
 {
 	const struct ipoib_header *header = (const void *)skb->data;
@@ -65,7 +65,7 @@ enum ipoib_tx_plan ipoib_bundle_plan(const struct sk_buff *skb, unsigned int fea
 	unsigned int len = skb->len - IPOIB_HLEN;
 
 	if (!ipoib_bundle_may_pay(skb) ||
-	    !(features & (shared->gso_size ? IPOIB_FEATURE_BUNDLE : IPOIB_FEATURE_DEFER)))
+	    !(exts & (shared->gso_size ? IPOIB_EXT_BUNDLE : IPOIB_EXT_DEFER)))
 		goto plain;
 	if (skb->ip_summed != CHECKSUM_PARTIAL ||
 	    !ipoib_layout_read(header->encap.type, header + 1, skb_headlen(skb) - IPOIB_HLEN, len,
@@ -76,15 +76,15 @@ enum ipoib_tx_plan ipoib_bundle_plan(const struct sk_buff *skb, unsigned int fea
 	if (shared->gso_size &&
 	    (shared->gso_type ^ layout->gso_type) & ~(SKB_GSO_DODGY | SKB_GSO_TCP_ECN))
 		goto plain;
-	return features & IPOIB_FEATURE_DEFER ? IPOIB_TX_DEFER : IPOIB_TX_BUNDLE;
+	return exts & IPOIB_EXT_DEFER ? IPOIB_TX_DEFER : IPOIB_TX_BUNDLE;
 
 plain:
 	return ipoib_csum_plan(skb, 0);
 }
 
 /* The Internet checksum of the whole message: this header and @skb from @offset on. */
-static __sum16 ipoib_bundle_sum(const struct ipoib_bundle *bundle, const struct sk_buff *skb,
-				unsigned int offset)
+static __sum16 ipoib_bundle_checksum(const struct ipoib_bundle *bundle, const struct sk_buff *skb,
+				     unsigned int offset)
 {
 	return csum_fold(skb_checksum(skb, offset, skb->len - offset,
 				      csum_partial(bundle, sizeof(*bundle), 0)));
@@ -100,7 +100,7 @@ void ipoib_bundle_build(struct ipoib_bundle *bundle, const struct sk_buff *skb, 
 		.segment_size	= htons(skb_shinfo(skb)->gso_size),
 	};
 	if (!deferred)
-		bundle->check = ipoib_bundle_sum(bundle, skb, IPOIB_HLEN);
+		bundle->check = ipoib_bundle_checksum(bundle, skb, IPOIB_HLEN);
 }
 
 /**
@@ -108,19 +108,19 @@ void ipoib_bundle_build(struct ipoib_bundle *bundle, const struct sk_buff *skb, 
  * @bundle: the start of the message
  * @readable: how many of its bytes are there, at most @len
  * @len: of the whole message
- * @features: IPOIB_FEATURE_* that the connection has
+ * @exts: IPOIB_FEATURE_* that the connection has
  * @layout: filled in if it is good
  *
  * Return: true if it is well formed and uses nothing that was not agreed.
  */
 bool ipoib_bundle_parse(const struct ipoib_bundle *bundle, unsigned int readable,
-			unsigned int len, unsigned int features, struct ipoib_layout *layout)
+			unsigned int len, unsigned int exts, struct ipoib_layout *layout)
 {
 	if (readable < sizeof(*bundle) || bundle->flags & ~IPOIB_BUNDLE_DEFERRED)
 		return false;
-	if (bundle->flags & IPOIB_BUNDLE_DEFERRED && !(features & IPOIB_FEATURE_DEFER))
+	if (bundle->flags & IPOIB_BUNDLE_DEFERRED && !(exts & IPOIB_EXT_DEFER))
 		return false;
-	if ((bundle->segment_size || !bundle->flags) && !(features & IPOIB_FEATURE_BUNDLE))
+	if ((bundle->segment_size || !bundle->flags) && !(exts & IPOIB_EXT_BUNDLE))
 		return false;
 	return ipoib_layout_read(bundle->type, bundle + 1, readable - sizeof(*bundle),
 				 len - sizeof(*bundle), ntohs(bundle->segment_size), layout);
@@ -129,7 +129,7 @@ bool ipoib_bundle_parse(const struct ipoib_bundle *bundle, unsigned int readable
 /* @skb holds the IP packet. */
 bool ipoib_bundle_intact(const struct ipoib_bundle *bundle, const struct sk_buff *skb)
 {
-	return !ipoib_bundle_sum(bundle, skb, 0);
+	return !ipoib_bundle_checksum(bundle, skb, 0);
 }
 
 /* Makes the IP packet in @skb what it was at the sender. Fails only for want of memory. */

@@ -91,13 +91,13 @@ static bool ipoib_rx_copy_to_frag(struct sk_buff *skb, const void *data, unsigne
 static __always_inline struct sk_buff *ipoib_rx_build(struct ipoib_rx_buf *buf, __be16 type,
 						      unsigned int skip, unsigned int len)
 {
-	struct ipoib_rxq *rxq = buf->rxq;
+	struct ipoib_rxring *rxring = buf->rxring;
 	struct sk_buff *skb;
 
 	skb = ipoib_rx_alloc_skb();
 	if (unlikely(!skb))
 		goto drop;
-	skb->dev = rxq->iface->netdev;
+	skb->dev = rxring->iface->netdev;
 
 	/* GRO compares the whole link header, reserved bits included. */
 	*(struct ipoib_header *)skb->data = (struct ipoib_header) { .encap.type = type };
@@ -107,7 +107,7 @@ static __always_inline struct sk_buff *ipoib_rx_build(struct ipoib_rx_buf *buf, 
 
 	if (len - skip <= IPOIB_COPYBREAK) {
 		__skb_put_data(skb, page_address(buf->page[0]) + skip, len - skip);
-		ipoib_count(rxq->iface, rx_copybreak);
+		ipoib_count(rxring->iface, rx_copybreak);
 		return skb;
 	}
 	if (IPOIB_FRAG_COPYBREAK > 0 && len <= IPOIB_FRAG_COPYBREAK) {
@@ -119,7 +119,7 @@ static __always_inline struct sk_buff *ipoib_rx_build(struct ipoib_rx_buf *buf, 
 	}
 	kfree_skb(skb);
 drop:
-	ipoib_rx_drop(rxq->iface, nomem);
+	ipoib_rx_drop(rxring->iface, nomem);
 	return NULL;
 }
 
@@ -136,13 +136,13 @@ static void ipoib_rx_set_csum(struct ipoib_iface *iface, struct sk_buff *skb,
 }
 
 static struct sk_buff *ipoib_rx_plain(struct ipoib_rx_buf *buf, const struct ipoib_encap *encap,
-				      const struct ipoib_arrival *arrival)
+				      const struct ipoib_rx_info *info)
 {
-	unsigned int len = arrival->len - IPOIB_ENCAP_LEN;
-	struct ipoib_iface *iface = buf->rxq->iface;
+	unsigned int len = info->len - IPOIB_ENCAP_LEN;
+	struct ipoib_iface *iface = buf->rxring->iface;
 	struct sk_buff *skb;
 
-	if (unlikely(len > arrival->mtu)) {
+	if (unlikely(len > info->mtu)) {
 		ipoib_rx_drop(iface, oversize);
 		return NULL;
 	}
@@ -150,16 +150,16 @@ static struct sk_buff *ipoib_rx_plain(struct ipoib_rx_buf *buf, const struct ipo
 		ipoib_rx_drop(iface, type);
 		return NULL;
 	}
-	skb = ipoib_rx_build(buf, encap->type, IPOIB_ENCAP_LEN, arrival->len);
+	skb = ipoib_rx_build(buf, encap->type, IPOIB_ENCAP_LEN, info->len);
 	if (likely(skb))
 		ipoib_rx_set_csum(iface, skb,
-				  ipoib_csum_trust(READ_ONCE(iface->csum_mode), arrival->csum_ok,
+				  ipoib_csum_trust(READ_ONCE(iface->csum_mode), info->csum_ok,
 						   encap->type, encap + 1, len));
 	return skb;
 }
 
-static bool ipoib_rx_bundle_sum_ok(struct ipoib_iface *iface, const struct ipoib_bundle *bundle,
-				   const struct sk_buff *skb)
+static bool ipoib_rx_bundle_csum_ok(struct ipoib_iface *iface, const struct ipoib_bundle *bundle,
+				    const struct sk_buff *skb)
 {
 	if (bundle->flags & IPOIB_BUNDLE_DEFERRED)
 		ipoib_count(iface, rx_csum_deferred);
@@ -172,23 +172,23 @@ static bool ipoib_rx_bundle_sum_ok(struct ipoib_iface *iface, const struct ipoib
 
 static noinline struct sk_buff *
 ipoib_rx_bundle(struct ipoib_rx_buf *buf, const struct ipoib_bundle *frame,
-		const struct ipoib_arrival *arrival, struct ipoib_layout *layout)
+		const struct ipoib_rx_info *info, struct ipoib_layout *layout)
 {
-	struct ipoib_iface *iface = buf->rxq->iface;
+	struct ipoib_iface *iface = buf->rxring->iface;
 	struct ipoib_bundle bundle;
 	struct sk_buff *skb;
 
-	if (unlikely(!ipoib_bundle_parse(frame, min_t(unsigned int, arrival->len, PAGE_SIZE),
-					 arrival->len, arrival->features, layout))) {
+	if (unlikely(!ipoib_bundle_parse(frame, min_t(unsigned int, info->len, PAGE_SIZE),
+					 info->len, info->exts, layout))) {
 		ipoib_rx_drop(iface, bundle);
 		return NULL;
 	}
 	bundle = *frame;
-	skb = ipoib_rx_build(buf, bundle.type, sizeof(bundle), arrival->len);
+	skb = ipoib_rx_build(buf, bundle.type, sizeof(bundle), info->len);
 	if (unlikely(!skb))
 		return NULL;
 
-	if (unlikely(!ipoib_rx_bundle_sum_ok(iface, &bundle, skb))) {
+	if (unlikely(!ipoib_rx_bundle_csum_ok(iface, &bundle, skb))) {
 		ipoib_rx_drop(iface, csum);
 	} else if (unlikely(!ipoib_bundle_restore(&bundle, layout, skb))) {
 		ipoib_rx_drop(iface, nomem);
@@ -205,36 +205,36 @@ ipoib_rx_bundle(struct ipoib_rx_buf *buf, const struct ipoib_bundle *frame,
  * Passes the frame in @buf to the stack, or drops and counts it. Either way
  * @buf is then fit for ipoib_rx_recycle(). Returns the packets delivered.
  */
-unsigned int ipoib_rx_deliver(struct ipoib_rx_buf *buf, const struct ipoib_arrival *arrival)
+unsigned int ipoib_rx_deliver(struct ipoib_rx_buf *buf, const struct ipoib_rx_info *info)
 {
-	unsigned int first = min_t(unsigned int, arrival->len, PAGE_SIZE);
-	struct ipoib_channel *channel = buf->rxq->channel;
+	unsigned int first = min_t(unsigned int, info->len, PAGE_SIZE);
+	struct ipoib_cq *cq = buf->rxring->cq;
 	struct ipoib_layout layout = { .segments = 1 };
-	struct ipoib_iface *iface = buf->rxq->iface;
+	struct ipoib_iface *iface = buf->rxring->iface;
 	struct ib_device *ibdev = iface->port->ibdev;
 	u64 dma = ipoib_rx_page_sge(buf)->addr;
 	struct page *page = buf->page[0];
 	struct ipoib_encap *encap = page_address(page);
 	struct sk_buff *skb;
 
-	if (unlikely(arrival->len <= IPOIB_ENCAP_LEN)) {
+	if (unlikely(info->len <= IPOIB_ENCAP_LEN)) {
 		ipoib_rx_drop(iface, short);
 		return 0;
 	}
 
 	ib_dma_sync_single_for_cpu(ibdev, dma, first, DMA_FROM_DEVICE);
-	if (arrival->features && encap->type == htons(IPOIB_TYPE_BUNDLE))
-		skb = ipoib_rx_bundle(buf, (struct ipoib_bundle *)encap, arrival, &layout);
+	if (info->exts && encap->type == htons(IPOIB_TYPE_BUNDLE))
+		skb = ipoib_rx_bundle(buf, (struct ipoib_bundle *)encap, info, &layout);
 	else
-		skb = ipoib_rx_plain(buf, encap, arrival);
+		skb = ipoib_rx_plain(buf, encap, info);
 	if (buf->page[0] == page)
 		ib_dma_sync_single_for_device(ibdev, dma, first, DMA_FROM_DEVICE);
 	if (unlikely(!skb))
 		return 0;
 
-	skb->pkt_type = arrival->pkt_type;
-	ipoib_count_queue(iface, channel->queue, rx, layout.segments,
+	skb->pkt_type = info->pkt_type;
+	ipoib_count_queue(iface, cq->queue, rx, layout.segments,
 			  skb->len + (layout.segments - 1) * layout.headers);
-	napi_gro_receive(&channel->napi, skb);
+	napi_gro_receive(&cq->napi, skb);
 	return layout.segments;
 }

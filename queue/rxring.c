@@ -16,12 +16,12 @@
 #define IPOIB_MAX_RX_PAGES	DIV_ROUND_UP(IPOIB_CM_RECEIVE_MTU, PAGE_SIZE)
 #define IPOIB_POOL_PAGES	(SZ_4M / PAGE_SIZE)
 #define IPOIB_POOL_LARGE_PAGES	64
-#define IPOIB_RXQ_STEP		32
-#define IPOIB_RXQ_CALM		(5 * HZ)
+#define IPOIB_RXRING_STEP		32
+#define IPOIB_RXRING_REVIEW		(5 * HZ)
 
-static struct ib_device *ipoib_rxq_ibdev(const struct ipoib_rxq *rxq)
+static struct ib_device *ipoib_rxring_ibdev(const struct ipoib_rxring *rxring)
 {
-	return rxq->iface->port->ibdev;
+	return rxring->iface->port->ibdev;
 }
 
 static u64 ipoib_rx_page_dma(struct page *page, bool virtual)
@@ -31,7 +31,7 @@ static u64 ipoib_rx_page_dma(struct page *page, bool virtual)
 
 static int ipoib_rx_add_grh(struct ipoib_rx_buf *buf, gfp_t gfp)
 {
-	struct ib_device *ibdev = ipoib_rxq_ibdev(buf->rxq);
+	struct ib_device *ibdev = ipoib_rxring_ibdev(buf->rxring);
 	struct ib_grh *grh = kzalloc(IPOIB_GRH_LEN, gfp);
 
 	if (!grh)
@@ -49,128 +49,128 @@ static int ipoib_rx_add_grh(struct ipoib_rx_buf *buf, gfp_t gfp)
 /* Copes with a buffer that was only partly built. */
 static void ipoib_rx_buf_free(struct ipoib_rx_buf *buf)
 {
-	struct ipoib_rxq *rxq = buf->rxq;
+	struct ipoib_rxring *rxring = buf->rxring;
 	unsigned int i;
 
-	for (i = 0; i < rxq->pages && buf->page[i]; i++)
-		page_pool_put_full_page(rxq->pool[compound_order(buf->page[i])], buf->page[i],
+	for (i = 0; i < rxring->pages && buf->page[i]; i++)
+		page_pool_put_full_page(rxring->pool[compound_order(buf->page[i])], buf->page[i],
 					false);
 	if (buf->grh)
-		ib_dma_unmap_single(ipoib_rxq_ibdev(rxq), buf->sge[0].addr, IPOIB_GRH_LEN,
+		ib_dma_unmap_single(ipoib_rxring_ibdev(rxring), buf->sge[0].addr, IPOIB_GRH_LEN,
 				    DMA_FROM_DEVICE);
 	kfree(buf->grh);
 	kfree(buf);
 }
 
 /* Always atomic: allowed to sleep, a page pool may do so with BHs off while it maps a page. */
-static int ipoib_rx_add_pieces(struct ipoib_rx_buf *buf)
+static int ipoib_rx_add_frags(struct ipoib_rx_buf *buf)
 {
-	struct ipoib_rxq *rxq = buf->rxq;
-	bool virtual = ib_uses_virt_dma(ipoib_rxq_ibdev(rxq));
+	struct ipoib_rxring *rxring = buf->rxring;
+	bool virtual = ib_uses_virt_dma(ipoib_rxring_ibdev(rxring));
 	struct ib_sge *sge = ipoib_rx_page_sge(buf);
 	unsigned int pages, order, i;
 	struct page *page;
 
-	for (i = 0, pages = 0; pages < rxq->pages; i++, pages += compound_nr(page)) {
-		order = ilog2(clamp(pages, 1U, rxq->pages - pages));
-		page = order ? page_pool_dev_alloc_pages(rxq->pool[order]) : NULL;
-		page = page ?: page_pool_dev_alloc_pages(rxq->pool[0]);
+	for (i = 0, pages = 0; pages < rxring->pages; i++, pages += compound_nr(page)) {
+		order = ilog2(clamp(pages, 1U, rxring->pages - pages));
+		page = order ? page_pool_dev_alloc_pages(rxring->pool[order]) : NULL;
+		page = page ?: page_pool_dev_alloc_pages(rxring->pool[0]);
 		if (!page)
 			return -ENOMEM;
 		buf->page[i] = page;
 		sge[i].addr = ipoib_rx_page_dma(page, virtual);
 		sge[i].length = page_size(page);
 	}
-	buf->wr.num_sge = rxq->datagram + i;
+	buf->wr.num_sge = rxring->datagram + i;
 	return 0;
 }
 
-static struct ipoib_rx_buf *ipoib_rx_buf_alloc(struct ipoib_rxq *rxq, gfp_t gfp)
+static struct ipoib_rx_buf *ipoib_rx_buf_alloc(struct ipoib_rxring *rxring, gfp_t gfp)
 {
-	unsigned int entries = rxq->pages + rxq->datagram, i;
+	unsigned int entries = rxring->pages + rxring->datagram, i;
 	struct ipoib_rx_buf *buf;
 
-	buf = kzalloc(struct_size(buf, sge, entries) + rxq->pages * sizeof(*buf->page), gfp);
+	buf = kzalloc(struct_size(buf, sge, entries) + rxring->pages * sizeof(*buf->page), gfp);
 	if (!buf)
 		return NULL;
-	buf->rxq = rxq;
+	buf->rxring = rxring;
 	buf->page = (struct page **)&buf->sge[entries];
-	buf->cqe.done = rxq->done;
+	buf->cqe.done = rxring->done;
 	buf->wr.wr_cqe = &buf->cqe;
 	buf->wr.sg_list = buf->sge;
 	for (i = 0; i < entries; i++)
-		buf->sge[i].lkey = rxq->iface->port->pd->local_dma_lkey;
+		buf->sge[i].lkey = rxring->iface->port->pd->local_dma_lkey;
 
-	if ((rxq->datagram && ipoib_rx_add_grh(buf, gfp)) || ipoib_rx_add_pieces(buf)) {
+	if ((rxring->datagram && ipoib_rx_add_grh(buf, gfp)) || ipoib_rx_add_frags(buf)) {
 		ipoib_rx_buf_free(buf);
 		return NULL;
 	}
 	return buf;
 }
 
-static void ipoib_rxq_account(struct ipoib_rxq *rxq, int change)
+static void ipoib_rxring_account(struct ipoib_rxring *rxring, int change)
 {
-	WRITE_ONCE(rxq->count, rxq->count + change);
-	if (!rxq->datagram)
-		atomic_add(change, &rxq->iface->rx_budget.used);
+	WRITE_ONCE(rxring->count, rxring->count + change);
+	if (!rxring->datagram)
+		atomic_add(change, &rxring->iface->rx_budget.used);
 }
 
-static void ipoib_rxq_chain(struct ipoib_rxq *rxq, struct ipoib_rx_buf *buf)
+static void ipoib_rxring_chain(struct ipoib_rxring *rxring, struct ipoib_rx_buf *buf)
 {
-	buf->wr.next = rxq->unposted;
-	rxq->unposted = &buf->wr;
+	buf->wr.next = rxring->unposted;
+	rxring->unposted = &buf->wr;
 }
 
-static bool ipoib_rxq_add(struct ipoib_rxq *rxq, gfp_t gfp)
+static bool ipoib_rxring_add(struct ipoib_rxring *rxring, gfp_t gfp)
 {
-	struct ipoib_rx_buf *buf = ipoib_rx_buf_alloc(rxq, gfp | __GFP_NOWARN);
+	struct ipoib_rx_buf *buf = ipoib_rx_buf_alloc(rxring, gfp | __GFP_NOWARN);
 
 	if (!buf)
 		return false;
-	list_add(&buf->node, &rxq->bufs);
-	ipoib_rxq_account(rxq, 1);
-	ipoib_rxq_chain(rxq, buf);
+	list_add(&buf->node, &rxring->bufs);
+	ipoib_rxring_account(rxring, 1);
+	ipoib_rxring_chain(rxring, buf);
 	return true;
 }
 
-static void ipoib_rxq_remove(struct ipoib_rxq *rxq, struct ipoib_rx_buf *buf)
+static void ipoib_rxring_remove(struct ipoib_rxring *rxring, struct ipoib_rx_buf *buf)
 {
 	list_del(&buf->node);
-	ipoib_rxq_account(rxq, -1);
+	ipoib_rxring_account(rxring, -1);
 	ipoib_rx_buf_free(buf);
 }
 
 /* How many buffers the interface has left; below 0 if it has too many. */
-static int ipoib_rxq_budget_left(const struct ipoib_rxq *rxq)
+static int ipoib_rxring_budget_left(const struct ipoib_rxring *rxring)
 {
-	const struct ipoib_rx_budget *budget = &rxq->iface->rx_budget;
+	const struct ipoib_rx_budget *budget = &rxring->iface->rx_budget;
 
 	return READ_ONCE(budget->limit) - atomic_read(&budget->used);
 }
 
-static bool ipoib_rxq_may_grow(const struct ipoib_rxq *rxq)
+static bool ipoib_rxring_may_grow(const struct ipoib_rxring *rxring)
 {
-	return rxq->count < READ_ONCE(rxq->floor) ||
-	       (rxq->count < rxq->target && ipoib_rxq_budget_left(rxq) > 0);
+	return rxring->count < READ_ONCE(rxring->floor) ||
+	       (rxring->count < rxring->target && ipoib_rxring_budget_left(rxring) > 0);
 }
 
-static bool ipoib_rxq_must_shrink(const struct ipoib_rxq *rxq)
+static bool ipoib_rxring_must_shrink(const struct ipoib_rxring *rxring)
 {
-	return rxq->count > READ_ONCE(rxq->floor) &&
-	       (rxq->count > rxq->target || ipoib_rxq_budget_left(rxq) < 0);
+	return rxring->count > READ_ONCE(rxring->floor) &&
+	       (rxring->count > rxring->target || ipoib_rxring_budget_left(rxring) < 0);
 }
 
 /* What the adapter refuses stays in the chain for the next time. */
-static int ipoib_rxq_post(struct ipoib_rxq *rxq)
+static int ipoib_rxring_post(struct ipoib_rxring *rxring)
 {
-	const struct ib_recv_wr *refused = rxq->unposted;
+	const struct ib_recv_wr *refused = rxring->unposted;
 	int err;
 
-	if (!rxq->unposted)
+	if (!rxring->unposted)
 		return 0;
-	err = rxq->srq ? ib_post_srq_recv(rxq->srq, rxq->unposted, &refused) :
-			 ib_post_recv(rxq->qp, rxq->unposted, &refused);
-	rxq->unposted = unlikely(err) ? (struct ib_recv_wr *)refused : NULL;
+	err = rxring->srq ? ib_post_srq_recv(rxring->srq, rxring->unposted, &refused) :
+			 ib_post_recv(rxring->qp, rxring->unposted, &refused);
+	rxring->unposted = unlikely(err) ? (struct ib_recv_wr *)refused : NULL;
 	return err;
 }
 
@@ -190,17 +190,17 @@ static struct page_pool *ipoib_rx_pool_create(struct ib_device *ibdev, unsigned 
 	return page_pool_create(&params);
 }
 
-static void ipoib_rxq_destroy_pools(struct ipoib_rxq *rxq)
+static void ipoib_rxring_destroy_pools(struct ipoib_rxring *rxring)
 {
 	unsigned int order;
 
 	for (order = 0; order < IPOIB_RX_ORDERS; order++) {
-		page_pool_destroy(rxq->pool[order]);
-		rxq->pool[order] = NULL;
+		page_pool_destroy(rxring->pool[order]);
+		rxring->pool[order] = NULL;
 	}
 }
 
-static int ipoib_rxq_create_pools(struct ipoib_rxq *rxq)
+static int ipoib_rxring_create_pools(struct ipoib_rxring *rxring)
 {
 	struct page_pool *pool;
 	unsigned int order;
@@ -208,160 +208,160 @@ static int ipoib_rxq_create_pools(struct ipoib_rxq *rxq)
 	BUILD_BUG_ON(IPOIB_MAX_RX_PAGES > 1 << IPOIB_RX_ORDERS);
 
 	/* No piece but the first is more than half of its buffer. */
-	for (order = 0; !order || 2 << order <= rxq->pages; order++) {
-		pool = ipoib_rx_pool_create(ipoib_rxq_ibdev(rxq), order);
+	for (order = 0; !order || 2 << order <= rxring->pages; order++) {
+		pool = ipoib_rx_pool_create(ipoib_rxring_ibdev(rxring), order);
 		if (IS_ERR(pool)) {
-			ipoib_rxq_destroy_pools(rxq);
+			ipoib_rxring_destroy_pools(rxring);
 			return PTR_ERR(pool);
 		}
-		rxq->pool[order] = pool;
+		rxring->pool[order] = pool;
 	}
-	INIT_LIST_HEAD(&rxq->bufs);
+	INIT_LIST_HEAD(&rxring->bufs);
 	return 0;
 }
 
 /*
  * Posts the first buffers to a queue on which nothing can complete yet, unless
- * an earlier call has. After a failure, call again or use ipoib_rxq_release().
+ * an earlier call has. After a failure, call again or use ipoib_rxring_release().
  */
-int ipoib_rxq_fill(struct ipoib_rxq *rxq)
+int ipoib_rxring_fill(struct ipoib_rxring *rxring)
 {
 	int err;
 
-	if (rxq->filled)
+	if (rxring->filled)
 		return 0;
-	err = rxq->pool[0] ? 0 : ipoib_rxq_create_pools(rxq);
+	err = rxring->pool[0] ? 0 : ipoib_rxring_create_pools(rxring);
 	if (err)
 		return err;
-	rxq->target = 0;
-	rxq->judged = jiffies;
-	rxq->busy = jiffies;
-	while (ipoib_rxq_may_grow(rxq))
-		if (!ipoib_rxq_add(rxq, GFP_KERNEL))
+	rxring->target = 0;
+	rxring->reviewed = jiffies;
+	rxring->busy = jiffies;
+	while (ipoib_rxring_may_grow(rxring))
+		if (!ipoib_rxring_add(rxring, GFP_KERNEL))
 			return -ENOMEM;
-	err = ipoib_rxq_post(rxq);
-	/* Hands the queue to NAPI; pairs with ipoib_rxq_top_up(). */
-	smp_store_release(&rxq->filled, !err);
+	err = ipoib_rxring_post(rxring);
+	/* Hands the queue to NAPI; pairs with ipoib_rxring_top_up(). */
+	smp_store_release(&rxring->filled, !err);
 	return err;
 }
 
 /* The queue must be reset or gone, and NAPI done with its completions. */
-void ipoib_rxq_release(struct ipoib_rxq *rxq)
+void ipoib_rxring_release(struct ipoib_rxring *rxring)
 {
 	struct ipoib_rx_buf *buf, *next;
 
-	if (!rxq->pool[0])
+	if (!rxring->pool[0])
 		return;
-	list_for_each_entry_safe(buf, next, &rxq->bufs, node)
-		ipoib_rxq_remove(rxq, buf);
-	ipoib_rxq_destroy_pools(rxq);
-	rxq->unposted = NULL;
-	rxq->filled = false;
+	list_for_each_entry_safe(buf, next, &rxring->bufs, node)
+		ipoib_rxring_remove(rxring, buf);
+	ipoib_rxring_destroy_pools(rxring);
+	rxring->unposted = NULL;
+	rxring->filled = false;
 }
 
 /* Has it grown, and then gone without a burst for @idle jiffies? */
-bool ipoib_rxq_is_wasteful(const struct ipoib_rxq *rxq, unsigned long idle)
+bool ipoib_rxring_is_oversized(const struct ipoib_rxring *rxring, unsigned long idle)
 {
-	return READ_ONCE(rxq->count) > READ_ONCE(rxq->floor) &&
-	       time_after_eq(jiffies, READ_ONCE(rxq->busy) + idle);
+	return READ_ONCE(rxring->count) > READ_ONCE(rxring->floor) &&
+	       time_after_eq(jiffies, READ_ONCE(rxring->busy) + idle);
 }
 
 /* The next completion brings another try, unless no buffer is left to complete. */
-static noinline void ipoib_rxq_refused(struct ipoib_rxq *rxq)
+static noinline void ipoib_rxring_refused(struct ipoib_rxring *rxring)
 {
-	unsigned int posted = rxq->count;
+	unsigned int posted = rxring->count;
 	struct ib_recv_wr *wr;
 
-	ipoib_count(rxq->iface, rx_post_errors);
-	for (wr = rxq->unposted; wr; wr = wr->next)
+	ipoib_count(rxring->iface, rx_post_errors);
+	for (wr = rxring->unposted; wr; wr = wr->next)
 		posted--;
-	if (!posted && rxq->dry)
-		rxq->dry(rxq);
+	if (!posted && rxring->empty)
+		rxring->empty(rxring);
 }
 
 /* From NAPI. Grows by a bounded step; later batches do the rest. */
-static void ipoib_rxq_refill(struct ipoib_rxq *rxq)
+static void ipoib_rxring_refill(struct ipoib_rxring *rxring)
 {
-	unsigned int step = IPOIB_RXQ_STEP;
+	unsigned int step = IPOIB_RXRING_STEP;
 
-	while (unlikely(ipoib_rxq_may_grow(rxq)) && step-- && ipoib_rxq_add(rxq, GFP_ATOMIC))
+	while (unlikely(ipoib_rxring_may_grow(rxring)) && step-- && ipoib_rxring_add(rxring, GFP_ATOMIC))
 		continue;
-	if (unlikely(ipoib_rxq_post(rxq)))
-		ipoib_rxq_refused(rxq);
+	if (unlikely(ipoib_rxring_post(rxring)))
+		ipoib_rxring_refused(rxring);
 }
 
 /* From NAPI: follows a raised floor without waiting for a packet. */
-void ipoib_rxq_top_up(struct ipoib_rxq *rxq)
+void ipoib_rxring_top_up(struct ipoib_rxring *rxring)
 {
 	unsigned int before;
 
-	/* Pairs with ipoib_rxq_fill(). */
-	if (!smp_load_acquire(&rxq->filled) || likely(rxq->count >= READ_ONCE(rxq->floor)))
+	/* Pairs with ipoib_rxring_fill(). */
+	if (!smp_load_acquire(&rxring->filled) || likely(rxring->count >= READ_ONCE(rxring->floor)))
 		return;
-	before = rxq->count;
-	ipoib_rxq_refill(rxq);
-	if (rxq->count > before)
-		napi_schedule(&rxq->channel->napi);
+	before = rxring->count;
+	ipoib_rxring_refill(rxring);
+	if (rxring->count > before)
+		napi_schedule(&rxring->cq->napi);
 }
 
 /* Ends a batch of completions: its buffers go back in one chain. */
-void ipoib_rxq_repost(struct ipoib_channel *channel)
+void ipoib_rxring_repost(struct ipoib_cq *cq)
 {
-	if (channel->refill)
-		ipoib_rxq_refill(channel->refill);
-	channel->refill = NULL;
+	if (cq->refill)
+		ipoib_rxring_refill(cq->refill);
+	cq->refill = NULL;
 }
 
 /* Every few seconds, keeps only twice the largest recent burst. */
-static void ipoib_rxq_judge(struct ipoib_rxq *rxq)
+static void ipoib_rxring_review(struct ipoib_rxring *rxring)
 {
-	if (likely(time_before(jiffies, rxq->judged + IPOIB_RXQ_CALM)))
+	if (likely(time_before(jiffies, rxring->reviewed + IPOIB_RXRING_REVIEW)))
 		return;
-	if (time_after(jiffies, rxq->judged + 2 * IPOIB_RXQ_CALM))
-		rxq->peak = 0;
-	rxq->target = min(rxq->target, 2 * rxq->peak);
-	rxq->peak = 0;
-	rxq->judged = jiffies;
+	if (time_after(jiffies, rxring->reviewed + 2 * IPOIB_RXRING_REVIEW))
+		rxring->peak = 0;
+	rxring->target = min(rxring->target, 2 * rxring->peak);
+	rxring->peak = 0;
+	rxring->reviewed = jiffies;
 }
 
 /* A lap of the channel lasts until its CQ is empty, so it measures a burst. */
-static void ipoib_rxq_adapt(struct ipoib_rxq *rxq)
+static void ipoib_rxring_adapt(struct ipoib_rxring *rxring)
 {
-	unsigned int floor = READ_ONCE(rxq->floor);
+	unsigned int floor = READ_ONCE(rxring->floor);
 
-	if (rxq->lap != rxq->channel->laps) {
-		rxq->lap = rxq->channel->laps;
-		rxq->burst = 0;
-		ipoib_rxq_judge(rxq);
+	if (rxring->round != rxring->cq->rounds) {
+		rxring->round = rxring->cq->rounds;
+		rxring->burst = 0;
+		ipoib_rxring_review(rxring);
 	}
-	rxq->peak = max(rxq->peak, ++rxq->burst);
-	if (rxq->burst <= floor / 2)
+	rxring->peak = max(rxring->peak, ++rxring->burst);
+	if (rxring->burst <= floor / 2)
 		return;
-	WRITE_ONCE(rxq->busy, jiffies);
-	if (rxq->burst > rxq->target / 2)
-		rxq->target = min(2 * max(rxq->target, floor), rxq->ceiling);
+	WRITE_ONCE(rxring->busy, jiffies);
+	if (rxring->burst > rxring->target / 2)
+		rxring->target = min(2 * max(rxring->target, floor), rxring->ceiling);
 }
 
 /* From NAPI. The buffer goes back to its queue when the batch ends, or is freed. */
 void ipoib_rx_recycle(struct ipoib_rx_buf *buf)
 {
-	struct ipoib_rxq *rxq = buf->rxq;
+	struct ipoib_rxring *rxring = buf->rxring;
 
-	if (rxq->channel->refill != rxq) {
-		ipoib_rxq_repost(rxq->channel);
-		rxq->channel->refill = rxq;
+	if (rxring->cq->refill != rxring) {
+		ipoib_rxring_repost(rxring->cq);
+		rxring->cq->refill = rxring;
 	}
-	if (!rxq->datagram)
-		ipoib_rxq_adapt(rxq);
-	if (unlikely(ipoib_rxq_must_shrink(rxq)))
-		ipoib_rxq_remove(rxq, buf);
+	if (!rxring->datagram)
+		ipoib_rxring_adapt(rxring);
+	if (unlikely(ipoib_rxring_must_shrink(rxring)))
+		ipoib_rxring_remove(rxring, buf);
 	else
-		ipoib_rxq_chain(rxq, buf);
+		ipoib_rxring_chain(rxring, buf);
 }
 
 void ipoib_rx_read_grh(struct ipoib_rx_buf *buf, struct ib_grh *grh)
 {
-	struct ib_device *ibdev = ipoib_rxq_ibdev(buf->rxq);
+	struct ib_device *ibdev = ipoib_rxring_ibdev(buf->rxring);
 
 	ib_dma_sync_single_for_cpu(ibdev, buf->sge[0].addr, IPOIB_GRH_LEN, DMA_FROM_DEVICE);
 	*grh = *buf->grh;
@@ -369,11 +369,11 @@ void ipoib_rx_read_grh(struct ipoib_rx_buf *buf, struct ib_grh *grh)
 }
 
 /* A large piece that cannot be replaced stays, and @skb gets a copy in single pages. */
-static noinline bool ipoib_rx_copy_piece(struct ipoib_rx_buf *buf, struct sk_buff *skb,
-					 unsigned int piece, unsigned int size)
+static noinline bool ipoib_rx_copy_frag(struct ipoib_rx_buf *buf, struct sk_buff *skb,
+					unsigned int frag, unsigned int size)
 {
-	struct ib_device *ibdev = ipoib_rxq_ibdev(buf->rxq);
-	u64 dma = ipoib_rx_page_sge(buf)[piece].addr;
+	struct ib_device *ibdev = ipoib_rxring_ibdev(buf->rxring);
+	u64 dma = ipoib_rx_page_sge(buf)[frag].addr;
 	unsigned int done, part;
 	struct page *page;
 
@@ -383,12 +383,12 @@ static noinline bool ipoib_rx_copy_piece(struct ipoib_rx_buf *buf, struct sk_buf
 		if (!page)
 			break;
 		part = min_t(unsigned int, size - done, PAGE_SIZE);
-		memcpy(page_address(page), page_address(buf->page[piece]) + done, part);
+		memcpy(page_address(page), page_address(buf->page[frag]) + done, part);
 		skb_fill_page_desc(skb, skb_shinfo(skb)->nr_frags, page, 0, part);
 		skb->truesize += PAGE_SIZE;
 	}
 	ib_dma_sync_single_for_device(ibdev, dma, size, DMA_FROM_DEVICE);
-	ipoib_count(buf->rxq->iface, rx_copied);
+	ipoib_count(buf->rxring->iface, rx_copied);
 	return done == size;
 }
 
@@ -399,7 +399,7 @@ static noinline bool ipoib_rx_copy_piece(struct ipoib_rx_buf *buf, struct sk_buf
 bool ipoib_rx_take_pages(struct ipoib_rx_buf *buf, struct sk_buff *skb, unsigned int skip,
 			 unsigned int len)
 {
-	struct ib_device *ibdev = ipoib_rxq_ibdev(buf->rxq);
+	struct ib_device *ibdev = ipoib_rxring_ibdev(buf->rxring);
 	struct ib_sge *sge = ipoib_rx_page_sge(buf);
 	unsigned int size, order, i;
 	struct page *fresh;
@@ -411,9 +411,9 @@ bool ipoib_rx_take_pages(struct ipoib_rx_buf *buf, struct sk_buff *skb, unsigned
 	for (i = 0; len; i++, len -= size, skip = 0) {
 		size = min(len, sge[i].length);
 		order = __ffs(sge[i].length) - PAGE_SHIFT;
-		fresh = page_pool_dev_alloc_pages(buf->rxq->pool[order]);
+		fresh = page_pool_dev_alloc_pages(buf->rxring->pool[order]);
 		if (unlikely(!fresh)) {
-			if (!order || !ipoib_rx_copy_piece(buf, skb, i, size))
+			if (!order || !ipoib_rx_copy_frag(buf, skb, i, size))
 				return false;
 			continue;
 		}

@@ -16,43 +16,43 @@ int ipoib_qp_move(struct ib_qp *qp, enum ib_qp_state state, int mask)
 	return ib_modify_qp(qp, &attr, IB_QP_STATE | mask);
 }
 
-static struct ipoib_slot *ipoib_ring_slot(const struct ipoib_ring *ring, unsigned int position)
+static struct ipoib_tx_desc *ipoib_txring_desc(const struct ipoib_txring *ring, unsigned int position)
 {
-	return &ring->slots[position & (ring->size - 1)];
+	return &ring->descs[position & (ring->size - 1)];
 }
 
-static void ipoib_slot_unmap(struct ib_device *ibdev, struct ipoib_slot *slot)
+static void ipoib_tx_desc_unmap(struct ib_device *ibdev, struct ipoib_tx_desc *desc)
 {
 	int i;
 
-	if (slot->wr.wr.send_flags & IB_SEND_INLINE)
+	if (desc->wr.wr.send_flags & IB_SEND_INLINE)
 		return;
-	for (i = 0; i < slot->wr.wr.num_sge; i++)
-		ib_dma_unmap_page(ibdev, slot->sge[i].addr, slot->sge[i].length, DMA_TO_DEVICE);
+	for (i = 0; i < desc->wr.wr.num_sge; i++)
+		ib_dma_unmap_page(ibdev, desc->sge[i].addr, desc->sge[i].length, DMA_TO_DEVICE);
 }
 
 /* @cap is what the adapter granted. Those without inline sends report 0 for them. */
-int ipoib_ring_create(struct ipoib_ring *ring, struct ipoib_iface *iface, struct ib_qp *qp,
-		      unsigned int size, const struct ib_qp_cap *cap,
-		      void (*done)(struct ib_cq *cq, struct ib_wc *wc))
+int ipoib_txring_create(struct ipoib_txring *ring, struct ipoib_iface *iface, struct ib_qp *qp,
+			unsigned int size, const struct ib_qp_cap *cap,
+			void (*done)(struct ib_cq *ibcq, struct ib_wc *wc))
 {
-	struct ipoib_slot *slots, *slot;
+	struct ipoib_tx_desc *descs, *desc;
 	int i;
 
-	slots = kvcalloc(size, sizeof(*slots), GFP_KERNEL);
-	if (!slots)
+	descs = kvcalloc(size, sizeof(*descs), GFP_KERNEL);
+	if (!descs)
 		return -ENOMEM;
 
-	for (slot = slots; slot < slots + size; slot++) {
-		slot->cqe.done = done;
-		slot->ring = ring;
-		slot->wr.wr.wr_cqe = &slot->cqe;
-		slot->wr.wr.sg_list = slot->sge;
+	for (desc = descs; desc < descs + size; desc++) {
+		desc->cqe.done = done;
+		desc->ring = ring;
+		desc->wr.wr.wr_cqe = &desc->cqe;
+		desc->wr.wr.sg_list = desc->sge;
 		for (i = 0; i < IPOIB_MAX_SEND_SGE; i++)
-			slot->sge[i].lkey = qp->pd->local_dma_lkey;
+			desc->sge[i].lkey = qp->pd->local_dma_lkey;
 	}
-	*ring = (struct ipoib_ring) {
-		.iface = iface, .qp = qp, .slots = slots, .size = size,
+	*ring = (struct ipoib_txring) {
+		.iface = iface, .qp = qp, .descs = descs, .size = size,
 		.max_sge = min_t(u32, cap->max_send_sge, IPOIB_MAX_SEND_SGE),
 		.max_inline = IS_ENABLED(CONFIG_HIGHMEM) ? 0 : cap->max_inline_data,
 	};
@@ -60,28 +60,28 @@ int ipoib_ring_create(struct ipoib_ring *ring, struct ipoib_iface *iface, struct
 }
 
 /* The QP must be reset or gone, and NAPI done with its completions. */
-void ipoib_ring_destroy(struct ipoib_ring *ring)
+void ipoib_txring_destroy(struct ipoib_txring *ring)
 {
-	struct ipoib_slot *slot;
+	struct ipoib_tx_desc *desc;
 
 	for (; ring->tail != ring->head; ring->tail++) {
-		slot = ipoib_ring_slot(ring, ring->tail);
-		ipoib_slot_unmap(ring->iface->port->ibdev, slot);
-		ipoib_tx_drop(ring->iface, slot->skb, down);
+		desc = ipoib_txring_desc(ring, ring->tail);
+		ipoib_tx_desc_unmap(ring->iface->port->ibdev, desc);
+		ipoib_tx_drop(ring->iface, desc->skb, down);
 	}
-	kvfree(ring->slots);
-	ring->slots = NULL;
+	kvfree(ring->descs);
+	ring->descs = NULL;
 }
 
-static __always_inline int ipoib_slot_map(struct ib_device *ibdev, struct ipoib_slot *slot,
-					  struct page *page, unsigned int offset, unsigned int len)
+static __always_inline int ipoib_tx_desc_map(struct ib_device *ibdev, struct ipoib_tx_desc *desc,
+					     struct page *page, unsigned int offset, unsigned int len)
 {
-	struct ib_sge *sge = &slot->sge[slot->wr.wr.num_sge];
+	struct ib_sge *sge = &desc->sge[desc->wr.wr.num_sge];
 
 	/* mlx4 reads an empty entry as 2 GiB. */
 	if (!len)
 		return 0;
-	if (slot->wr.wr.send_flags & IB_SEND_INLINE) {
+	if (desc->wr.wr.send_flags & IB_SEND_INLINE) {
 		sge->addr = (uintptr_t)page_address(page) + offset;
 	} else {
 		sge->addr = ib_dma_map_page(ibdev, page, offset, len, DMA_TO_DEVICE);
@@ -89,12 +89,12 @@ static __always_inline int ipoib_slot_map(struct ib_device *ibdev, struct ipoib_
 			return -ENOMEM;
 	}
 	sge->length = len;
-	slot->wr.wr.num_sge++;
+	desc->wr.wr.num_sge++;
 	return 0;
 }
 
 /**
- * ipoib_ring_add - put a packet at the end of the chain
+ * ipoib_txring_add - put a packet at the end of the chain
  * @ring: has room
  * @skb: consumed; has fewer fragments than the ring's gather limit
  * @offset: bytes at its start that the gather list leaves out
@@ -102,38 +102,38 @@ static __always_inline int ipoib_slot_map(struct ib_device *ibdev, struct ipoib_
  *
  * Return: a plain send for the caller to amend, or NULL if @skb was dropped.
  */
-struct ib_ud_wr *ipoib_ring_add(struct ipoib_ring *ring, struct sk_buff *skb,
-				unsigned int offset, bool may_inline)
+struct ib_ud_wr *ipoib_txring_add(struct ipoib_txring *ring, struct sk_buff *skb,
+				  unsigned int offset, bool may_inline)
 {
-	struct ipoib_slot *slot = ipoib_ring_slot(ring, ring->head);
+	struct ipoib_tx_desc *desc = ipoib_txring_desc(ring, ring->head);
 	struct skb_shared_info *shared = skb_shinfo(skb);
 	struct ib_device *ibdev = ring->qp->device;
 	void *data = skb->data + offset;
 	skb_frag_t *frag;
 
-	slot->wr.wr.num_sge = 0;
-	slot->wr.wr.send_flags = 0;
+	desc->wr.wr.num_sge = 0;
+	desc->wr.wr.send_flags = 0;
 	if (may_inline && skb->len - offset <= ring->max_inline) {
-		slot->wr.wr.send_flags = IB_SEND_INLINE;
+		desc->wr.wr.send_flags = IB_SEND_INLINE;
 		ipoib_count(ring->iface, tx_inline);
 	}
-	if (ipoib_slot_map(ibdev, slot, virt_to_page(data), offset_in_page(data),
-			   skb_headlen(skb) - offset))
+	if (ipoib_tx_desc_map(ibdev, desc, virt_to_page(data), offset_in_page(data),
+			      skb_headlen(skb) - offset))
 		goto unmap;
 	for (frag = shared->frags; frag < shared->frags + shared->nr_frags; frag++)
-		if (ipoib_slot_map(ibdev, slot, skb_frag_page(frag), skb_frag_off(frag),
-				   skb_frag_size(frag)))
+		if (ipoib_tx_desc_map(ibdev, desc, skb_frag_page(frag), skb_frag_off(frag),
+				      skb_frag_size(frag)))
 			goto unmap;
 
-	slot->skb = skb;
-	slot->wr.wr.opcode = IB_WR_SEND;
-	slot->wr.wr.next = &ipoib_ring_slot(ring, ring->head + 1)->wr.wr;
+	desc->skb = skb;
+	desc->wr.wr.opcode = IB_WR_SEND;
+	desc->wr.wr.next = &ipoib_txring_desc(ring, ring->head + 1)->wr.wr;
 	WRITE_ONCE(ring->head, ring->head + 1);
 	skb_tx_timestamp(skb);
-	return &slot->wr;
+	return &desc->wr;
 
 unmap:
-	ipoib_slot_unmap(ibdev, slot);
+	ipoib_tx_desc_unmap(ibdev, desc);
 	ipoib_tx_drop(ring->iface, skb, nomem);
 	return NULL;
 }
@@ -142,7 +142,7 @@ unmap:
  * After a failure part of the chain may be live with no completion to come, so
  * the owner must reset the QP and destroy the ring.
  */
-int ipoib_ring_post(struct ipoib_ring *ring)
+int ipoib_txring_post(struct ipoib_txring *ring)
 {
 	struct ib_send_wr *first, *last;
 	int err;
@@ -150,8 +150,8 @@ int ipoib_ring_post(struct ipoib_ring *ring)
 	if (ring->posted == ring->head)
 		return 0;
 
-	first = &ipoib_ring_slot(ring, ring->posted)->wr.wr;
-	last = &ipoib_ring_slot(ring, ring->head - 1)->wr.wr;
+	first = &ipoib_txring_desc(ring, ring->posted)->wr.wr;
+	last = &ipoib_txring_desc(ring, ring->head - 1)->wr.wr;
 	last->next = NULL;
 	last->send_flags |= IB_SEND_SIGNALED;
 	ring->posted = ring->head;
@@ -163,7 +163,7 @@ int ipoib_ring_post(struct ipoib_ring *ring)
 }
 
 /* A peer that is gone or overloaded is a loss, but no error of this interface. */
-static void ipoib_ring_count_failure(struct ipoib_iface *iface, enum ib_wc_status status)
+static void ipoib_txring_count_failure(struct ipoib_iface *iface, enum ib_wc_status status)
 {
 	switch (status) {
 	case IB_WC_WR_FLUSH_ERR:
@@ -181,25 +181,25 @@ static void ipoib_ring_count_failure(struct ipoib_iface *iface, enum ib_wc_statu
 }
 
 /* Frees the slots that @wc vouches for. Returns their number, and their @bytes. */
-unsigned int ipoib_ring_complete(struct ipoib_ring *ring, const struct ib_wc *wc,
-				 unsigned int *bytes)
+unsigned int ipoib_txring_complete(struct ipoib_txring *ring, const struct ib_wc *wc,
+				   unsigned int *bytes)
 {
-	struct ipoib_slot *last = container_of(wc->wr_cqe, struct ipoib_slot, cqe);
+	struct ipoib_tx_desc *last = container_of(wc->wr_cqe, struct ipoib_tx_desc, cqe);
 	struct ib_device *ibdev = ring->iface->port->ibdev;
 	unsigned int freed = 0, len = 0;
-	struct ipoib_slot *slot;
+	struct ipoib_tx_desc *desc;
 
 	if (unlikely(wc->status != IB_WC_SUCCESS))
-		ipoib_ring_count_failure(ring->iface, wc->status);
+		ipoib_txring_count_failure(ring->iface, wc->status);
 
 	do {
-		slot = ipoib_ring_slot(ring, ring->tail + freed++);
-		ipoib_slot_unmap(ibdev, slot);
-		len += slot->skb->len;
-		napi_consume_skb(slot->skb, NAPI_POLL_WEIGHT);
-	} while (slot != last);
+		desc = ipoib_txring_desc(ring, ring->tail + freed++);
+		ipoib_tx_desc_unmap(ibdev, desc);
+		len += desc->skb->len;
+		napi_consume_skb(desc->skb, NAPI_POLL_WEIGHT);
+	} while (desc != last);
 
-	/* The producer may reuse the slots once it sees this; see ipoib_ring_used(). */
+	/* The producer may reuse the slots once it sees this; see ipoib_txring_used(). */
 	smp_store_release(&ring->tail, ring->tail + freed);
 	*bytes = len;
 	return freed;

@@ -20,7 +20,7 @@
 #define IPOIB_DISCONNECT_TIMEOUT	(5 * HZ)
 /* Longer than Linux keeps its own side, so that we never close under it. */
 #define IPOIB_CONN_IDLE			(180 * HZ)
-#define IPOIB_WASTEFUL_IDLE		(30 * HZ)
+#define IPOIB_OVERSIZED_IDLE		(30 * HZ)
 #define IPOIB_RENEWAL_TIMEOUT		(10 * HZ)
 #define IPOIB_SUPERSEDED_IDLE		(2 * HZ)
 
@@ -36,10 +36,10 @@
 
 #define IPOIB_PSN_MASK			0xffffff
 
-#define ipoib_conn_note(conn, subject, ...) \
-	ipoib_note((conn)->iface, IPOIB_ON_##subject, &(conn)->remote, __VA_ARGS__)
+#define ipoib_conn_log(conn, subject, ...) \
+	ipoib_log((conn)->iface, IPOIB_ON_##subject, &(conn)->remote, __VA_ARGS__)
 
-static void ipoib_conn_note_received(struct ipoib_conn *conn, const struct ib_cm_event *news)
+static void ipoib_conn_log_received(struct ipoib_conn *conn, const struct ib_cm_event *cm_event)
 {
 	static const char *const names[] = {
 		[IB_CM_REP_RECEIVED] = "REP", [IB_CM_RTU_RECEIVED] = "RTU",
@@ -47,14 +47,14 @@ static void ipoib_conn_note_received(struct ipoib_conn *conn, const struct ib_cm
 		[IB_CM_MRA_RECEIVED] = "MRA",
 	};
 
-	if (news->event == IB_CM_REJ_RECEIVED)
-		ipoib_conn_note(conn, MESSAGE, "received REJ %d (%s)", news->param.rej_rcvd.reason,
-				ibcm_reject_msg(news->param.rej_rcvd.reason));
-	else if (news->event < ARRAY_SIZE(names) && names[news->event])
-		ipoib_conn_note(conn, MESSAGE, "received %s", names[news->event]);
+	if (cm_event->event == IB_CM_REJ_RECEIVED)
+		ipoib_conn_log(conn, MESSAGE, "received REJ %d (%s)", cm_event->param.rej_rcvd.reason,
+			       ibcm_reject_msg(cm_event->param.rej_rcvd.reason));
+	else if (cm_event->event < ARRAY_SIZE(names) && names[cm_event->event])
+		ipoib_conn_log(conn, MESSAGE, "received %s", names[cm_event->event]);
 }
 
-static void ipoib_conn_note_sent(struct ipoib_conn *conn, enum ipoib_action action, int err)
+static void ipoib_conn_log_sent(struct ipoib_conn *conn, enum ipoib_action action, int err)
 {
 	static const char *const names[] = {
 		[IPOIB_DO_REQ] = "REQ", [IPOIB_DO_REP] = "REP", [IPOIB_DO_RTU] = "RTU",
@@ -64,21 +64,21 @@ static void ipoib_conn_note_sent(struct ipoib_conn *conn, enum ipoib_action acti
 	if (!names[action])
 		return;
 	if (err)
-		ipoib_conn_note(conn, MESSAGE, "cannot send %s: %pe", names[action], ERR_PTR(err));
+		ipoib_conn_log(conn, MESSAGE, "cannot send %s: %pe", names[action], ERR_PTR(err));
 	else
-		ipoib_conn_note(conn, MESSAGE, "sent %s on the %s service ID", names[action],
-				ipoib_service_name(conn->service));
+		ipoib_conn_log(conn, MESSAGE, "sent %s on the %s service ID", names[action],
+			       ipoib_service_name(conn->service));
 }
 
-static int ipoib_conn_callback(struct ib_cm_id *id, const struct ib_cm_event *news)
+static int ipoib_conn_callback(struct ib_cm_id *id, const struct ib_cm_event *cm_event)
 {
 	struct ipoib_conn *conn = id->context;
 	enum ipoib_event event;
 
-	ipoib_conn_note_received(conn, news);
-	switch (news->event) {
+	ipoib_conn_log_received(conn, cm_event);
+	switch (cm_event->event) {
 	case IB_CM_REP_RECEIVED:
-		memcpy(&conn->theirs, news->private_data, sizeof(conn->theirs));
+		memcpy(&conn->remote_data, cm_event->private_data, sizeof(conn->remote_data));
 		event = IPOIB_EV_REP;
 		break;
 	case IB_CM_RTU_RECEIVED:
@@ -86,7 +86,7 @@ static int ipoib_conn_callback(struct ib_cm_id *id, const struct ib_cm_event *ne
 		event = IPOIB_EV_RTU;
 		break;
 	case IB_CM_REJ_RECEIVED:
-		conn->rej_reason = news->param.rej_rcvd.reason;
+		conn->rej_reason = cm_event->param.rej_rcvd.reason;
 		event = IPOIB_EV_REJ;
 		break;
 	case IB_CM_DREQ_RECEIVED:
@@ -107,7 +107,7 @@ static int ipoib_conn_callback(struct ib_cm_id *id, const struct ib_cm_event *ne
 	/* The event's data first; pairs with the xchg() in ipoib_conn_take_events(). */
 	smp_mb__before_atomic();
 	set_bit(event, &conn->events);
-	ipoib_task_kick(&conn->task);
+	ipoib_task_schedule(&conn->task);
 	/* Anything else would make the CM destroy the ID, which is the reaper's job. */
 	return 0;
 }
@@ -130,30 +130,30 @@ static struct ipoib_private_data ipoib_conn_make_offer(struct ipoib_conn *conn)
 	struct ipoib_iface *iface = conn->iface;
 
 	conn->generation = iface->cm.generation;
-	if (conn->service != IPOIB_SERVICE_RFC || !(conn->opener || conn->extended))
+	if (conn->service != IPOIB_SERVICE_RFC || !(conn->active || conn->extended))
 		return data;
 	if (iface->port->receive_mtu == IPOIB_CM_RECEIVE_MTU)
-		conn->offered = iface->features;
+		conn->offered = iface->exts;
 	data.offer = (struct ipoib_offer) {
 		.magic		= htonl(IPOIB_OFFER_MAGIC),
 		.version	= IPOIB_OFFER_VERSION,
-		.features	= conn->offered,
-		.flags		= conn->opener && conn->extra ? IPOIB_OFFER_EXTRA : 0,
+		.exts	= conn->offered,
+		.flags		= conn->active && conn->extra ? IPOIB_OFFER_EXTRA : 0,
 	};
 	return data;
 }
 
-static void ipoib_conn_read_theirs(struct ipoib_conn *conn)
+static void ipoib_conn_read_remote_data(struct ipoib_conn *conn)
 {
-	conn->rc.mtu = ipoib_cm_data_mtu(&conn->theirs.rfc, conn->iface->port->receive_mtu);
+	conn->rc.mtu = ipoib_cm_data_mtu(&conn->remote_data.rfc, conn->iface->port->receive_mtu);
 	conn->extended = conn->service == IPOIB_SERVICE_RFC &&
-			 ipoib_offer_valid(&conn->theirs.offer);
+			 ipoib_offer_valid(&conn->remote_data.offer);
 }
 
 static int ipoib_conn_create_qp(struct ipoib_conn *conn)
 {
-	return ipoib_rc_create(&conn->rc, ipoib_fsm_may_send(conn->service, conn->opener),
-			       ipoib_fsm_may_receive(conn->service, conn->opener),
+	return ipoib_rc_create(&conn->rc, ipoib_fsm_may_send(conn->service, conn->active),
+			       ipoib_fsm_may_receive(conn->service, conn->active),
 			       conn->iface->link.pkey_index);
 }
 
@@ -200,7 +200,7 @@ static int ipoib_conn_to_rts(struct ipoib_conn *conn)
 static int ipoib_conn_ready_qp(struct ipoib_conn *conn, const u32 *psn)
 {
 	if (conn->extended && conn->rc.mtu == IPOIB_BUNDLE_MAX_LEN)
-		conn->rc.features = conn->offered & conn->theirs.offer.features;
+		conn->rc.exts = conn->offered & conn->remote_data.offer.exts;
 	return ipoib_rc_post_receives(&conn->rc) ?: ipoib_conn_to_rtr(conn, psn) ?:
 	       ipoib_conn_to_rts(conn);
 }
@@ -303,7 +303,7 @@ static bool ipoib_conn_act(struct ipoib_conn *conn, enum ipoib_action action)
 {
 	int err = ipoib_conn_send(conn, action);
 
-	ipoib_conn_note_sent(conn, action, err);
+	ipoib_conn_log_sent(conn, action, err);
 	return !err || action == IPOIB_DO_REJ || action == IPOIB_DO_DREP ||
 	       action == IPOIB_DO_NOTIFY;
 }
@@ -313,9 +313,9 @@ static bool ipoib_conn_act(struct ipoib_conn *conn, enum ipoib_action action)
  * the grace period; the CM's callback, with its ID; NAPI and the adapter's
  * events, with the QP. All they can do meanwhile is kick a stopped task.
  */
-static void ipoib_conn_free(struct ipoib_corpse *corpse)
+static void ipoib_conn_free(struct ipoib_free_work *free_work)
 {
-	struct ipoib_conn *conn = container_of(corpse, struct ipoib_conn, corpse);
+	struct ipoib_conn *conn = container_of(free_work, struct ipoib_conn, free_work);
 
 	if (conn->id)
 		ib_destroy_cm_id(conn->id);
@@ -329,7 +329,7 @@ bool ipoib_conn_event(struct ipoib_conn *conn, enum ipoib_event event)
 	enum ipoib_state from = conn->state;
 	struct ipoib_step step;
 
-	ipoib_assert_ctl(conn->iface);
+	ipoib_assert_worker(conn->iface);
 
 	for (;;) {
 		step = ipoib_fsm_step(from, event);
@@ -340,19 +340,19 @@ bool ipoib_conn_event(struct ipoib_conn *conn, enum ipoib_event event)
 	if (step.next == from)
 		return true;
 
-	ipoib_conn_note(conn, CONN, "%s -> %s on %s", ipoib_state_names[from],
-			ipoib_state_names[step.next], ipoib_event_names[event]);
+	ipoib_conn_log(conn, CONN, "%s -> %s on %s", ipoib_state_names[from],
+		       ipoib_state_names[step.next], ipoib_event_names[event]);
 	conn->state = step.next;
 	conn->ops->changed(conn, from, event);
 	conn->since = jiffies;
 
 	if (conn->state != IPOIB_ST_CLOSED) {
 		/* For the new deadline. */
-		ipoib_task_kick(&conn->task);
+		ipoib_task_schedule(&conn->task);
 		return true;
 	}
 	ipoib_task_stop(&conn->task);
-	ipoib_reap(&conn->iface->ctl, &conn->corpse, ipoib_conn_free);
+	ipoib_defer_free(&conn->iface->worker, &conn->free_work, ipoib_conn_free);
 	return false;
 }
 
@@ -361,7 +361,7 @@ static unsigned long ipoib_conn_take_events(struct ipoib_conn *conn)
 	unsigned long events = xchg(&conn->events, 0);
 
 	if (events & BIT(IPOIB_EV_REP)) {
-		ipoib_conn_read_theirs(conn);
+		ipoib_conn_read_remote_data(conn);
 		if (!conn->rc.mtu) {
 			ipoib_count(conn->iface, cm_rep_invalid);
 			events |= BIT(IPOIB_EV_REFUSE);
@@ -390,10 +390,10 @@ static unsigned long ipoib_conn_idle_deadline(const struct ipoib_conn *conn)
 	/* Linux loses packets for a while if we close a connection of its making. */
 	if (conn->service != IPOIB_SERVICE_RFC)
 		return used + IPOIB_CONN_IDLE;
-	if (ipoib_rc_is_wasteful(&conn->rc, IPOIB_WASTEFUL_IDLE))
-		return used + IPOIB_WASTEFUL_IDLE;
+	if (ipoib_rc_rxring_is_oversized(&conn->rc, IPOIB_OVERSIZED_IDLE))
+		return used + IPOIB_OVERSIZED_IDLE;
 	/* Too soon to close, but not to look again. */
-	return ipoib_earlier(used + IPOIB_CONN_IDLE, jiffies + IPOIB_WASTEFUL_IDLE / 2);
+	return ipoib_earlier(used + IPOIB_CONN_IDLE, jiffies + IPOIB_OVERSIZED_IDLE / 2);
 }
 
 /* However busy, a connection does not long keep a feature that was withdrawn. */
@@ -401,7 +401,7 @@ static unsigned long ipoib_conn_close_time(const struct ipoib_conn *conn)
 {
 	unsigned long idle = ipoib_conn_idle_deadline(conn);
 
-	if (conn->rc.features & ~conn->iface->features)
+	if (conn->rc.exts & ~conn->iface->exts)
 		return ipoib_earlier(idle, conn->iface->cm.renewed + IPOIB_RENEWAL_TIMEOUT);
 	return idle;
 }
@@ -428,8 +428,8 @@ static void ipoib_conn_run(struct ipoib_task *task)
 		if (!ipoib_conn_event(conn, event))
 			return;
 
-	if (READ_ONCE(conn->rc.crowded))
-		conn->ops->crowded(conn);
+	if (READ_ONCE(conn->rc.wants_more_conns))
+		conn->ops->wants_more_conns(conn);
 	if (conn->state == IPOIB_ST_REQ_RCVD)
 		ipoib_conn_event(conn, conn->ops->admit(conn));
 	else if (!ipoib_task_wait_until(task, ipoib_conn_deadline(conn)))
@@ -439,7 +439,7 @@ static void ipoib_conn_run(struct ipoib_task *task)
 
 /* From the control thread or the listener's callback. Its state is IDLE. */
 struct ipoib_conn *ipoib_conn_create(struct ipoib_iface *iface, const struct ipoib_conn_ops *ops,
-				     enum ipoib_service service, bool opener)
+				     enum ipoib_service service, bool active)
 {
 	struct ipoib_conn *conn = kzalloc(sizeof(*conn), GFP_NOIO);
 
@@ -448,8 +448,8 @@ struct ipoib_conn *ipoib_conn_create(struct ipoib_iface *iface, const struct ipo
 	conn->iface = iface;
 	conn->ops = ops;
 	conn->service = service;
-	conn->opener = opener;
-	ipoib_task_init(&conn->task, &iface->ctl, ipoib_conn_run);
+	conn->active = active;
+	ipoib_task_init(&conn->task, &iface->worker, ipoib_conn_run);
 	ipoib_rc_init(&conn->rc, &conn->task);
 	return conn;
 }
@@ -478,12 +478,12 @@ void ipoib_conn_adopt(struct ipoib_conn *conn, struct ib_cm_id *id,
 	const struct ib_cm_req_event_param *param = &req->param.req_rcvd;
 	const struct sa_path_rec *path = param->primary_path;
 
-	memcpy(&conn->theirs, req->private_data, sizeof(conn->theirs));
+	memcpy(&conn->remote_data, req->private_data, sizeof(conn->remote_data));
 	/* The REQ's own QPN is that of the RC QP. A peer is known by its UD QP. */
-	memcpy(conn->remote.qpn, conn->theirs.rfc.qpn, sizeof(conn->remote.qpn));
+	memcpy(conn->remote.qpn, conn->remote_data.rfc.qpn, sizeof(conn->remote.qpn));
 	memcpy(conn->remote.gid, &path->dgid, sizeof(conn->remote.gid));
-	ipoib_conn_read_theirs(conn);
-	conn->extra = conn->extended && conn->theirs.offer.flags & IPOIB_OFFER_EXTRA;
+	ipoib_conn_read_remote_data(conn);
+	conn->extra = conn->extended && conn->remote_data.offer.flags & IPOIB_OFFER_EXTRA;
 	conn->routed = ipoib_path_is_routed(path);
 	conn->request = (struct ipoib_request) {
 		.gid		= path->sgid,
@@ -492,8 +492,8 @@ void ipoib_conn_adopt(struct ipoib_conn *conn, struct ib_cm_id *id,
 		.bth_pkey	= param->bth_pkey,
 		.qp_type	= param->qp_type,
 	};
-	ipoib_conn_note(conn, MESSAGE, "received REQ on the %s service ID",
-			ipoib_service_name(conn->service));
+	ipoib_conn_log(conn, MESSAGE, "received REQ on the %s service ID",
+		       ipoib_service_name(conn->service));
 	conn->state = IPOIB_ST_REQ_RCVD;
 	conn->id = id;
 	id->context = conn;

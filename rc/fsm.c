@@ -116,20 +116,20 @@ enum ipoib_event ipoib_fsm_action_failed(enum ipoib_action action)
 }
 
 /* The opener of a legacy connection may have no way to receive on it. */
-bool ipoib_fsm_may_send(enum ipoib_service service, bool opener)
+bool ipoib_fsm_may_send(enum ipoib_service service, bool active)
 {
-	return service == IPOIB_SERVICE_RFC || opener;
+	return service == IPOIB_SERVICE_RFC || active;
 }
 
-bool ipoib_fsm_may_receive(enum ipoib_service service, bool opener)
+bool ipoib_fsm_may_receive(enum ipoib_service service, bool active)
 {
-	return ipoib_fsm_may_send(service, !opener);
+	return ipoib_fsm_may_send(service, !active);
 }
 
 /* Does this connection carry our packets, or is it about to? If so, open no other. */
-bool ipoib_fsm_serves_us(enum ipoib_state state, enum ipoib_service service, bool opener)
+bool ipoib_fsm_serves_us(enum ipoib_state state, enum ipoib_service service, bool active)
 {
-	return ipoib_fsm_may_send(service, opener) &&
+	return ipoib_fsm_may_send(service, active) &&
 	       (state == IPOIB_ST_REQ_SENT || state == IPOIB_ST_REP_SENT ||
 		state == IPOIB_ST_ESTABLISHED);
 }

@@ -11,7 +11,7 @@
 #define IPOIB_RC_BACKLOG_BYTES	SZ_4M
 /* Flows that keep taking turns to send this much want more connections. */
 #define IPOIB_HEAVY_BYTES	SZ_128K
-#define IPOIB_HEAVY_TURNS	4
+#define IPOIB_HEAVY_SWITCHES	4
 /* What the kernel's own driver may send at once. */
 #define IPOIB_LEGACY_BURST	128U
 /* mlx4 adds this many requests to a send queue before it rounds up to a power of two. */
@@ -30,11 +30,11 @@ static void ipoib_rc_touch(struct ipoib_rc *rc)
 		WRITE_ONCE(rc->used, now);
 }
 
-static void ipoib_rc_report(struct ipoib_rc *rc, bool *news)
+static void ipoib_rc_report(struct ipoib_rc *rc, bool *flag)
 {
-	if (unlikely(!READ_ONCE(*news))) {
-		WRITE_ONCE(*news, true);
-		ipoib_task_kick(rc->task);
+	if (unlikely(!READ_ONCE(*flag))) {
+		WRITE_ONCE(*flag, true);
+		ipoib_task_schedule(rc->task);
 	}
 }
 
@@ -59,17 +59,17 @@ static void ipoib_rc_qp_event(struct ib_event *event, void *context)
 	}
 }
 
-static void ipoib_rc_received(struct ib_cq *cq, struct ib_wc *wc)
+static void ipoib_rc_received(struct ib_cq *ibcq, struct ib_wc *wc)
 {
 	struct ipoib_rx_buf *buf = ipoib_rx_buf_of(wc);
-	struct ipoib_iface *iface = buf->rxq->iface;
+	struct ipoib_iface *iface = buf->rxring->iface;
 	struct ipoib_rc *rc = wc->qp->qp_context;
-	struct ipoib_arrival arrival = {
+	struct ipoib_rx_info info = {
 		.len		= wc->byte_len,
 		/* Some peers ignore the smaller of the two offers, so hold them to ours. */
 		.mtu		= iface->port->receive_mtu - IPOIB_ENCAP_LEN,
 		.pkt_type	= PACKET_HOST,
-		.features	= rc->features,
+		.exts	= rc->exts,
 	};
 	unsigned int packets;
 
@@ -80,37 +80,37 @@ static void ipoib_rc_received(struct ib_cq *cq, struct ib_wc *wc)
 			ipoib_count(iface, rx_wc_errors);
 		ipoib_rc_report(rc, &rc->failed);
 		/* The error has ended this QP, but a shared buffer serves others. */
-		if (buf->rxq->srq)
+		if (buf->rxring->srq)
 			ipoib_rx_recycle(buf);
 		return;
 	}
 
 	ipoib_rc_report(rc, &rc->heard);
 	ipoib_rc_touch(rc);
-	packets = ipoib_rx_deliver(buf, &arrival);
+	packets = ipoib_rx_deliver(buf, &info);
 	ipoib_count_add(iface, rx_rc_packets, packets);
 	/* A halted connection's own queue may be in Reset by now. */
-	if (buf->rxq->srq || !READ_ONCE(rc->halted))
+	if (buf->rxring->srq || !READ_ONCE(rc->halted))
 		ipoib_rx_recycle(buf);
 }
 
 static void ipoib_rc_post(struct ipoib_rc *rc) __must_hold(&rc->lock)
 {
-	if (unlikely(ipoib_ring_post(&rc->ring)))
+	if (unlikely(ipoib_txring_post(&rc->ring)))
 		ipoib_rc_report(rc, &rc->failed);
 }
 
 static __always_inline bool ipoib_rc_window_open(struct ipoib_rc *rc) __must_hold(&rc->lock)
 {
-	unsigned int used = ipoib_ring_used(&rc->ring);
+	unsigned int used = ipoib_txring_used(&rc->ring);
 
 	if (unlikely(READ_ONCE(rc->failed)) || used == rc->window)
 		return false;
-	if (likely(used < rc->credits))
+	if (likely(used < rc->cqe_quota))
 		return true;
-	if (!ipoib_lane_borrow(rc->lane, rc->credits ? NULL : &rc->waiter))
+	if (!ipoib_channel_reserve_cqes(rc->channel, rc->cqe_quota ? NULL : &rc->waiter))
 		return false;
-	rc->credits += IPOIB_CREDIT_LOT;
+	rc->cqe_quota += IPOIB_CQE_BATCH;
 	return true;
 }
 
@@ -134,14 +134,14 @@ static __always_inline void ipoib_rc_add(struct ipoib_rc *rc, struct sk_buff *sk
 		packets = wrap->layout.segments;
 		bytes += (packets - 1) * wrap->layout.headers;
 	}
-	if (unlikely(!ipoib_ring_add(&rc->ring, skb, offset, true)))
+	if (unlikely(!ipoib_txring_add(&rc->ring, skb, offset, true)))
 		return;
-	ipoib_skb_park(skb);
-	ipoib_count_queue(iface, rc->lane->channel.queue, tx, packets, bytes);
+	ipoib_skb_orphan_unconnected(skb);
+	ipoib_count_queue(iface, rc->channel->cq.queue, tx, packets, bytes);
 	ipoib_count_add(iface, tx_rc_packets, packets);
 	if (packets > 1)
 		ipoib_count(iface, tx_bundles);
-	if (ipoib_ring_batch_full(&rc->ring))
+	if (ipoib_txring_batch_full(&rc->ring))
 		ipoib_rc_post(rc);
 }
 
@@ -157,60 +157,60 @@ static void ipoib_rc_push_backlog(struct ipoib_rc *rc) __must_hold(&rc->lock)
 	ipoib_rc_post(rc);
 }
 
-static void ipoib_rc_repay(struct ipoib_rc *rc) __must_hold(&rc->lock)
+static void ipoib_rc_release_cqes(struct ipoib_rc *rc) __must_hold(&rc->lock)
 {
-	rc->credits -= ipoib_lane_repay(rc->lane, rc->credits - ipoib_ring_used(&rc->ring));
+	rc->cqe_quota -= ipoib_channel_release_spare_cqes(rc->channel, rc->cqe_quota - ipoib_txring_used(&rc->ring));
 }
 
-static void ipoib_rc_sent(struct ib_cq *cq, struct ib_wc *wc)
+static void ipoib_rc_sent(struct ib_cq *ibcq, struct ib_wc *wc)
 {
-	struct ipoib_rc *rc = container_of(ipoib_ring_of(wc), struct ipoib_rc, ring);
+	struct ipoib_rc *rc = container_of(ipoib_txring_of(wc), struct ipoib_rc, ring);
 	unsigned int bytes;
 
 	if (unlikely(wc->status != IB_WC_SUCCESS)) {
 		if (wc->status != IB_WC_WR_FLUSH_ERR)
-			ipoib_note(rc->ring.iface, IPOIB_ON_CONN, NULL, "QP 0x%06x failed: %s",
-				   rc->qp->qp_num, ib_wc_status_msg(wc->status));
+			ipoib_log(rc->ring.iface, IPOIB_ON_CONN, NULL, "QP 0x%06x failed: %s",
+				  rc->qp->qp_num, ib_wc_status_msg(wc->status));
 		ipoib_rc_report(rc, &rc->failed);
 	}
-	ipoib_ring_complete(&rc->ring, wc, &bytes);
+	ipoib_txring_complete(&rc->ring, wc, &bytes);
 	ipoib_rc_touch(rc);
 
 	spin_lock(&rc->lock);
-	ipoib_rc_repay(rc);
+	ipoib_rc_release_cqes(rc);
 	if (!skb_queue_empty(&rc->backlog))
 		ipoib_rc_push_backlog(rc);
 	spin_unlock(&rc->lock);
 }
 
 /* Our turn has come, and with it one lot of credits. */
-static void ipoib_rc_serve(struct ipoib_waiter *waiter)
+static void ipoib_rc_cqes_granted(struct ipoib_cqe_waiter *waiter)
 {
 	struct ipoib_rc *rc = container_of(waiter, struct ipoib_rc, waiter);
 
 	spin_lock(&rc->lock);
-	rc->credits += IPOIB_CREDIT_LOT;
+	rc->cqe_quota += IPOIB_CQE_BATCH;
 	ipoib_rc_push_backlog(rc);
-	ipoib_rc_repay(rc);
+	ipoib_rc_release_cqes(rc);
 	spin_unlock(&rc->lock);
 }
 
-static void ipoib_rc_weigh(struct ipoib_rc *rc, unsigned int bucket, unsigned int len)
+static void ipoib_rc_account_flow(struct ipoib_rc *rc, unsigned int bucket, unsigned int len)
 	__must_hold(&rc->lock)
 {
 	if (unlikely(time_after(jiffies, READ_ONCE(rc->used) + HZ)))
-		bitmap_zero(rc->active, IPOIB_BUCKETS);
-	__set_bit(bucket, rc->active);
+		bitmap_zero(rc->active_flows, IPOIB_FLOW_BUCKETS);
+	__set_bit(bucket, rc->active_flows);
 	rc->load[bucket] += len;
 	if (likely(rc->load[bucket] < IPOIB_HEAVY_BYTES))
 		return;
 	if (!time_in_range(jiffies, rc->heavy_at, rc->heavy_at + HZ)) {
-		bitmap_zero(rc->weighed, IPOIB_BUCKETS);
-		rc->turns = 0;
+		bitmap_zero(rc->heavy_flows, IPOIB_FLOW_BUCKETS);
+		rc->heavy_switches = 0;
 	}
-	if (__test_and_set_bit(bucket, rc->weighed) && bucket != rc->heavy &&
-	    ++rc->turns >= IPOIB_HEAVY_TURNS)
-		ipoib_rc_report(rc, &rc->crowded);
+	if (__test_and_set_bit(bucket, rc->heavy_flows) && bucket != rc->heavy &&
+	    ++rc->heavy_switches >= IPOIB_HEAVY_SWITCHES)
+		ipoib_rc_report(rc, &rc->wants_more_conns);
 	rc->load[bucket] = 0;
 	rc->heavy = bucket;
 	rc->heavy_at = jiffies;
@@ -223,7 +223,7 @@ static void ipoib_rc_weigh(struct ipoib_rc *rc, unsigned int bucket, unsigned in
  * @wrap: or NULL
  * @bucket: of its flow
  *
- * ipoib_rc_flush() must follow before the RCU read section ends.
+ * ipoib_rc_doorbell() must follow before the RCU read section ends.
  *
  * Return: false if the connection has halted; only then is @skb not consumed.
  */
@@ -241,11 +241,11 @@ bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb, const struct ipoib_
 		return false;
 	}
 
-	ipoib_rc_weigh(rc, bucket, skb->len);
+	ipoib_rc_account_flow(rc, bucket, skb->len);
 	if (likely(skb_queue_empty(&rc->backlog) && ipoib_rc_window_open(rc))) {
 		ipoib_rc_add(rc, skb);
 	} else if (rc->backlog_bytes < IPOIB_RC_BACKLOG_BYTES) {
-		ipoib_skb_park(skb);
+		ipoib_skb_orphan_unconnected(skb);
 		rc->backlog_bytes += skb->truesize;
 		__skb_queue_tail(&rc->backlog, skb);
 	} else {
@@ -256,15 +256,15 @@ bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb, const struct ipoib_
 	return true;
 }
 
-/* Adds the buckets that are in use to @active. */
-void ipoib_rc_read_active(struct ipoib_rc *rc, unsigned long *active)
+/* Adds the buckets that are in use to @active_flows. */
+void ipoib_rc_read_active(struct ipoib_rc *rc, unsigned long *active_flows)
 {
 	spin_lock_bh(&rc->lock);
-	bitmap_or(active, active, rc->active, IPOIB_BUCKETS);
+	bitmap_or(active_flows, active_flows, rc->active_flows, IPOIB_FLOW_BUCKETS);
 	spin_unlock_bh(&rc->lock);
 }
 
-void ipoib_rc_flush(struct ipoib_rc *rc)
+void ipoib_rc_doorbell(struct ipoib_rc *rc)
 {
 	spin_lock(&rc->lock);
 	ipoib_rc_post(rc);
@@ -278,7 +278,7 @@ void ipoib_rc_halt(struct ipoib_rc *rc, struct sk_buff_head *unsent)
 	WRITE_ONCE(rc->halted, true);
 	skb_queue_splice_tail_init(&rc->backlog, unsent);
 	rc->backlog_bytes = 0;
-	ipoib_lane_withdraw(rc->lane, &rc->waiter);
+	ipoib_channel_cancel_wait(rc->channel, &rc->waiter);
 	spin_unlock_bh(&rc->lock);
 }
 
@@ -286,42 +286,42 @@ void ipoib_rc_halt(struct ipoib_rc *rc, struct sk_buff_head *unsent)
 int ipoib_rc_post_receives(struct ipoib_rc *rc)
 {
 	/* Only a legacy connection that the peer opened has no window of ours. */
-	unsigned int floor = rc->window ? IPOIB_RXQ_START : IPOIB_LEGACY_BURST;
-	struct ipoib_lane *lane = rc->lane;
-	struct ipoib_rxq *rxq = &lane->rxq;
+	unsigned int floor = rc->window ? IPOIB_RXRING_START : IPOIB_LEGACY_BURST;
+	struct ipoib_channel *channel = rc->channel;
+	struct ipoib_rxring *rxring = &channel->rxring;
 	int err;
 
-	ipoib_assert_ctl(lane->iface);
+	ipoib_assert_worker(channel->iface);
 
 	if (!rc->receives)
 		return 0;
-	if (!rxq->srq) {
-		rxq = &rc->rxq;
-		*rxq = (struct ipoib_rxq) {
-			.iface = lane->iface, .channel = &lane->channel, .qp = rc->qp,
-			.pages = lane->rxq.pages, .ceiling = ipoib_lane_rq_depth(lane),
+	if (!rxring->srq) {
+		rxring = &rc->rxring;
+		*rxring = (struct ipoib_rxring) {
+			.iface = channel->iface, .cq = &channel->cq, .qp = rc->qp,
+			.pages = channel->rxring.pages, .ceiling = ipoib_channel_rq_depth(channel),
 		};
 	}
-	if (!rxq->filled)
-		rxq->done = ipoib_rc_received;
-	WRITE_ONCE(rxq->floor, clamp(floor, rxq->floor, rxq->ceiling));
-	err = ipoib_rxq_fill(rxq);
+	if (!rxring->filled)
+		rxring->done = ipoib_rc_received;
+	WRITE_ONCE(rxring->floor, clamp(floor, rxring->floor, rxring->ceiling));
+	err = ipoib_rxring_fill(rxring);
 	/* If the SRQ was filled before, NAPI adds what the floor now asks for. */
-	ipoib_channel_kick(&lane->channel);
+	ipoib_cq_schedule(&channel->cq);
 	return err;
 }
 
 /* Would closing it help to free buffers that have not been needed for @idle jiffies? */
-bool ipoib_rc_is_wasteful(const struct ipoib_rc *rc, unsigned long idle)
+bool ipoib_rc_rxring_is_oversized(const struct ipoib_rc *rc, unsigned long idle)
 {
-	return ipoib_rxq_is_wasteful(rc->qp->srq ? &rc->lane->rxq : &rc->rxq, idle);
+	return ipoib_rxring_is_oversized(rc->qp->srq ? &rc->channel->rxring : &rc->rxring, idle);
 }
 
 void ipoib_rc_init(struct ipoib_rc *rc, struct ipoib_task *task)
 {
 	rc->task = task;
 	rc->used = jiffies;
-	rc->waiter.serve = ipoib_rc_serve;
+	rc->waiter.grant = ipoib_rc_cqes_granted;
 	INIT_LIST_HEAD(&rc->waiter.node);
 	spin_lock_init(&rc->lock);
 	__skb_queue_head_init(&rc->backlog);
@@ -330,18 +330,18 @@ void ipoib_rc_init(struct ipoib_rc *rc, struct ipoib_task *task)
 
 static bool ipoib_rc_has_own_rq(const struct ipoib_rc *rc)
 {
-	return rc->receives && !rc->lane->iface->port->has_srq;
+	return rc->receives && !rc->channel->iface->port->has_srq;
 }
 
 static int ipoib_rc_create_qp(struct ipoib_rc *rc, struct ib_qp_cap *cap)
 {
-	struct ipoib_lane *lane = rc->lane;
+	struct ipoib_channel *channel = rc->channel;
 	struct ib_qp_init_attr attr = {
 		.event_handler	= ipoib_rc_qp_event,
 		.qp_context	= rc,
-		.send_cq	= lane->channel.cq,
-		.recv_cq	= lane->channel.cq,
-		.srq		= rc->receives ? lane->rxq.srq : NULL,
+		.send_cq	= channel->cq.ibcq,
+		.recv_cq	= channel->cq.ibcq,
+		.srq		= rc->receives ? channel->rxring.srq : NULL,
 		.cap		= *cap,
 		.sq_sig_type	= IB_SIGNAL_REQ_WR,
 		.qp_type	= IB_QPT_RC,
@@ -349,20 +349,20 @@ static int ipoib_rc_create_qp(struct ipoib_rc *rc, struct ib_qp_cap *cap)
 	struct ib_qp *qp;
 
 	if (ipoib_rc_has_own_rq(rc)) {
-		if (atomic_dec_if_positive(&lane->rq_room) < 0)
+		if (atomic_dec_if_positive(&channel->rq_room) < 0)
 			return -ENOSPC;
-		attr.cap.max_recv_wr = ipoib_lane_rq_depth(lane);
-		attr.cap.max_recv_sge = lane->rxq.pages;
+		attr.cap.max_recv_wr = ipoib_channel_rq_depth(channel);
+		attr.cap.max_recv_sge = channel->rxring.pages;
 	} else if (!attr.srq) {
 		/* The smallest queue that every adapter takes. Nothing is posted to it. */
 		attr.cap.max_recv_wr = 1;
 		attr.cap.max_recv_sge = 1;
 	}
 
-	qp = ib_create_qp(lane->iface->port->pd, &attr);
+	qp = ib_create_qp(channel->iface->port->pd, &attr);
 	if (IS_ERR(qp)) {
 		if (ipoib_rc_has_own_rq(rc))
-			atomic_inc(&lane->rq_room);
+			atomic_inc(&channel->rq_room);
 		return PTR_ERR(qp);
 	}
 	rc->qp = qp;
@@ -373,9 +373,9 @@ static int ipoib_rc_create_qp(struct ipoib_rc *rc, struct ib_qp_cap *cap)
 /* Makes the QP and moves it to INIT. ipoib_rc_destroy() cleans up after a failure too. */
 int ipoib_rc_create(struct ipoib_rc *rc, bool sends, bool receives, u16 pkey_index)
 {
-	struct ipoib_iface *iface = rc->lane->iface;
+	struct ipoib_iface *iface = rc->channel->iface;
 	/* A shared connection can carry bundles, so fewer sends fill the link. */
-	unsigned int slots = max(iface->ud.send_depth / (receives ? 4 : 2), IPOIB_CREDIT_LOT);
+	unsigned int slots = max(iface->ud.send_depth / (receives ? 4 : 2), IPOIB_CQE_BATCH);
 	struct ib_qp_cap cap = { .max_send_wr = 1, .max_send_sge = 1 };
 	struct ib_qp_attr attr = {
 		.qp_state	= IB_QPS_INIT,
@@ -392,20 +392,20 @@ int ipoib_rc_create(struct ipoib_rc *rc, bool sends, bool receives, u16 pkey_ind
 	}
 	rc->receives = receives;
 
-	err = ipoib_lane_get(rc->lane);
+	err = ipoib_channel_get(rc->channel);
 	if (err)
 		return err;
 	err = ipoib_rc_create_qp(rc, &cap);
 	if (err) {
-		ipoib_lane_put(rc->lane);
+		ipoib_channel_put(rc->channel);
 		return err;
 	}
 	err = ib_modify_qp(rc->qp, &attr,
 			   IB_QP_STATE | IB_QP_PKEY_INDEX | IB_QP_PORT | IB_QP_ACCESS_FLAGS);
-	rc->primed = !err;
+	rc->left_reset = !err;
 	if (err || !sends)
 		return err;
-	return ipoib_ring_create(&rc->ring, iface, rc->qp, slots, &cap, ipoib_rc_sent);
+	return ipoib_txring_create(&rc->ring, iface, rc->qp, slots, &cap, ipoib_rc_sent);
 }
 
 /* Stops the QP from taking buffers, or else has the SRQ replaced. */
@@ -420,7 +420,7 @@ static void ipoib_rc_leave_srq(struct ipoib_rc *rc)
 		}
 		msleep(IPOIB_FLUSH_PAUSE_MS);
 	}
-	ipoib_lane_spoil(rc->lane);
+	ipoib_channel_srq_broken(rc->channel);
 }
 
 /*
@@ -436,29 +436,29 @@ static int ipoib_rc_reset(struct ipoib_rc *rc)
 		ipoib_rc_leave_srq(rc);
 	else
 		ipoib_qp_move(rc->qp, IB_QPS_ERR, 0);
-	ipoib_channel_sync(&rc->lane->channel);
+	ipoib_cq_sync(&rc->channel->cq);
 	err = ipoib_qp_move(rc->qp, IB_QPS_RESET, 0);
-	ipoib_channel_sync(&rc->lane->channel);
+	ipoib_cq_sync(&rc->channel->cq);
 	return err;
 }
 
 /* From the reaper, after ipoib_rc_halt() and a grace period. */
 void ipoib_rc_destroy(struct ipoib_rc *rc)
 {
-	struct ipoib_lane *lane = rc->lane;
+	struct ipoib_channel *channel = rc->channel;
 
 	if (!rc->qp)
 		return;
 
-	if (rc->primed && ipoib_rc_reset(rc))
-		ipoib_channel_destroy_live_qp(&lane->channel, rc->qp);
+	if (rc->left_reset && ipoib_rc_reset(rc))
+		ipoib_cq_destroy_live_qp(&channel->cq, rc->qp);
 	else
 		ib_destroy_qp(rc->qp);
 
-	ipoib_ring_destroy(&rc->ring);
-	ipoib_rxq_release(&rc->rxq);
+	ipoib_txring_destroy(&rc->ring);
+	ipoib_rxring_release(&rc->rxring);
 	if (ipoib_rc_has_own_rq(rc))
-		atomic_inc(&lane->rq_room);
-	ipoib_lane_settle(lane, rc->credits);
-	ipoib_lane_put(lane);
+		atomic_inc(&channel->rq_room);
+	ipoib_channel_release_cqes(channel, rc->cqe_quota);
+	ipoib_channel_put(channel);
 }

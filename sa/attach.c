@@ -84,10 +84,10 @@ static void ipoib_attachments_retry(struct ipoib_task *task)
 		ipoib_detach(all, attachment);
 }
 
-void ipoib_attachments_init(struct ipoib_attachments *all, struct ipoib_ctl *ctl)
+void ipoib_attachments_init(struct ipoib_attachments *all, struct ipoib_worker *worker)
 {
 	INIT_LIST_HEAD(&all->stuck);
-	ipoib_task_init(&all->retry, ctl, ipoib_attachments_retry);
+	ipoib_task_init(&all->retry, worker, ipoib_attachments_retry);
 }
 
 /* Before the UD QP goes. */

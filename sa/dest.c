@@ -13,11 +13,11 @@
 #define IPOIB_DEST_SLACK	64
 /* A destination that cannot be reached counts as idle this many times as long. */
 #define IPOIB_UNREACHED_AGEING	16
-#define IPOIB_HELD_PACKETS	256
-#define IPOIB_HELD_BYTES	SZ_4M
-#define IPOIB_ALL_HELD_BYTES	SZ_16M
+#define IPOIB_PENDING_PACKETS	256
+#define IPOIB_PENDING_BYTES	SZ_4M
+#define IPOIB_ALL_PENDING_BYTES	SZ_16M
 /* Whatever other destinations hold, each has room for this much. */
-#define IPOIB_HELD_GRANTED	SZ_4K
+#define IPOIB_PENDING_RESERVE	SZ_4K
 
 /* The prefix of a GID tells little apart, and a group's ID is all at its end. */
 static __always_inline u32 ipoib_dest_hash(const void *key, u32 len, u32 seed)
@@ -48,14 +48,14 @@ int ipoib_dests_create(struct ipoib_iface *iface, void (*release)(struct ipoib_t
 {
 	struct ipoib_dests *dests = &iface->dests;
 
-	spin_lock_init(&dests->hold_lock);
+	spin_lock_init(&dests->pending_lock);
 	spin_lock_init(&dests->lock);
 	INIT_LIST_HEAD(&dests->peers.list);
 	INIT_LIST_HEAD(&dests->groups.list);
 	INIT_LIST_HEAD(&dests->ready);
 	dests->peers.limit = IPOIB_MAX_PEERS;
 	dests->groups.limit = IPOIB_MAX_GROUPS;
-	ipoib_task_init(&dests->release, &iface->ctl, release);
+	ipoib_task_init(&dests->release, &iface->worker, release);
 	return rhashtable_init(&dests->table, &ipoib_dest_params);
 }
 
@@ -71,7 +71,7 @@ struct ipoib_dest *ipoib_dests_next(struct ipoib_iface *iface, struct ipoib_dest
 {
 	struct list_head *next;
 
-	ipoib_assert_ctl(iface);
+	ipoib_assert_worker(iface);
 
 	spin_lock_bh(&iface->dests.lock);
 	next = prev ? prev->node.next : set->list.next;
@@ -88,10 +88,10 @@ static long ipoib_dest_idleness(struct ipoib_dest *dest, unsigned long now)
 
 /*
  * For a set's evict task. If the set is over its limit, calls @evict on the idlest that
- * @may_go. Those nearly as idle follow it, so that a flood costs no search per packet.
+ * @evictable. Those nearly as idle follow it, so that a flood costs no search per packet.
  */
 void ipoib_dests_trim(struct ipoib_iface *iface, struct ipoib_dest_set *set,
-		      bool (*may_go)(struct ipoib_dest *dest),
+		      bool (*evictable)(struct ipoib_dest *dest),
 		      void (*evict)(struct ipoib_dest *dest))
 {
 	unsigned int left = IPOIB_DEST_SLACK;
@@ -102,26 +102,26 @@ void ipoib_dests_trim(struct ipoib_iface *iface, struct ipoib_dest_set *set,
 	if (READ_ONCE(set->count) <= set->limit)
 		return;
 	while ((dest = ipoib_dests_next(iface, set, dest)))
-		if (may_go(dest))
+		if (evictable(dest))
 			longest = max(longest, ipoib_dest_idleness(dest, now));
 	if (longest < 0)
 		return;
 
 	for (dest = ipoib_dests_next(iface, set, NULL); dest && left; dest = next) {
 		next = ipoib_dests_next(iface, set, dest);
-		if (may_go(dest) && ipoib_dest_idleness(dest, now) >= longest - longest / 16) {
+		if (evictable(dest) && ipoib_dest_idleness(dest, now) >= longest - longest / 16) {
 			evict(dest);
 			left--;
 		}
 	}
-	ipoib_task_kick(&set->evict);
+	ipoib_task_schedule(&set->evict);
 }
 
 struct ipoib_dest *ipoib_dests_pop_ready(struct ipoib_iface *iface)
 {
 	struct ipoib_dest *dest;
 
-	ipoib_assert_ctl(iface);
+	ipoib_assert_worker(iface);
 
 	spin_lock_bh(&iface->dests.lock);
 	dest = list_first_entry_or_null(&iface->dests.ready, struct ipoib_dest, ready);
@@ -142,7 +142,7 @@ struct ipoib_dest *ipoib_dest_find(struct ipoib_iface *iface, const struct ipoib
 {
 	struct ipoib_dest *dest;
 
-	ipoib_assert_ctl(iface);
+	ipoib_assert_worker(iface);
 
 	rcu_read_lock();
 	dest = ipoib_dest_find_rcu(iface, key);
@@ -178,9 +178,9 @@ struct ipoib_dest *ipoib_dest_insert(struct ipoib_iface *iface, struct ipoib_des
 	dest->addr = *key;
 	dest->used = jiffies;
 	dest->epoch = READ_ONCE(dests->epoch);
-	__skb_queue_head_init(&dest->held);
+	__skb_queue_head_init(&dest->pending);
 	INIT_LIST_HEAD(&dest->ready);
-	ipoib_task_init(&dest->task, &iface->ctl, run);
+	ipoib_task_init(&dest->task, &iface->worker, run);
 	set = ipoib_dest_set_of(dest);
 
 	spin_lock_bh(&dests->lock);
@@ -191,8 +191,8 @@ struct ipoib_dest *ipoib_dest_insert(struct ipoib_iface *iface, struct ipoib_des
 		list_add_tail(&dest->node, &set->list);
 		WRITE_ONCE(set->count, set->count + 1);
 		if (set->count > set->limit)
-			ipoib_task_kick(&set->evict);
-		ipoib_task_kick(&dest->task);
+			ipoib_task_schedule(&set->evict);
+		ipoib_task_schedule(&dest->task);
 	}
 	spin_unlock_bh(&dests->lock);
 
@@ -205,7 +205,7 @@ struct ipoib_dest *ipoib_dest_insert(struct ipoib_iface *iface, struct ipoib_des
  * A sender that found @dest earlier may still hold a packet on it and kick its
  * task, which no longer runs. So @free must call ipoib_dest_purge().
  */
-void ipoib_dest_remove(struct ipoib_dest *dest, void (*free)(struct ipoib_corpse *corpse))
+void ipoib_dest_remove(struct ipoib_dest *dest, void (*free)(struct ipoib_free_work *free_work))
 {
 	struct ipoib_iface *iface = dest->iface;
 
@@ -221,7 +221,7 @@ void ipoib_dest_remove(struct ipoib_dest *dest, void (*free)(struct ipoib_corpse
 
 	ipoib_task_stop(&dest->task);
 	ipoib_dest_set_ah(dest, NULL);
-	ipoib_reap(&iface->ctl, &dest->corpse, free);
+	ipoib_defer_free(&iface->worker, &dest->free_work, free);
 }
 
 /* From the data path, about once a jiffy: a packet is leaving for an address with @flags. */
@@ -231,15 +231,15 @@ void ipoib_dest_touch(struct ipoib_dest *dest, u8 flags)
 	WRITE_ONCE(dest->flags, flags);
 	/* After a change of SM, paths are refreshed as they are used. */
 	if (READ_ONCE(dest->epoch) != READ_ONCE(dest->iface->dests.epoch))
-		ipoib_task_kick(&dest->task);
+		ipoib_task_schedule(&dest->task);
 }
 
 /* Every refusal by the SA reads as -EINVAL. */
-void ipoib_dest_blame_sa(struct ipoib_dest *dest, const char *request, int err)
+void ipoib_dest_set_sa_error(struct ipoib_dest *dest, const char *request, int err)
 {
 	const char *fate = err == -ETIMEDOUT ? "timeout" : "error";
 
-	ipoib_dest_blame(dest, "%s-%s", request, err == -EINVAL ? "refused" : fate);
+	ipoib_dest_set_error(dest, "%s-%s", request, err == -EINVAL ? "refused" : fate);
 }
 
 void ipoib_dest_set_ah(struct ipoib_dest *dest, struct ipoib_ah *ah)
@@ -247,7 +247,7 @@ void ipoib_dest_set_ah(struct ipoib_dest *dest, struct ipoib_ah *ah)
 	struct ipoib_iface *iface = dest->iface;
 	struct ipoib_ah *old;
 
-	old = rcu_replace_pointer(dest->ah, ah, lockdep_is_held(&iface->ctl.mutex));
+	old = rcu_replace_pointer(dest->ah, ah, lockdep_is_held(&iface->worker.mutex));
 	if (old)
 		ipoib_ah_retire(iface, old);
 	if (ah)
@@ -266,84 +266,84 @@ void ipoib_dest_wake(struct ipoib_dest *dest)
 	ipoib_ud_await_room(dest->iface, &dests->release);
 }
 
-static void ipoib_dest_assert_hold(struct ipoib_dest *dest)
+static void ipoib_dest_assert_locked(struct ipoib_dest *dest)
 {
-	lockdep_assert_held(&dest->iface->dests.hold_lock);
+	lockdep_assert_held(&dest->iface->dests.pending_lock);
 }
 
 static void ipoib_dest_charge(struct ipoib_dest *dest, int bytes)
 {
-	dest->held_bytes += bytes;
-	dest->iface->dests.held_bytes += bytes;
+	dest->pending_bytes += bytes;
+	dest->iface->dests.pending_bytes += bytes;
 }
 
 static bool ipoib_dest_has_room(const struct ipoib_dest *dest, const struct sk_buff *skb)
 {
-	if (dest->held_bytes + skb->truesize <= IPOIB_HELD_GRANTED)
+	if (dest->pending_bytes + skb->truesize <= IPOIB_PENDING_RESERVE)
 		return true;
-	return skb_queue_len(&dest->held) < IPOIB_HELD_PACKETS &&
-	       dest->held_bytes < IPOIB_HELD_BYTES &&
-	       dest->iface->dests.held_bytes < IPOIB_ALL_HELD_BYTES;
+	return skb_queue_len(&dest->pending) < IPOIB_PENDING_PACKETS &&
+	       dest->pending_bytes < IPOIB_PENDING_BYTES &&
+	       dest->iface->dests.pending_bytes < IPOIB_ALL_PENDING_BYTES;
 }
 
 /*
  * Consumes @skb, which goes to the front if it is @urgent. The first packet to
  * wait makes the destination's task run.
  */
-void ipoib_dest_hold(struct ipoib_dest *dest, struct sk_buff *skb, bool urgent)
+void ipoib_dest_enqueue(struct ipoib_dest *dest, struct sk_buff *skb, bool urgent)
 {
-	ipoib_dest_assert_hold(dest);
+	ipoib_dest_assert_locked(dest);
 
 	if (!ipoib_dest_has_room(dest, skb)) {
 		ipoib_tx_drop(dest->iface, skb, unresolved);
 		return;
 	}
-	ipoib_skb_park(skb);
+	ipoib_skb_orphan_unconnected(skb);
 	ipoib_dest_charge(dest, skb->truesize);
 	if (urgent)
-		__skb_queue_head(&dest->held, skb);
+		__skb_queue_head(&dest->pending, skb);
 	else
-		__skb_queue_tail(&dest->held, skb);
-	if (!dest->holding) {
-		WRITE_ONCE(dest->holding, true);
-		ipoib_task_kick(&dest->task);
+		__skb_queue_tail(&dest->pending, skb);
+	if (!dest->has_pending) {
+		WRITE_ONCE(dest->has_pending, true);
+		ipoib_task_schedule(&dest->task);
 	}
 }
 
 /* Puts back @packets that are older than all that are held. */
-void ipoib_dest_hold_first(struct ipoib_dest *dest, struct sk_buff_head *packets)
+void ipoib_dest_enqueue_head(struct ipoib_dest *dest, struct sk_buff_head *packets)
 {
 	struct sk_buff *skb;
 
-	ipoib_dest_assert_hold(dest);
+	ipoib_dest_assert_locked(dest);
 
 	skb_queue_walk(packets, skb)
 		ipoib_dest_charge(dest, skb->truesize);
-	skb_queue_splice_init(packets, &dest->held);
-	WRITE_ONCE(dest->holding, !skb_queue_empty(&dest->held));
+	skb_queue_splice_init(packets, &dest->pending);
+	WRITE_ONCE(dest->has_pending, !skb_queue_empty(&dest->pending));
 }
 
 /* New packets keep queueing until a call finds nothing, so none overtakes the last. */
-struct sk_buff *ipoib_dest_unhold(struct ipoib_dest *dest)
+struct sk_buff *ipoib_dest_dequeue(struct ipoib_dest *dest)
 {
 	struct sk_buff *skb;
 
-	ipoib_dest_assert_hold(dest);
+	ipoib_dest_assert_locked(dest);
 
-	skb = __skb_dequeue(&dest->held);
+	skb = __skb_dequeue(&dest->pending);
 	if (skb)
 		ipoib_dest_charge(dest, -skb->truesize);
 	else
-		WRITE_ONCE(dest->holding, false);
+		WRITE_ONCE(dest->has_pending, false);
 	return skb;
 }
 
 /* Finds another route for @packets that a connection could not send. */
-void ipoib_dest_take_back(struct ipoib_dest *dest, struct sk_buff_head *packets)
+void ipoib_dest_requeue(struct ipoib_dest *dest, struct sk_buff_head *packets)
 {
-	spin_lock_bh(&dest->iface->dests.hold_lock);
-	ipoib_dest_hold_first(dest, packets);
-	spin_unlock_bh(&dest->iface->dests.hold_lock);
+	spin_lock_bh(&dest->iface->dests.pending_lock);
+	ipoib_dest_enqueue_head(dest, packets);
+	spin_unlock_bh(&dest->iface->dests.pending_lock);
 	ipoib_dest_wake(dest);
 }
 
@@ -351,8 +351,8 @@ void ipoib_dest_purge(struct ipoib_dest *dest)
 {
 	struct sk_buff *skb;
 
-	spin_lock_bh(&dest->iface->dests.hold_lock);
-	while ((skb = ipoib_dest_unhold(dest)))
+	spin_lock_bh(&dest->iface->dests.pending_lock);
+	while ((skb = ipoib_dest_dequeue(dest)))
 		ipoib_tx_drop(dest->iface, skb, unresolved);
-	spin_unlock_bh(&dest->iface->dests.hold_lock);
+	spin_unlock_bh(&dest->iface->dests.pending_lock);
 }

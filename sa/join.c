@@ -14,7 +14,7 @@
  * @task: the group's; NULL once the group has let go
  * @status: latest result not yet read, or -EINPROGRESS
  * @rec: the group's record, if @status is 0
- * @corpse: once the group has let go
+ * @free_work: once the group has let go
  */
 struct ipoib_join {
 	struct ib_sa_multicast *sa;
@@ -22,7 +22,7 @@ struct ipoib_join {
 	struct ipoib_task *task;
 	int status;
 	struct ib_sa_mcmember_rec rec;
-	struct ipoib_corpse corpse;
+	struct ipoib_free_work free_work;
 };
 
 static int ipoib_join_callback(int status, struct ib_sa_multicast *sa)
@@ -34,7 +34,7 @@ static int ipoib_join_callback(int status, struct ib_sa_multicast *sa)
 	if (!status)
 		join->rec = sa->rec;
 	if (join->task)
-		ipoib_task_kick(join->task);
+		ipoib_task_schedule(join->task);
 	spin_unlock(&join->lock);
 	/* Anything else would make the core free the handle, which is the reaper's job. */
 	return 0;
@@ -101,9 +101,9 @@ struct ipoib_join *ipoib_join_create(struct ipoib_dest *group, enum ipoib_join_s
 	return join;
 }
 
-static void ipoib_join_free(struct ipoib_corpse *corpse)
+static void ipoib_join_free(struct ipoib_free_work *free_work)
 {
-	struct ipoib_join *join = container_of(corpse, struct ipoib_join, corpse);
+	struct ipoib_join *join = container_of(free_work, struct ipoib_join, free_work);
 
 	ib_sa_free_multicast(join->sa);
 	kfree(join);
@@ -112,12 +112,12 @@ static void ipoib_join_free(struct ipoib_corpse *corpse)
 /* Leaves the group, or withdraws the request. */
 void ipoib_join_destroy(struct ipoib_join *join)
 {
-	struct ipoib_ctl *ctl = join->task->ctl;
+	struct ipoib_worker *worker = join->task->worker;
 
 	spin_lock(&join->lock);
 	join->task = NULL;
 	spin_unlock(&join->lock);
-	ipoib_reap(ctl, &join->corpse, ipoib_join_free);
+	ipoib_defer_free(worker, &join->free_work, ipoib_join_free);
 }
 
 /* Returns each result once: 0 with @rec, an error, or -EINPROGRESS for no news. */

@@ -12,12 +12,12 @@
 #include "iface.h"
 #include "mcmember.h"
 
-#define IPOIB_MEMBER_TIMEOUT_MS	1000
+#define IPOIB_MCMEMBER_TIMEOUT_MS	1000
 #define IPOIB_SA_NO_RECORDS	0x0300
 #define IPOIB_SA_VALUE		GENMASK(5, 0)	/* below a selector */
 
 /* An MCMemberRecord on the wire. */
-struct ipoib_mcmember {
+struct ipoib_mcmember_wire {
 	u8 mgid[16];
 	u8 port_gid[16];
 	__be32 qkey;
@@ -32,28 +32,28 @@ struct ipoib_mcmember {
 } __packed;
 
 /**
- * struct ipoib_member_query - one request, from asking until the reaper has it
+ * struct ipoib_mcmember_query - one request, from asking until the reaper has it
  * @buf: the MAD, with its address handle
  * @done: the core has let go of @buf
  * @lock: guards the three fields below it
  * @task: the asker's; NULL once that has let go
  * @status: -EINPROGRESS until the answer or the timeout
  * @rec: if @status is 0
- * @corpse: once the asker has let go
+ * @free_work: once the asker has let go
  */
-struct ipoib_member_query {
+struct ipoib_mcmember_query {
 	struct ib_mad_send_buf *buf;
 	struct completion done;
 	spinlock_t lock;	/* see above */
 	struct ipoib_task *task;
 	int status;
 	struct ib_sa_mcmember_rec rec;
-	struct ipoib_corpse corpse;
+	struct ipoib_free_work free_work;
 };
 
-static int ipoib_member_parse(const struct ib_sa_mad *mad, struct ib_sa_mcmember_rec *rec)
+static int ipoib_mcmember_parse(const struct ib_sa_mad *mad, struct ib_sa_mcmember_rec *rec)
 {
-	const struct ipoib_mcmember *wire = (const void *)mad->data;
+	const struct ipoib_mcmember_wire *wire = (const void *)mad->data;
 	u32 word = ntohl(wire->sl_flow_hops);
 
 	switch (ntohs(mad->mad_hdr.status)) {
@@ -82,40 +82,40 @@ static int ipoib_member_parse(const struct ib_sa_mad *mad, struct ib_sa_mcmember
 }
 
 /* @answer is NULL if none came. */
-static void ipoib_member_finish(struct ipoib_member_query *query, const void *answer)
+static void ipoib_mcmember_finish(struct ipoib_mcmember_query *query, const void *answer)
 {
 	spin_lock(&query->lock);
 	if (query->task && query->status == -EINPROGRESS) {
-		query->status = answer ? ipoib_member_parse(answer, &query->rec) : -ETIMEDOUT;
-		ipoib_task_kick(query->task);
+		query->status = answer ? ipoib_mcmember_parse(answer, &query->rec) : -ETIMEDOUT;
+		ipoib_task_schedule(query->task);
 	}
 	spin_unlock(&query->lock);
 }
 
-static void ipoib_member_answered(struct ib_mad_agent *agent, struct ib_mad_send_buf *buf,
-				  struct ib_mad_recv_wc *wc)
+static void ipoib_mcmember_answered(struct ib_mad_agent *agent, struct ib_mad_send_buf *buf,
+				    struct ib_mad_recv_wc *wc)
 {
 	if (buf)
-		ipoib_member_finish(buf->context[0], wc->recv_buf.mad);
+		ipoib_mcmember_finish(buf->context[0], wc->recv_buf.mad);
 	ib_free_recv_mad(wc);
 }
 
 /* Follows the answer, if there is one. */
-static void ipoib_member_sent(struct ib_mad_agent *agent, struct ib_mad_send_wc *wc)
+static void ipoib_mcmember_sent(struct ib_mad_agent *agent, struct ib_mad_send_wc *wc)
 {
-	struct ipoib_member_query *query = wc->send_buf->context[0];
+	struct ipoib_mcmember_query *query = wc->send_buf->context[0];
 
-	ipoib_member_finish(query, NULL);
+	ipoib_mcmember_finish(query, NULL);
 	complete(&query->done);
 }
 
-struct ib_mad_agent *ipoib_member_create_agent(struct ipoib_port *port)
+struct ib_mad_agent *ipoib_mcmember_create_agent(struct ipoib_port *port)
 {
 	return ib_register_mad_agent(port->ibdev, port->num, IB_QPT_GSI, NULL, 0,
-				     ipoib_member_sent, ipoib_member_answered, NULL, 0);
+				     ipoib_mcmember_sent, ipoib_mcmember_answered, NULL, 0);
 }
 
-static struct ib_ah *ipoib_member_create_ah(struct ipoib_iface *iface)
+static struct ib_ah *ipoib_mcmember_create_ah(struct ipoib_iface *iface)
 {
 	struct ipoib_port *port = iface->port;
 	struct rdma_ah_attr attr = { .type = rdma_ah_find_type(port->ibdev, port->num) };
@@ -133,7 +133,7 @@ static struct ib_ah *ipoib_member_create_ah(struct ipoib_iface *iface)
 }
 
 /* An empty request for an MCMemberRecord, addressed to the SA. */
-static struct ib_mad_send_buf *ipoib_member_create_buf(struct ipoib_iface *iface, u8 method)
+static struct ib_mad_send_buf *ipoib_mcmember_create_buf(struct ipoib_iface *iface, u8 method)
 {
 	struct ipoib_port *port = iface->port;
 	struct ib_mad_send_buf *buf;
@@ -148,13 +148,13 @@ static struct ib_mad_send_buf *ipoib_member_create_buf(struct ipoib_iface *iface
 				 GFP_KERNEL, IB_MGMT_BASE_VERSION);
 	if (IS_ERR(buf))
 		return buf;
-	ah = ipoib_member_create_ah(iface);
+	ah = ipoib_mcmember_create_ah(iface);
 	if (IS_ERR(ah)) {
 		ib_free_send_mad(buf);
 		return ERR_CAST(ah);
 	}
 	buf->ah = ah;
-	buf->timeout_ms = IPOIB_MEMBER_TIMEOUT_MS;
+	buf->timeout_ms = IPOIB_MCMEMBER_TIMEOUT_MS;
 	*(struct ib_mad_hdr *)buf->mad = (struct ib_mad_hdr) {
 		.base_version	= IB_MGMT_BASE_VERSION,
 		.mgmt_class	= IB_MGMT_CLASS_SUBN_ADM,
@@ -166,17 +166,17 @@ static struct ib_mad_send_buf *ipoib_member_create_buf(struct ipoib_iface *iface
 	return buf;
 }
 
-static void ipoib_member_destroy_buf(struct ib_mad_send_buf *buf)
+static void ipoib_mcmember_destroy_buf(struct ib_mad_send_buf *buf)
 {
 	rdma_destroy_ah(buf->ah, RDMA_DESTROY_AH_SLEEPABLE);
 	ib_free_send_mad(buf);
 }
 
-static struct ipoib_member_query *ipoib_member_ask(struct ipoib_task *task, u8 method,
-						   const struct ipoib_mcmember *wire,
-						   ib_sa_comp_mask mask)
+static struct ipoib_mcmember_query *ipoib_mcmember_ask(struct ipoib_task *task, u8 method,
+						       const struct ipoib_mcmember_wire *wire,
+						       ib_sa_comp_mask mask)
 {
-	struct ipoib_member_query *query;
+	struct ipoib_mcmember_query *query;
 	struct ib_sa_mad *mad;
 	int err;
 
@@ -188,7 +188,7 @@ static struct ipoib_member_query *ipoib_member_ask(struct ipoib_task *task, u8 m
 	query->task = task;
 	query->status = -EINPROGRESS;
 
-	query->buf = ipoib_member_create_buf(ipoib_task_iface(task), method);
+	query->buf = ipoib_mcmember_create_buf(ipoib_task_iface(task), method);
 	err = PTR_ERR_OR_ZERO(query->buf);
 	if (err)
 		goto free;
@@ -202,55 +202,55 @@ static struct ipoib_member_query *ipoib_member_ask(struct ipoib_task *task, u8 m
 	return query;
 
 destroy_buf:
-	ipoib_member_destroy_buf(query->buf);
+	ipoib_mcmember_destroy_buf(query->buf);
 free:
 	kfree(query);
 	return ERR_PTR(err);
 }
 
 /* @task is kicked once there is a result. */
-struct ipoib_member_query *ipoib_member_read_group(struct ipoib_task *task, const u8 *mgid)
+struct ipoib_mcmember_query *ipoib_mcmember_read_group(struct ipoib_task *task, const u8 *mgid)
 {
-	struct ipoib_mcmember wire = {};
+	struct ipoib_mcmember_wire wire = {};
 
 	memcpy(wire.mgid, mgid, sizeof(wire.mgid));
-	return ipoib_member_ask(task, IB_MGMT_METHOD_GET, &wire, IB_SA_MCMEMBER_REC_MGID);
+	return ipoib_mcmember_ask(task, IB_MGMT_METHOD_GET, &wire, IB_SA_MCMEMBER_REC_MGID);
 }
 
 /* Likewise. A join through the core must be held meanwhile, since that does the leaving. */
-struct ipoib_member_query *ipoib_member_renew(struct ipoib_task *task, const u8 *mgid,
-					      u8 join_state)
+struct ipoib_mcmember_query *ipoib_mcmember_renew(struct ipoib_task *task, const u8 *mgid,
+						  u8 join_state)
 {
-	struct ipoib_mcmember wire = { .scope_state = join_state };
+	struct ipoib_mcmember_wire wire = { .scope_state = join_state };
 
 	memcpy(wire.mgid, mgid, sizeof(wire.mgid));
 	memcpy(wire.port_gid, ipoib_task_iface(task)->link.addr.gid, sizeof(wire.port_gid));
-	return ipoib_member_ask(task, IB_MGMT_METHOD_SET, &wire,
-				IB_SA_MCMEMBER_REC_MGID | IB_SA_MCMEMBER_REC_PORT_GID |
-				IB_SA_MCMEMBER_REC_JOIN_STATE);
+	return ipoib_mcmember_ask(task, IB_MGMT_METHOD_SET, &wire,
+				  IB_SA_MCMEMBER_REC_MGID | IB_SA_MCMEMBER_REC_PORT_GID |
+				  IB_SA_MCMEMBER_REC_JOIN_STATE);
 }
 
-static void ipoib_member_free(struct ipoib_corpse *corpse)
+static void ipoib_mcmember_free(struct ipoib_free_work *free_work)
 {
-	struct ipoib_member_query *query = container_of(corpse, struct ipoib_member_query, corpse);
+	struct ipoib_mcmember_query *query = container_of(free_work, struct ipoib_mcmember_query, free_work);
 
 	ib_cancel_mad(query->buf);
 	wait_for_completion(&query->done);
-	ipoib_member_destroy_buf(query->buf);
+	ipoib_mcmember_destroy_buf(query->buf);
 	kfree(query);
 }
 
-void ipoib_member_destroy(struct ipoib_member_query *query)
+void ipoib_mcmember_destroy(struct ipoib_mcmember_query *query)
 {
-	struct ipoib_ctl *ctl;
+	struct ipoib_worker *worker;
 
 	if (!query)
 		return;
-	ctl = query->task->ctl;
+	worker = query->task->worker;
 	spin_lock(&query->lock);
 	query->task = NULL;
 	spin_unlock(&query->lock);
-	ipoib_reap(ctl, &query->corpse, ipoib_member_free);
+	ipoib_defer_free(worker, &query->free_work, ipoib_mcmember_free);
 }
 
 /*
@@ -258,7 +258,7 @@ void ipoib_member_destroy(struct ipoib_member_query *query)
  * -EINPROGRESS; -ENOENT for no such record; -EINVAL for any other refusal;
  * -ECONNREFUSED if there is no SA; or another error.
  */
-int ipoib_member_result(struct ipoib_member_query *query, struct ib_sa_mcmember_rec *rec)
+int ipoib_mcmember_result(struct ipoib_mcmember_query *query, struct ib_sa_mcmember_rec *rec)
 {
 	int status;
 

@@ -15,7 +15,7 @@
 /* However often a path is doubted. */
 #define IPOIB_REFRESH_GAP	(HZ / 2)
 /* Failures of our own, such as not knowing the SM yet, that held packets sit out. */
-#define IPOIB_PATH_PATIENCE	6
+#define IPOIB_PATH_LOCAL_RETRIES	6
 
 static void ipoib_path_answered(int status, struct sa_path_rec *rec, ipoib_path_count_t count,
 				void *context)
@@ -27,7 +27,7 @@ static void ipoib_path_answered(int status, struct sa_path_rec *rec, ipoib_path_
 	path->status = status;
 	if (!status)
 		path->answer = *rec;
-	ipoib_task_kick(&path->dest->task);
+	ipoib_task_schedule(&path->dest->task);
 	complete(&path->answered);
 	spin_unlock(&path->lock);
 }
@@ -50,7 +50,7 @@ static enum ipoib_path_state ipoib_path_state(struct ipoib_path *path)
 }
 
 /* HopLimit is left out, so that the SA may answer with a routed path. */
-static int ipoib_path_ask(struct ipoib_path *path)
+static int ipoib_path_query(struct ipoib_path *path)
 {
 	ib_sa_comp_mask mask = IB_SA_PATH_REC_DGID | IB_SA_PATH_REC_SGID | IB_SA_PATH_REC_PKEY |
 			       IB_SA_PATH_REC_NUMB_PATH | IB_SA_PATH_REC_TRAFFIC_CLASS;
@@ -61,7 +61,7 @@ static int ipoib_path_ask(struct ipoib_path *path)
 				  SA_PATH_REC_TYPE_OPA : SA_PATH_REC_TYPE_IB,
 		.pkey		= cpu_to_be16(iface->link.pkey),
 		.numb_path	= 1,
-		.traffic_class	= iface->mcast.link.traffic_class,
+		.traffic_class	= iface->mcast.bcast_rec.traffic_class,
 		.reversible	= !path->one_way,
 	};
 
@@ -71,9 +71,9 @@ static int ipoib_path_ask(struct ipoib_path *path)
 		mask |= IB_SA_PATH_REC_REVERSIBLE;
 
 	ipoib_count(iface, path_queries);
-	path->asked = jiffies;
+	path->queried = jiffies;
 	reinit_completion(&path->answered);
-	ipoib_path_set_state(path, IPOIB_PATH_ASKING);
+	ipoib_path_set_state(path, IPOIB_PATH_QUERYING);
 	path->query_id = ib_sa_path_rec_get(&port->module->sa, port->ibdev, port->num, &rec, mask,
 					    IPOIB_PATH_TIMEOUT_MS, GFP_KERNEL,
 					    ipoib_path_answered, path, &path->query);
@@ -81,7 +81,7 @@ static int ipoib_path_ask(struct ipoib_path *path)
 		ipoib_path_set_state(path, IPOIB_PATH_IDLE);
 		return path->query_id;
 	}
-	ipoib_gate_count(&iface->path_queries, 1);
+	ipoib_limiter_count(&iface->path_queries, 1);
 	return 0;
 }
 
@@ -103,9 +103,9 @@ static int ipoib_path_install(struct ipoib_path *path)
 	if (IS_ERR(ah))
 		return PTR_ERR(ah);
 
-	ipoib_note(iface, IPOIB_ON_PEER, &path->dest->addr, "%s path to LID %u, SL %u",
-		   path->one_way ? "one-way" : "reversible", be32_to_cpu(sa_path_get_dlid(rec)),
-		   rec->sl);
+	ipoib_log(iface, IPOIB_ON_PEER, &path->dest->addr, "%s path to LID %u, SL %u",
+		  path->one_way ? "one-way" : "reversible", be32_to_cpu(sa_path_get_dlid(rec)),
+		  rec->sl);
 	path->rec = *rec;
 	WRITE_ONCE(path->lid, be32_to_cpu(sa_path_get_dlid(rec)));
 	path->reversible = !path->one_way;
@@ -125,9 +125,9 @@ static void ipoib_path_failed(struct ipoib_path *path, int err)
 	struct ipoib_dest *dest = path->dest;
 
 	ipoib_count(dest->iface, path_failures);
-	ipoib_dest_blame_sa(dest, "path", err);
-	ipoib_note(dest->iface, IPOIB_ON_PEER, &dest->addr, "no path: %s (%pe)", dest->error,
-		   ERR_PTR(err));
+	ipoib_dest_set_sa_error(dest, "path", err);
+	ipoib_log(dest->iface, IPOIB_ON_PEER, &dest->addr, "no path: %s (%pe)", dest->error,
+		  ERR_PTR(err));
 
 	path->one_way = false;
 	if (rcu_access_pointer(dest->ah)) {
@@ -135,7 +135,7 @@ static void ipoib_path_failed(struct ipoib_path *path, int err)
 		return;
 	}
 	ipoib_backoff_fail(&path->backoff, 0, IPOIB_PATH_BACKOFF);
-	if (err == -EINVAL || err == -ETIMEDOUT || path->backoff.failures > IPOIB_PATH_PATIENCE)
+	if (err == -EINVAL || err == -ETIMEDOUT || path->backoff.failures > IPOIB_PATH_LOCAL_RETRIES)
 		ipoib_dest_purge(dest);
 }
 
@@ -144,7 +144,7 @@ static void ipoib_path_take_answer(struct ipoib_path *path)
 	int err = path->status;
 
 	ipoib_path_set_state(path, IPOIB_PATH_IDLE);
-	ipoib_gate_count(&path->dest->iface->path_queries, -1);
+	ipoib_limiter_count(&path->dest->iface->path_queries, -1);
 	/* We cancelled it, to ask a new SM. */
 	if (err == -EINTR)
 		return;
@@ -165,42 +165,42 @@ void ipoib_path_run(struct ipoib_path *path, bool wanted)
 	struct ipoib_dest *dest = path->dest;
 	int err;
 
-	ipoib_assert_ctl(dest->iface);
+	ipoib_assert_worker(dest->iface);
 
-	if (state == IPOIB_PATH_ASKING)
+	if (state == IPOIB_PATH_QUERYING)
 		return;
 	if (state == IPOIB_PATH_ANSWERED)
 		ipoib_path_take_answer(path);
-	if (READ_ONCE(path->doubted) &&
-	    !ipoib_task_wait_until(&dest->task, path->asked + IPOIB_REFRESH_GAP)) {
-		WRITE_ONCE(path->doubted, false);
+	if (READ_ONCE(path->refresh_requested) &&
+	    !ipoib_task_wait_until(&dest->task, path->queried + IPOIB_REFRESH_GAP)) {
+		WRITE_ONCE(path->refresh_requested, false);
 		path->stale = true;
 	}
 
 	if (!(rcu_access_pointer(dest->ah) ? path->stale : wanted) ||
 	    ipoib_backoff_wait(&path->backoff, &dest->task))
 		return;
-	if (!ipoib_gate_admits(&dest->iface->path_queries, &path->ticket))
+	if (!ipoib_limiter_admits(&dest->iface->path_queries, &path->waiter))
 		return;
-	err = ipoib_path_ask(path);
+	err = ipoib_path_query(path);
 	if (err) {
 		ipoib_path_failed(path, err);
-		ipoib_task_kick(&dest->task);
+		ipoib_task_schedule(&dest->task);
 	}
 }
 
 /* From any context. The old path serves until the SA has answered. */
-void ipoib_path_doubt(struct ipoib_path *path)
+void ipoib_path_request_refresh(struct ipoib_path *path)
 {
-	WRITE_ONCE(path->doubted, true);
-	ipoib_task_kick(&path->dest->task);
+	WRITE_ONCE(path->refresh_requested, true);
+	ipoib_task_schedule(&path->dest->task);
 }
 
 /* A cancelled query still calls back. */
 static void ipoib_path_cancel(struct ipoib_path *path)
 {
 	spin_lock(&path->lock);
-	if (path->state == IPOIB_PATH_ASKING)
+	if (path->state == IPOIB_PATH_QUERYING)
 		ib_sa_cancel_query(path->query_id, path->query);
 	spin_unlock(&path->lock);
 }
@@ -216,8 +216,8 @@ void ipoib_path_new_sm(struct ipoib_path *path)
 void ipoib_path_init(struct ipoib_path *path, struct ipoib_dest *dest)
 {
 	path->dest = dest;
-	path->asked = jiffies;
-	ipoib_ticket_init(&path->ticket, &dest->task);
+	path->queried = jiffies;
+	ipoib_waiter_init(&path->waiter, &dest->task);
 	spin_lock_init(&path->lock);
 	init_completion(&path->answered);
 }
@@ -225,9 +225,9 @@ void ipoib_path_init(struct ipoib_path *path, struct ipoib_dest *dest)
 /* The peer's task will not run again. */
 void ipoib_path_stop(struct ipoib_path *path)
 {
-	ipoib_ticket_withdraw(&path->ticket);
+	ipoib_waiter_cancel(&path->waiter);
 	if (ipoib_path_state(path) != IPOIB_PATH_IDLE)
-		ipoib_gate_count(&path->dest->iface->path_queries, -1);
+		ipoib_limiter_count(&path->dest->iface->path_queries, -1);
 	ipoib_path_cancel(path);
 }
 
@@ -235,6 +235,6 @@ void ipoib_path_stop(struct ipoib_path *path)
 void ipoib_path_destroy(struct ipoib_path *path)
 {
 	/* Reading the state under its lock also waits for the callback to let go. */
-	while (ipoib_path_state(path) == IPOIB_PATH_ASKING)
+	while (ipoib_path_state(path) == IPOIB_PATH_QUERYING)
 		wait_for_completion(&path->answered);
 }

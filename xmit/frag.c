@@ -10,7 +10,7 @@
 #include "wire.h"
 
 /* The library's two states, and what it leaves to us. */
-struct ipoib_cutter {
+struct ipoib_frag_state {
 	union {
 		struct ip_frag_state v4;
 		struct ip6_frag_state v6;
@@ -19,7 +19,7 @@ struct ipoib_cutter {
 };
 
 /* A socket that discovers the path MTU sets DF, yet wants fragments if need be. */
-static int ipoib_frag_begin_v4(struct ipoib_cutter *cutter, struct sk_buff *skb, unsigned int mtu)
+static int ipoib_frag_begin_v4(struct ipoib_frag_state *frag_state, struct sk_buff *skb, unsigned int mtu)
 {
 	unsigned int header;
 
@@ -29,14 +29,14 @@ static int ipoib_frag_begin_v4(struct ipoib_cutter *cutter, struct sk_buff *skb,
 	if ((ip_hdr(skb)->frag_off & htons(IP_DF) && !skb->ignore_df) ||
 	    header < sizeof(struct iphdr) || !pskb_may_pull(skb, header))
 		return -EMSGSIZE;
-	ip_frag_init(skb, header, NET_SKB_PAD + IPOIB_HLEN, mtu - header, false, &cutter->v4);
+	ip_frag_init(skb, header, NET_SKB_PAD + IPOIB_HLEN, mtu - header, false, &frag_state->v4);
 	return 0;
 }
 
 /* Only its source may fragment an IPv6 packet, or cut a fragment of one again. */
-static int ipoib_frag_begin_v6(struct ipoib_cutter *cutter, struct sk_buff *skb, unsigned int mtu)
+static int ipoib_frag_begin_v6(struct ipoib_frag_state *frag_state, struct sk_buff *skb, unsigned int mtu)
 {
-	struct ip6_frag_state *state = &cutter->v6;
+	struct ip6_frag_state *state = &frag_state->v6;
 	const struct frag_hdr *old;
 	u8 *next;
 	int header;
@@ -60,7 +60,7 @@ static int ipoib_frag_begin_v6(struct ipoib_cutter *cutter, struct sk_buff *skb,
 	state->offset = ntohs(old->frag_off) & IP6_OFFSET;
 	state->ptr += sizeof(*old);
 	state->left -= sizeof(*old);
-	cutter->more_follow = old->frag_off & htons(IP6_MF);
+	frag_state->more_follow = old->frag_off & htons(IP6_MF);
 	return 0;
 }
 
@@ -90,49 +90,49 @@ static void ipoib_frag_strip_options(struct iphdr *ip)
 
 static struct sk_buff *ipoib_frag_next_v4(struct ip_frag_state *state, struct sk_buff *skb)
 {
-	struct sk_buff *piece = state->left ? ip_frag_next(skb, state) : NULL;
+	struct sk_buff *frag = state->left ? ip_frag_next(skb, state) : NULL;
 
-	if (!IS_ERR_OR_NULL(piece) && ip_hdr(piece)->frag_off & htons(IP_OFFSET))
-		ipoib_frag_strip_options(ip_hdr(piece));
-	return piece;
+	if (!IS_ERR_OR_NULL(frag) && ip_hdr(frag)->frag_off & htons(IP_OFFSET))
+		ipoib_frag_strip_options(ip_hdr(frag));
+	return frag;
 }
 
 /* NULL after the last. */
-static struct sk_buff *ipoib_frag_next(struct ipoib_cutter *cutter, struct sk_buff *skb)
+static struct sk_buff *ipoib_frag_next(struct ipoib_frag_state *frag_state, struct sk_buff *skb)
 {
-	struct sk_buff *piece;
+	struct sk_buff *frag;
 
 	if (!ipoib_frag_is_v6(skb))
-		return ipoib_frag_next_v4(&cutter->v4, skb);
-	if (!cutter->v6.left)
+		return ipoib_frag_next_v4(&frag_state->v4, skb);
+	if (!frag_state->v6.left)
 		return NULL;
-	piece = ip6_frag_next(skb, &cutter->v6);
-	if (!IS_ERR(piece) && cutter->more_follow)
-		((struct frag_hdr *)(piece->data + cutter->v6.hlen))->frag_off |= htons(IP6_MF);
-	return piece;
+	frag = ip6_frag_next(skb, &frag_state->v6);
+	if (!IS_ERR(frag) && frag_state->more_follow)
+		((struct frag_hdr *)(frag->data + frag_state->v6.hlen))->frag_off |= htons(IP6_MF);
+	return frag;
 }
 
 /* @skb starts at its IP header, and each piece at a copy of @link. */
-static struct sk_buff *ipoib_frag_cut(struct sk_buff *skb, const struct ipoib_header *link,
-				      unsigned int mtu)
+static struct sk_buff *ipoib_frag_split(struct sk_buff *skb, const struct ipoib_header *link,
+					unsigned int mtu)
 {
-	struct sk_buff *first = NULL, **end = &first, *piece;
-	struct ipoib_cutter cutter = {};
+	struct sk_buff *first = NULL, **end = &first, *frag;
+	struct ipoib_frag_state frag_state = {};
 	int err;
 
-	err = ipoib_frag_is_v6(skb) ? ipoib_frag_begin_v6(&cutter, skb, mtu) :
-				      ipoib_frag_begin_v4(&cutter, skb, mtu);
+	err = ipoib_frag_is_v6(skb) ? ipoib_frag_begin_v6(&frag_state, skb, mtu) :
+				      ipoib_frag_begin_v4(&frag_state, skb, mtu);
 	if (err)
 		return ERR_PTR(err);
-	while ((piece = ipoib_frag_next(&cutter, skb))) {
-		if (IS_ERR(piece)) {
+	while ((frag = ipoib_frag_next(&frag_state, skb))) {
+		if (IS_ERR(frag)) {
 			kfree_skb_list(first);
-			return piece;
+			return frag;
 		}
-		memcpy(skb_push(piece, IPOIB_HLEN), link, IPOIB_HLEN);
-		skb_reset_mac_header(piece);
-		*end = piece;
-		end = &piece->next;
+		memcpy(skb_push(frag, IPOIB_HLEN), link, IPOIB_HLEN);
+		skb_reset_mac_header(frag);
+		*end = frag;
+		end = &frag->next;
 	}
 	return first;
 }
@@ -147,7 +147,7 @@ static struct sk_buff *ipoib_frag_cut(struct sk_buff *skb, const struct ipoib_he
 struct sk_buff *ipoib_fragment(struct sk_buff *skb, unsigned int mtu)
 {
 	struct ipoib_header link = *(struct ipoib_header *)skb->data;
-	struct sk_buff *pieces;
+	struct sk_buff *frags;
 
 	if (skb_is_gso(skb) || skb_network_offset(skb) != IPOIB_HLEN ||
 	    skb->protocol != link.encap.type ||
@@ -157,7 +157,7 @@ struct sk_buff *ipoib_fragment(struct sk_buff *skb, unsigned int mtu)
 		return ERR_PTR(-ENOMEM);
 
 	__skb_pull(skb, IPOIB_HLEN);
-	pieces = ipoib_frag_cut(skb, &link, mtu);
+	frags = ipoib_frag_split(skb, &link, mtu);
 	__skb_push(skb, IPOIB_HLEN);
-	return pieces;
+	return frags;
 }

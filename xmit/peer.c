@@ -10,9 +10,9 @@
 #define IPOIB_PEER_IDLE		(300 * HZ)
 #define IPOIB_MAX_PATH_QUERIES	64
 
-static void ipoib_peer_free(struct ipoib_corpse *corpse)
+static void ipoib_peer_free(struct ipoib_free_work *free_work)
 {
-	struct ipoib_peer *peer = container_of(corpse, struct ipoib_peer, dest.corpse);
+	struct ipoib_peer *peer = container_of(free_work, struct ipoib_peer, dest.free_work);
 
 	ipoib_path_destroy(&peer->path);
 	ipoib_dest_purge(&peer->dest);
@@ -22,12 +22,12 @@ static void ipoib_peer_free(struct ipoib_corpse *corpse)
 /* It has no connections. */
 static void ipoib_peer_remove(struct ipoib_peer *peer)
 {
-	ipoib_ticket_withdraw(&peer->cm.ticket);
+	ipoib_waiter_cancel(&peer->cm.waiter);
 	ipoib_path_stop(&peer->path);
 	ipoib_dest_remove(&peer->dest, ipoib_peer_free);
 }
 
-static bool ipoib_peer_may_go(struct ipoib_dest *dest)
+static bool ipoib_peer_evictable(struct ipoib_dest *dest)
 {
 	return list_empty(&ipoib_peer_of(dest)->cm.conns);
 }
@@ -35,7 +35,7 @@ static bool ipoib_peer_may_go(struct ipoib_dest *dest)
 static void ipoib_peer_evict(struct ipoib_dest *dest)
 {
 	ipoib_count(dest->iface, peers_evicted);
-	ipoib_note(dest->iface, IPOIB_ON_PEER, &dest->addr, "evicted");
+	ipoib_log(dest->iface, IPOIB_ON_PEER, &dest->addr, "evicted");
 	ipoib_peer_remove(ipoib_peer_of(dest));
 }
 
@@ -43,26 +43,26 @@ static void ipoib_peers_trim(struct ipoib_task *task)
 {
 	struct ipoib_iface *iface = ipoib_task_iface(task);
 
-	ipoib_dests_trim(iface, &iface->dests.peers, ipoib_peer_may_go, ipoib_peer_evict);
+	ipoib_dests_trim(iface, &iface->dests.peers, ipoib_peer_evictable, ipoib_peer_evict);
 }
 
 static void ipoib_peer_run(struct ipoib_task *task)
 {
 	struct ipoib_peer *peer = container_of(task, struct ipoib_peer, dest.task);
-	enum ipoib_need need = ipoib_senders_need(&peer->cm);
+	enum ipoib_need need = ipoib_flows_need(&peer->cm);
 	struct ipoib_dest *dest = &peer->dest;
 
 	if (dest->epoch != dest->iface->dests.epoch) {
 		WRITE_ONCE(dest->epoch, dest->iface->dests.epoch);
 		ipoib_path_new_sm(&peer->path);
 	}
-	ipoib_path_run(&peer->path, ipoib_dest_holds(dest) || need != IPOIB_NEED_NOTHING);
+	ipoib_path_run(&peer->path, ipoib_dest_has_pending(dest) || need != IPOIB_NEED_NOTHING);
 	ipoib_cm_peer_run(&peer->cm, need);
 
 	/* The closing of its last connection kicks the task again. */
 	if (!ipoib_task_wait_until(task, READ_ONCE(dest->used) + IPOIB_PEER_IDLE) &&
-	    ipoib_peer_may_go(dest)) {
-		ipoib_note(dest->iface, IPOIB_ON_PEER, &dest->addr, "expired");
+	    ipoib_peer_evictable(dest)) {
+		ipoib_log(dest->iface, IPOIB_ON_PEER, &dest->addr, "expired");
 		ipoib_peer_remove(peer);
 	}
 }
@@ -80,12 +80,12 @@ static struct ipoib_path *ipoib_peer_find_path(struct ipoib_iface *iface,
 }
 
 /* Under RCU: the peer has fallen silent. */
-void ipoib_peer_doubt(struct ipoib_iface *iface, const struct ipoib_addr *key)
+void ipoib_peer_request_refresh(struct ipoib_iface *iface, const struct ipoib_addr *key)
 {
 	struct ipoib_path *path = ipoib_peer_find_path(iface, key);
 
 	if (path)
-		ipoib_path_doubt(path);
+		ipoib_path_request_refresh(path);
 }
 
 /* From NAPI: a multicast shows its sender's LID. A port may have several, so each counts once. */
@@ -98,7 +98,7 @@ static void ipoib_peer_heard(struct ipoib_iface *iface, const struct ipoib_addr 
 	if (path && path->heard_lid != lid) {
 		path->heard_lid = lid;
 		if (READ_ONCE(path->lid) && READ_ONCE(path->lid) != lid)
-			ipoib_path_doubt(path);
+			ipoib_path_request_refresh(path);
 	}
 	rcu_read_unlock();
 }
@@ -143,12 +143,12 @@ void ipoib_peer_remove_all(struct ipoib_iface *iface)
 void ipoib_peers_init(struct ipoib_iface *iface)
 {
 	iface->ud.heard = ipoib_peer_heard;
-	ipoib_gate_init(&iface->path_queries, &iface->ctl, IPOIB_MAX_PATH_QUERIES);
-	ipoib_task_init(&iface->dests.peers.evict, &iface->ctl, ipoib_peers_trim);
+	ipoib_limiter_init(&iface->path_queries, &iface->worker, IPOIB_MAX_PATH_QUERIES);
+	ipoib_task_init(&iface->dests.peers.evict, &iface->worker, ipoib_peers_trim);
 }
 
 void ipoib_peers_destroy(struct ipoib_iface *iface)
 {
 	ipoib_task_stop(&iface->dests.peers.evict);
-	ipoib_gate_destroy(&iface->path_queries);
+	ipoib_limiter_destroy(&iface->path_queries);
 }

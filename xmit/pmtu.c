@@ -38,7 +38,7 @@ static bool ipoib_tcp_is_signed(const struct tcphdr *tcp)
  * The GSO type if @skb is plain TCP whose sum is still open, else 0. A finished
  * sum belongs to someone else's packet, and a new one would hide damage to it.
  */
-static unsigned int ipoib_mtu_tcp_type(struct sk_buff *skb)
+static unsigned int ipoib_pmtu_tcp_type(struct sk_buff *skb)
 {
 	int offset = skb_checksum_start_offset(skb);
 
@@ -58,9 +58,9 @@ static unsigned int ipoib_mtu_tcp_type(struct sk_buff *skb)
 }
 
 /* Turns an oversized TCP packet into a GSO packet whose segments fit @mtu. */
-bool ipoib_mtu_split_tcp(struct sk_buff *skb, unsigned int mtu)
+bool ipoib_pmtu_split_tcp(struct sk_buff *skb, unsigned int mtu)
 {
-	unsigned int type = ipoib_mtu_tcp_type(skb), headers;
+	unsigned int type = ipoib_pmtu_tcp_type(skb), headers;
 	struct skb_shared_info *shared;
 
 	if (!type || tcp_hdr(skb)->syn || tcp_hdr(skb)->urg || ipoib_tcp_is_signed(tcp_hdr(skb)))
@@ -79,7 +79,7 @@ bool ipoib_mtu_split_tcp(struct sk_buff *skb, unsigned int mtu)
 	return true;
 }
 
-static unsigned int *ipoib_mtu_of(struct sk_buff *skb)
+static unsigned int *ipoib_pmtu_of(struct sk_buff *skb)
 {
 	return (unsigned int *)skb->cb;
 }
@@ -88,21 +88,21 @@ static unsigned int *ipoib_mtu_of(struct sk_buff *skb)
  * Consumes @skb. The answer may leave through this very interface, whose TX
  * queue lock the caller holds, so the control thread sends it.
  */
-void ipoib_mtu_too_big(struct ipoib_iface *iface, struct sk_buff *skb, unsigned int mtu)
+void ipoib_pmtu_too_big(struct ipoib_iface *iface, struct sk_buff *skb, unsigned int mtu)
 {
 	if (!skb_valid_dst(skb) || !ipoib_type_is_ip(skb->protocol) ||
 	    skb_queue_len_lockless(&iface->too_big.queue) >= IPOIB_MAX_TOO_BIG) {
 		ipoib_tx_drop(iface, skb, too_big);
 		return;
 	}
-	*ipoib_mtu_of(skb) = mtu;
+	*ipoib_pmtu_of(skb) = mtu;
 	skb_queue_tail(&iface->too_big.queue, skb);
-	ipoib_task_kick(&iface->too_big.task);
+	ipoib_task_schedule(&iface->too_big.task);
 }
 
-static void ipoib_mtu_tell_sender(struct sk_buff *skb)
+static void ipoib_pmtu_send_icmp(struct sk_buff *skb)
 {
-	unsigned int mtu = *ipoib_mtu_of(skb);
+	unsigned int mtu = *ipoib_pmtu_of(skb);
 
 	skb_pull(skb, skb_network_offset(skb));
 	skb_dst_update_pmtu_no_confirm(skb, mtu);
@@ -112,7 +112,7 @@ static void ipoib_mtu_tell_sender(struct sk_buff *skb)
 		icmpv6_ndo_send(skb, ICMPV6_PKT_TOOBIG, 0, mtu);
 }
 
-static void ipoib_mtu_run(struct ipoib_task *task)
+static void ipoib_pmtu_run(struct ipoib_task *task)
 {
 	struct ipoib_iface *iface = ipoib_task_iface(task);
 	struct sk_buff *skb = skb_dequeue(&iface->too_big.queue);
@@ -121,20 +121,20 @@ static void ipoib_mtu_run(struct ipoib_task *task)
 		return;
 	local_bh_disable();
 	rcu_read_lock();
-	ipoib_mtu_tell_sender(skb);
+	ipoib_pmtu_send_icmp(skb);
 	rcu_read_unlock();
 	local_bh_enable();
 	ipoib_tx_drop(iface, skb, too_big);
-	ipoib_task_kick(task);
+	ipoib_task_schedule(task);
 }
 
-void ipoib_mtu_init(struct ipoib_iface *iface)
+void ipoib_pmtu_init(struct ipoib_iface *iface)
 {
 	skb_queue_head_init(&iface->too_big.queue);
-	ipoib_task_init(&iface->too_big.task, &iface->ctl, ipoib_mtu_run);
+	ipoib_task_init(&iface->too_big.task, &iface->worker, ipoib_pmtu_run);
 }
 
-void ipoib_mtu_destroy(struct ipoib_iface *iface)
+void ipoib_pmtu_destroy(struct ipoib_iface *iface)
 {
 	ipoib_task_stop(&iface->too_big.task);
 	skb_queue_purge(&iface->too_big.queue);

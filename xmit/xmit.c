@@ -19,7 +19,7 @@
 #include "peer.h"
 
 /**
- * struct ipoib_route - how one packet leaves
+ * struct ipoib_tx_ctx - how one packet leaves
  * @burst: what it is part of
  * @dest: where to
  * @bucket: of its flow
@@ -28,9 +28,9 @@
  * @mtu: of that transport
  * @max_sge: of that transport
  * @offloads: the adapter's help that it may use
- * @patient: a connection is on its way, and worth waiting for
+ * @wait_for_conn: a connection is on its way, and worth waiting for
  */
-struct ipoib_route {
+struct ipoib_tx_ctx {
 	struct ipoib_burst *burst;
 	struct ipoib_dest *dest;
 	unsigned int bucket;
@@ -39,7 +39,7 @@ struct ipoib_route {
 	unsigned int mtu;
 	unsigned int max_sge;
 	unsigned int offloads;
-	bool patient;
+	bool wait_for_conn;
 };
 
 static const struct ipoib_header *ipoib_tx_header(const struct sk_buff *skb)
@@ -92,48 +92,48 @@ static unsigned int ipoib_tx_offloads(const struct ipoib_iface *iface, const str
 
 static unsigned int ipoib_tx_bucket(struct sk_buff *skb)
 {
-	return reciprocal_scale(skb_get_hash(skb), IPOIB_BUCKETS);
+	return reciprocal_scale(skb_get_hash(skb), IPOIB_FLOW_BUCKETS);
 }
 
-static __always_inline void ipoib_tx_route_connected(struct ipoib_route *route, struct sk_buff *skb)
+static __always_inline void ipoib_tx_route_connected(struct ipoib_tx_ctx *ctx, struct sk_buff *skb)
 {
-	struct ipoib_cm_peer *cm = &ipoib_peer_of(route->dest)->cm;
+	struct ipoib_cm_peer *cm = &ipoib_peer_of(ctx->dest)->cm;
 	struct ipoib_rc *rc;
 
-	route->bucket = ipoib_tx_bucket(skb);
-	rc = ipoib_cm_sender(cm, route->bucket);
+	ctx->bucket = ipoib_tx_bucket(skb);
+	rc = ipoib_cm_sender(cm, ctx->bucket);
 	if (likely(rc)) {
 		/* A connection that carries less than a datagram is no gain. */
-		if (likely(rc->mtu >= route->mtu))
-			route->rc = rc;
+		if (likely(rc->mtu >= ctx->mtu))
+			ctx->rc = rc;
 		return;
 	}
-	route->patient = !READ_ONCE(cm->impatient);
+	ctx->wait_for_conn = !READ_ONCE(cm->conn_wait_expired);
 	if (!READ_ONCE(cm->wanted)) {
 		WRITE_ONCE(cm->wanted, true);
-		ipoib_task_kick(&route->dest->task);
+		ipoib_task_schedule(&ctx->dest->task);
 	}
 }
 
-/* Fills in @route, which names the burst and the destination. */
+/* Fills in @ctx, which names the burst and the destination. */
 static __always_inline void ipoib_tx_route(struct ipoib_iface *iface, struct sk_buff *skb,
-					   struct ipoib_route *route)
+					   struct ipoib_tx_ctx *ctx)
 {
-	route->mtu = READ_ONCE(iface->ud.mtu);
+	ctx->mtu = READ_ONCE(iface->ud.mtu);
 	if (ipoib_tx_may_connect(iface, skb))
-		ipoib_tx_route_connected(route, skb);
-	if (route->rc) {
-		route->mtu = route->rc->mtu;
-		route->max_sge = route->rc->ring.max_sge;
+		ipoib_tx_route_connected(ctx, skb);
+	if (ctx->rc) {
+		ctx->mtu = ctx->rc->mtu;
+		ctx->max_sge = ctx->rc->ring.max_sge;
 	} else {
-		route->ah = rcu_dereference_bh(route->dest->ah);
-		route->max_sge = iface->ud.cap.max_send_sge;
+		ctx->ah = rcu_dereference_bh(ctx->dest->ah);
+		ctx->max_sge = iface->ud.cap.max_send_sge;
 	}
-	route->offloads = ipoib_tx_offloads(iface, skb, route->rc);
+	ctx->offloads = ipoib_tx_offloads(iface, skb, ctx->rc);
 }
 
 /* In a small packet, the core's general way would cost more than the sum. */
-static __always_inline int ipoib_tx_sum(struct sk_buff *skb)
+static __always_inline int ipoib_tx_checksum(struct sk_buff *skb)
 {
 	unsigned int start = skb_checksum_start_offset(skb), at = start + skb->csum_offset;
 	__wsum sum;
@@ -151,11 +151,11 @@ static __always_inline struct sk_buff *
 ipoib_tx_finish(struct ipoib_iface *iface, struct sk_buff *skb, enum ipoib_tx_plan plan,
 		unsigned int max_sge)
 {
-	bool sums = plan == IPOIB_TX_SW_CSUM || plan == IPOIB_TX_BUNDLE;
+	bool cpu_csum = plan == IPOIB_TX_SW_CSUM || plan == IPOIB_TX_BUNDLE;
 	struct sk_buff *copy;
 
 	/* Pages that their owner may still write to cannot be summed in place. */
-	if (unlikely(skb_shinfo(skb)->nr_frags >= max_sge || (sums && skb_has_shared_frag(skb)))) {
+	if (unlikely(skb_shinfo(skb)->nr_frags >= max_sge || (cpu_csum && skb_has_shared_frag(skb)))) {
 		if (DIV_ROUND_UP(skb->data_len, PAGE_SIZE) < max_sge)
 			copy = ipoib_skb_copy(skb);
 		else
@@ -166,13 +166,13 @@ ipoib_tx_finish(struct ipoib_iface *iface, struct sk_buff *skb, enum ipoib_tx_pl
 		ipoib_count(iface, tx_copied);
 	}
 	if (plan == IPOIB_TX_SW_CSUM) {
-		if (unlikely(ipoib_tx_sum(skb)))
+		if (unlikely(ipoib_tx_checksum(skb)))
 			goto drop;
 	} else if (plan == IPOIB_TX_BUNDLE || plan == IPOIB_TX_DEFER) {
 		if (unlikely(skb_cow_head(skb, 0)))
 			goto drop;
 	}
-	if (sums)
+	if (cpu_csum)
 		ipoib_count(iface, tx_csum_sw);
 	return skb;
 
@@ -181,83 +181,83 @@ drop:
 	return NULL;
 }
 
-static void ipoib_tx_flush_rc(struct ipoib_burst *burst)
+static void ipoib_tx_doorbell_rc(struct ipoib_burst *burst)
 {
 	if (burst->rc)
-		ipoib_rc_flush(burst->rc);
+		ipoib_rc_doorbell(burst->rc);
 	burst->rc = NULL;
 }
 
-static void ipoib_tx_flush(struct ipoib_iface *iface, struct ipoib_burst *burst)
+static void ipoib_tx_doorbell(struct ipoib_iface *iface, struct ipoib_burst *burst)
 {
-	ipoib_tx_flush_rc(burst);
+	ipoib_tx_doorbell_rc(burst);
 	if (burst->ud)
-		ipoib_ud_flush(iface);
+		ipoib_ud_doorbell(iface);
 	burst->ud = false;
 }
 
 static __always_inline enum ipoib_tx_plan
-ipoib_tx_plan(struct ipoib_iface *iface, const struct ipoib_route *route,
+ipoib_tx_plan(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx,
 	      const struct sk_buff *skb, struct ipoib_layout *layout)
 {
 	/* A feature that the operator has withdrawn ends here at once. */
-	if (route->rc && route->rc->features && ipoib_bundle_may_pay(skb))
-		return ipoib_bundle_plan(skb, route->rc->features & READ_ONCE(iface->features),
+	if (ctx->rc && ctx->rc->exts && ipoib_bundle_may_pay(skb))
+		return ipoib_bundle_plan(skb, ctx->rc->exts & READ_ONCE(iface->exts),
 					 layout);
-	return ipoib_csum_plan(skb, route->offloads);
+	return ipoib_csum_plan(skb, ctx->offloads);
 }
 
 static __always_inline bool
-ipoib_tx_post_rc(struct ipoib_iface *iface, const struct ipoib_route *route, struct sk_buff *skb,
+ipoib_tx_post_rc(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, struct sk_buff *skb,
 		 enum ipoib_tx_plan plan, struct ipoib_wrap *wrap)
 {
-	if (route->burst->rc != route->rc) {
-		ipoib_tx_flush_rc(route->burst);
-		route->burst->rc = route->rc;
+	if (ctx->burst->rc != ctx->rc) {
+		ipoib_tx_doorbell_rc(ctx->burst);
+		ctx->burst->rc = ctx->rc;
 	}
 	if (plan != IPOIB_TX_BUNDLE && plan != IPOIB_TX_DEFER)
-		return ipoib_rc_send(route->rc, skb, NULL, route->bucket);
+		return ipoib_rc_send(ctx->rc, skb, NULL, ctx->bucket);
 	ipoib_bundle_build(&wrap->bundle, skb, plan == IPOIB_TX_DEFER);
 	if (plan == IPOIB_TX_DEFER)
 		ipoib_count(iface, tx_csum_deferred);
-	return ipoib_rc_send(route->rc, skb, wrap, route->bucket);
+	return ipoib_rc_send(ctx->rc, skb, wrap, ctx->bucket);
 }
 
 /* Hands one packet to its transport. Returns it if it has to wait. */
 static __always_inline struct sk_buff *
-ipoib_tx_post(struct ipoib_iface *iface, const struct ipoib_route *route, struct sk_buff *skb,
+ipoib_tx_post(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, struct sk_buff *skb,
 	      enum ipoib_tx_plan plan, struct ipoib_wrap *wrap)
 {
-	skb = ipoib_tx_finish(iface, skb, plan, route->max_sge);
+	skb = ipoib_tx_finish(iface, skb, plan, ctx->max_sge);
 	if (unlikely(!skb))
 		return NULL;
 
 	/* Whoever halts a connection wakes its peer afterwards. */
-	if (route->rc)
-		return ipoib_tx_post_rc(iface, route, skb, plan, wrap) ? NULL : skb;
+	if (ctx->rc)
+		return ipoib_tx_post_rc(iface, ctx, skb, plan, wrap) ? NULL : skb;
 
-	route->burst->ud = true;
-	if (likely(ipoib_ud_send(iface, skb, route->ah, ipoib_addr_qpn(&route->dest->addr), plan)))
+	ctx->burst->ud = true;
+	if (likely(ipoib_ud_send(iface, skb, ctx->ah, ipoib_addr_qpn(&ctx->dest->addr), plan)))
 		return NULL;
-	ipoib_dest_wake(route->dest);
+	ipoib_dest_wake(ctx->dest);
 	return skb;
 }
 
 /* Sends the pieces of one packet. Returns those that have to wait. */
 static struct sk_buff *ipoib_tx_post_all(struct ipoib_iface *iface,
-					 const struct ipoib_route *route, struct sk_buff *pieces)
+					 const struct ipoib_tx_ctx *ctx, struct sk_buff *frags)
 {
 	struct sk_buff *skb, *next;
 	struct ipoib_wrap wrap;
 
-	skb_list_walk_safe(pieces, skb, next) {
+	skb_list_walk_safe(frags, skb, next) {
 		skb_mark_not_on_list(skb);
-		if (unlikely(skb_is_gso(skb) || !ipoib_mtu_fits(skb, route->mtu))) {
+		if (unlikely(skb_is_gso(skb) || !ipoib_pmtu_fits(skb, ctx->mtu))) {
 			ipoib_tx_drop(iface, skb, too_big);
 			continue;
 		}
-		skb = ipoib_tx_post(iface, route, skb,
-				    ipoib_tx_plan(iface, route, skb, &wrap.layout), &wrap);
+		skb = ipoib_tx_post(iface, ctx, skb,
+				    ipoib_tx_plan(iface, ctx, skb, &wrap.layout), &wrap);
 		if (unlikely(skb)) {
 			skb->next = next;
 			return skb;
@@ -267,7 +267,7 @@ static struct sk_buff *ipoib_tx_post_all(struct ipoib_iface *iface,
 }
 
 static noinline struct sk_buff *
-ipoib_tx_segment(struct ipoib_iface *iface, const struct ipoib_route *route, struct sk_buff *skb)
+ipoib_tx_segment(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, struct sk_buff *skb)
 {
 	/* Sums stay open here; each segment gets its own plan. */
 	struct sk_buff *segments = skb_gso_segment(skb, NETIF_F_SG | NETIF_F_HW_CSUM);
@@ -280,25 +280,25 @@ ipoib_tx_segment(struct ipoib_iface *iface, const struct ipoib_route *route, str
 		return NULL;
 	}
 	consume_skb(skb);
-	return ipoib_tx_post_all(iface, route, segments);
+	return ipoib_tx_post_all(iface, ctx, segments);
 }
 
 /* For a packet that is too big for its route, and not TCP. */
 static noinline struct sk_buff *
-ipoib_tx_fragment(struct ipoib_iface *iface, const struct ipoib_route *route, struct sk_buff *skb)
+ipoib_tx_fragment(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, struct sk_buff *skb)
 {
-	struct sk_buff *fragments = ipoib_fragment(skb, route->mtu);
+	struct sk_buff *fragments = ipoib_fragment(skb, ctx->mtu);
 
 	if (IS_ERR(fragments)) {
 		if (PTR_ERR(fragments) == -ENOMEM)
 			ipoib_tx_drop(iface, skb, nomem);
 		else
-			ipoib_mtu_too_big(iface, skb, route->mtu);
+			ipoib_pmtu_too_big(iface, skb, ctx->mtu);
 		return NULL;
 	}
 	consume_skb(skb);
 	ipoib_count(iface, tx_fragmented);
-	return ipoib_tx_post_all(iface, route, fragments);
+	return ipoib_tx_post_all(iface, ctx, fragments);
 }
 
 /* Sends or drops @skb. Returns what has to wait: all of it, or a list of its segments. */
@@ -306,16 +306,16 @@ static __always_inline struct sk_buff *
 ipoib_tx_try(struct ipoib_iface *iface, struct ipoib_burst *burst, struct ipoib_dest *dest,
 	     struct sk_buff *skb)
 {
-	struct ipoib_route route = { .burst = burst, .dest = dest };
+	struct ipoib_tx_ctx ctx = { .burst = burst, .dest = dest };
 	enum ipoib_tx_plan plan;
 	struct ipoib_wrap wrap;
 
-	ipoib_tx_route(iface, skb, &route);
-	if (unlikely(!route.rc && !route.ah)) {
-		route.ah = READ_ONCE(dest->absent) ? ipoib_mcast_detour(iface, skb) : NULL;
-		if (!route.ah)
+	ipoib_tx_route(iface, skb, &ctx);
+	if (unlikely(!ctx.rc && !ctx.ah)) {
+		ctx.ah = READ_ONCE(dest->no_listeners) ? ipoib_mcast_all_routers_ah(iface, skb) : NULL;
+		if (!ctx.ah)
 			return skb;
-		if (IS_ERR(route.ah)) {
+		if (IS_ERR(ctx.ah)) {
 			/* Not a loss, so not part of tx_dropped. */
 			ipoib_count(iface, tx_no_listener);
 			consume_skb(skb);
@@ -323,23 +323,23 @@ ipoib_tx_try(struct ipoib_iface *iface, struct ipoib_burst *burst, struct ipoib_
 		}
 	}
 
-	if (unlikely(!ipoib_mtu_fits(skb, route.mtu)) && !ipoib_mtu_split_tcp(skb, route.mtu))
-		return route.patient ? skb : ipoib_tx_fragment(iface, &route, skb);
+	if (unlikely(!ipoib_pmtu_fits(skb, ctx.mtu)) && !ipoib_pmtu_split_tcp(skb, ctx.mtu))
+		return ctx.wait_for_conn ? skb : ipoib_tx_fragment(iface, &ctx, skb);
 
-	plan = ipoib_tx_plan(iface, &route, skb, &wrap.layout);
+	plan = ipoib_tx_plan(iface, &ctx, skb, &wrap.layout);
 	if (plan == IPOIB_TX_SW_SEGMENT)
-		return ipoib_tx_segment(iface, &route, skb);
-	return ipoib_tx_post(iface, &route, skb, plan, &wrap);
+		return ipoib_tx_segment(iface, &ctx, skb);
+	return ipoib_tx_post(iface, &ctx, skb, plan, &wrap);
 }
 
 /* Sends held packets, in order, until one has to wait again. */
 static void ipoib_tx_drain(struct ipoib_iface *iface, struct ipoib_burst *burst,
-			   struct ipoib_dest *dest) __must_hold(&iface->dests.hold_lock)
+			   struct ipoib_dest *dest) __must_hold(&iface->dests.pending_lock)
 {
 	struct sk_buff *skb, *next, *rest = NULL;
 	struct sk_buff_head waiting;
 
-	while (!rest && (skb = ipoib_dest_unhold(dest)))
+	while (!rest && (skb = ipoib_dest_dequeue(dest)))
 		rest = ipoib_tx_try(iface, burst, dest, skb);
 	if (!rest)
 		return;
@@ -347,11 +347,11 @@ static void ipoib_tx_drain(struct ipoib_iface *iface, struct ipoib_burst *burst,
 	__skb_queue_head_init(&waiting);
 	skb_list_walk_safe(rest, skb, next)
 		__skb_queue_tail(&waiting, skb);
-	ipoib_dest_hold_first(dest, &waiting);
+	ipoib_dest_enqueue_head(dest, &waiting);
 }
 
 /* The task that ipoib_dest_wake() kicks. One destination a run keeps it short. */
-void ipoib_tx_release(struct ipoib_task *task)
+void ipoib_tx_resume(struct ipoib_task *task)
 {
 	struct ipoib_iface *iface = ipoib_task_iface(task);
 	struct ipoib_dest *dest = ipoib_dests_pop_ready(iface);
@@ -360,14 +360,14 @@ void ipoib_tx_release(struct ipoib_task *task)
 	if (!dest)
 		return;
 
-	spin_lock_bh(&iface->dests.hold_lock);
+	spin_lock_bh(&iface->dests.pending_lock);
 	ipoib_tx_drain(iface, &burst, dest);
-	ipoib_tx_flush(iface, &burst);
-	spin_unlock_bh(&iface->dests.hold_lock);
+	ipoib_tx_doorbell(iface, &burst);
+	spin_unlock_bh(&iface->dests.pending_lock);
 
 	/* What a connection gave back may be the first to need a path. */
-	if (ipoib_dest_holds(dest) && !rcu_access_pointer(dest->ah) && !dest->absent)
-		ipoib_task_kick(&dest->task);
+	if (ipoib_dest_has_pending(dest) && !rcu_access_pointer(dest->ah) && !dest->no_listeners)
+		ipoib_task_schedule(&dest->task);
 	ipoib_ud_await_room(iface, task);
 }
 
@@ -468,16 +468,16 @@ static struct ipoib_dest *ipoib_tx_dest(struct ipoib_iface *iface, struct ipoib_
 }
 
 /* Tries once more under the lock, or a route that has just come up could be missed. */
-static noinline void ipoib_tx_hold(struct ipoib_iface *iface, struct ipoib_burst *burst,
-				   struct ipoib_dest *dest, struct sk_buff *packets)
+static noinline void ipoib_tx_enqueue(struct ipoib_iface *iface, struct ipoib_burst *burst,
+				      struct ipoib_dest *dest, struct sk_buff *packets)
 {
 	struct sk_buff *skb, *next;
 
-	spin_lock(&iface->dests.hold_lock);
+	spin_lock(&iface->dests.pending_lock);
 	skb_list_walk_safe(packets, skb, next)
-		ipoib_dest_hold(dest, skb, ipoib_tx_is_resolution(skb));
+		ipoib_dest_enqueue(dest, skb, ipoib_tx_is_resolution(skb));
 	ipoib_tx_drain(iface, burst, dest);
-	spin_unlock(&iface->dests.hold_lock);
+	spin_unlock(&iface->dests.pending_lock);
 }
 
 static void ipoib_tx_packet(struct ipoib_iface *iface, struct ipoib_burst *burst,
@@ -503,10 +503,10 @@ static void ipoib_tx_packet(struct ipoib_iface *iface, struct ipoib_burst *burst
 		return;
 
 	/* Only address resolution overtakes what is held, which may depend on it. */
-	if (likely(!ipoib_dest_holds(dest)) || ipoib_tx_is_resolution(skb))
+	if (likely(!ipoib_dest_has_pending(dest)) || ipoib_tx_is_resolution(skb))
 		skb = ipoib_tx_try(iface, burst, dest, skb);
 	if (unlikely(skb))
-		ipoib_tx_hold(iface, burst, dest, skb);
+		ipoib_tx_enqueue(iface, burst, dest, skb);
 }
 
 /*
@@ -531,11 +531,11 @@ netdev_tx_t ipoib_tx_xmit(struct sk_buff *skb, struct net_device *netdev)
 
 	ipoib_tx_packet(iface, burst, skb);
 	if (!more || ipoib_tx_may_end(iface, burst))
-		ipoib_tx_flush(iface, burst);
+		ipoib_tx_doorbell(iface, burst);
 	return NETDEV_TX_OK;
 }
 
-static noinline unsigned int ipoib_tx_lane_queue(struct ipoib_iface *iface, struct sk_buff *skb)
+static noinline unsigned int ipoib_tx_channel_queue(struct ipoib_iface *iface, struct sk_buff *skb)
 {
 	struct ipoib_dest *dest = NULL;
 	struct ipoib_rc *rc = NULL;
@@ -549,7 +549,7 @@ static noinline unsigned int ipoib_tx_lane_queue(struct ipoib_iface *iface, stru
 				     &ipoib_tx_header(skb)->dest);
 	if (dest)
 		rc = ipoib_cm_sender(&ipoib_peer_of(dest)->cm, ipoib_tx_bucket(skb));
-	queue = rc ? rc->lane->channel.queue : 0;
+	queue = rc ? rc->channel->cq.queue : 0;
 	rcu_read_unlock_bh();
 
 	/* A lane that was turned off keeps its connections until they are renewed. */
@@ -563,7 +563,7 @@ u16 ipoib_tx_select_queue(struct net_device *netdev, struct sk_buff *skb,
 
 	if (skb_headlen(skb) < IPOIB_HLEN || !ipoib_tx_may_connect(iface, skb))
 		return 0;
-	return ipoib_tx_lane_queue(iface, skb);
+	return ipoib_tx_channel_queue(iface, skb);
 }
 
 /*

@@ -8,8 +8,8 @@
 
 #include "bundle.h"
 
-#define BUNDLE	IPOIB_FEATURE_BUNDLE
-#define DEFER	IPOIB_FEATURE_DEFER
+#define BUNDLE	IPOIB_EXT_BUNDLE
+#define DEFER	IPOIB_EXT_DEFER
 #define PAYLOAD	1000
 #define SEGMENT	300
 
@@ -105,7 +105,7 @@ static void formats(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, sizeof(data), 16);
 	memcpy(&data, "\0\0\0\x48\0\0\xff\xf4ipbx\x01\x02\x01\0", sizeof(data));
 	KUNIT_EXPECT_TRUE(test, ipoib_offer_valid(&data.offer));
-	KUNIT_EXPECT_EQ(test, data.offer.features, DEFER);
+	KUNIT_EXPECT_EQ(test, data.offer.exts, DEFER);
 	KUNIT_EXPECT_EQ(test, data.offer.flags, IPOIB_OFFER_EXTRA);
 	data.offer.version = 2;
 	KUNIT_EXPECT_TRUE(test, ipoib_offer_valid(&data.offer));
@@ -194,17 +194,17 @@ static void only_what_was_agreed(struct kunit *test)
 		{ SEGMENT, false, BUNDLE }, { SEGMENT, true, BUNDLE | DEFER }, { 0, true, DEFER },
 	};
 	struct message *message = new_message(test);
-	unsigned int features, len, i;
+	unsigned int exts, len, i;
 	struct ipoib_layout layout;
 
 	for (i = 0; i < ARRAY_SIZE(rows); i++) {
 		len = wrap(outgoing(test, shapes, rows[i].segment), rows[i].deferred, message);
-		for (features = 0; features <= IPOIB_FEATURES_KNOWN; features++)
+		for (exts = 0; exts <= IPOIB_EXTS_KNOWN; exts++)
 			KUNIT_EXPECT_EQ_MSG(test,
-					    ipoib_bundle_parse(&message->bundle, len, len, features,
+					    ipoib_bundle_parse(&message->bundle, len, len, exts,
 							       &layout),
-					    (features & rows[i].needs) == rows[i].needs,
-					    "row %u, features %u", i, features);
+					    (exts & rows[i].needs) == rows[i].needs,
+					    "row %u, features %u", i, exts);
 	}
 }
 

@@ -22,7 +22,7 @@ enum kind { REQ, REP, RTU, REJ_OF_REQ, REJ_OF_REP, NR_KINDS };
 
 /* Handshake n is opened by node n and answered by the other. */
 struct handshake {
-	u8 opener;
+	u8 active;
 	u8 acceptor;
 	u8 in_flight[NR_KINDS];
 };
@@ -51,9 +51,9 @@ static void send(struct handshake *shake, enum kind kind)
 	shake->in_flight[kind]++;
 }
 
-static void feed(struct handshake *shake, bool opener, enum ipoib_event event)
+static void feed(struct handshake *shake, bool active, enum ipoib_event event)
 {
-	u8 *state = opener ? &shake->opener : &shake->acceptor;
+	u8 *state = active ? &shake->active : &shake->acceptor;
 	struct ipoib_step step = ipoib_fsm_step(*state, event);
 
 	*state = step.next;
@@ -64,12 +64,12 @@ static void feed(struct handshake *shake, bool opener, enum ipoib_event event)
 	else if (step.action == IPOIB_DO_RTU)
 		send(shake, RTU);
 	else if (step.action == IPOIB_DO_REJ)
-		send(shake, opener ? REJ_OF_REP : REJ_OF_REQ);
+		send(shake, active ? REJ_OF_REP : REJ_OF_REQ);
 }
 
 static bool awaits_rep(const struct handshake *shake)
 {
-	return shake->opener == IPOIB_ST_REQ_SENT || shake->opener == IPOIB_ST_ABANDONED;
+	return shake->active == IPOIB_ST_REQ_SENT || shake->active == IPOIB_ST_ABANDONED;
 }
 
 static void offer_req(struct world *world, int n)
@@ -77,7 +77,7 @@ static void offer_req(struct world *world, int n)
 	struct handshake *theirs = &world->shake[n], *ours = &world->shake[!n];
 	enum ipoib_verdict verdict;
 
-	verdict = ipoib_fsm_arbitrate(IPOIB_SERVICE_RFC, ours->opener == IPOIB_ST_REQ_SENT,
+	verdict = ipoib_fsm_arbitrate(IPOIB_SERVICE_RFC, ours->active == IPOIB_ST_REQ_SENT,
 				      &node_addr[!n], &node_addr[n]);
 	if (verdict == IPOIB_ACCEPT_AND_YIELD)
 		feed(ours, true, IPOIB_EV_YIELD);
@@ -99,7 +99,7 @@ static void deliver(struct world *world, int n, enum kind kind)
 		if (awaits_rep(shake))
 			feed(shake, true, IPOIB_EV_REP);
 		else
-			send(shake, shake->opener == IPOIB_ST_ESTABLISHED ? RTU : REJ_OF_REP);
+			send(shake, shake->active == IPOIB_ST_ESTABLISHED ? RTU : REJ_OF_REP);
 		break;
 	case RTU:
 		feed(shake, false, IPOIB_EV_RTU);
@@ -117,7 +117,7 @@ static void deliver(struct world *world, int n, enum kind kind)
 
 static bool may_open(const struct world *world, int n)
 {
-	return world->shake[n].opener == IPOIB_ST_IDLE &&
+	return world->shake[n].active == IPOIB_ST_IDLE &&
 	       !ipoib_fsm_serves_us(world->shake[!n].acceptor, IPOIB_SERVICE_RFC, false);
 }
 
@@ -148,8 +148,8 @@ static bool calm_step(struct world *world)
 			}
 	for (n = 0; n < 2; n++) {
 		shake = &world->shake[n];
-		if (shake->opener == IPOIB_ST_CLOSED && shake->acceptor == IPOIB_ST_CLOSED)
-			shake->opener = IPOIB_ST_IDLE;
+		if (shake->active == IPOIB_ST_CLOSED && shake->acceptor == IPOIB_ST_CLOSED)
+			shake->active = IPOIB_ST_IDLE;
 		if (may_open(world, n)) {
 			feed(shake, true, IPOIB_EV_OPEN);
 			return true;
@@ -160,12 +160,12 @@ static bool calm_step(struct world *world)
 
 static bool is_connected(const struct handshake *shake)
 {
-	return shake->opener == IPOIB_ST_ESTABLISHED && shake->acceptor == IPOIB_ST_ESTABLISHED;
+	return shake->active == IPOIB_ST_ESTABLISHED && shake->acceptor == IPOIB_ST_ESTABLISHED;
 }
 
 static bool is_gone(const struct handshake *shake)
 {
-	return shake->opener == IPOIB_ST_IDLE && shake->acceptor == IPOIB_ST_CLOSED;
+	return shake->active == IPOIB_ST_IDLE && shake->acceptor == IPOIB_ST_CLOSED;
 }
 
 static void check_settles(struct kunit *test, struct search *search, const struct world *start)
@@ -180,8 +180,8 @@ static void check_settles(struct kunit *test, struct search *search, const struc
 		KUNIT_FAIL_AND_ABORT(test, "from %*ph to %*ph in %d steps", (int)sizeof(world),
 				     start, (int)sizeof(world), &world, steps);
 	search->winners[winner]++;
-	search->yielded |= start->shake[0].opener == IPOIB_ST_ABANDONED;
-	if (start->shake[1].opener == IPOIB_ST_ABANDONED)
+	search->yielded |= start->shake[0].active == IPOIB_ST_ABANDONED;
+	if (start->shake[1].active == IPOIB_ST_ABANDONED)
 		KUNIT_FAIL_AND_ABORT(test, "the larger address yielded");
 }
 
@@ -241,7 +241,7 @@ static void branch(struct kunit *test, struct search *search, const struct world
 
 static void explore(struct kunit *test, u8 losses, u8 repeats)
 {
-	const struct handshake fresh = { .opener = IPOIB_ST_IDLE, .acceptor = IPOIB_ST_CLOSED };
+	const struct handshake fresh = { .active = IPOIB_ST_IDLE, .acceptor = IPOIB_ST_CLOSED };
 	const struct world start = { { fresh, fresh }, losses, repeats };
 	struct search search = {
 		.worlds	= kunit_kmalloc_array(test, MAX_WORLDS, sizeof(start), GFP_KERNEL),

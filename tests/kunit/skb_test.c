@@ -50,7 +50,7 @@ static void parking_returns_no_pages(struct kunit *test)
 	int releases = 0;
 	struct sk_buff *skb = from_a_ring(test, &releases);
 
-	ipoib_skb_park(skb);
+	ipoib_skb_orphan_unconnected(skb);
 	KUNIT_EXPECT_EQ(test, releases, 0);
 	consume_skb(skb);
 }
@@ -59,7 +59,7 @@ static void later_fragments_keep_only_copied_options(struct kunit *test)
 {
 	static const u8 given[] = { IPOPT_NOOP, IPOPT_RR, 7, 4, 0, 0, 0, 0, IPOPT_RA, 4, 0, 0 };
 	static const u8 kept[] = { [0 ... 7] = IPOPT_NOOP, IPOPT_RA, 4, 0, 0 };
-	struct sk_buff *skb = alloc_skb(IPOIB_HLEN + 3000, GFP_KERNEL), *pieces, *piece;
+	struct sk_buff *skb = alloc_skb(IPOIB_HLEN + 3000, GFP_KERNEL), *frags, *frag;
 	struct ipoib_header *link;
 	struct iphdr *ip;
 	int count = 0;
@@ -74,16 +74,16 @@ static void later_fragments_keep_only_copied_options(struct kunit *test)
 	ip->ihl = (sizeof(*ip) + sizeof(given)) / 4;
 	memcpy(ip + 1, given, sizeof(given));
 
-	pieces = ipoib_fragment(skb, 1280);
+	frags = ipoib_fragment(skb, 1280);
 	consume_skb(skb);
-	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, pieces);
-	for (piece = pieces; piece; piece = piece->next) {
-		ip = ip_hdr(piece);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, frags);
+	for (frag = frags; frag; frag = frag->next) {
+		ip = ip_hdr(frag);
 		KUNIT_EXPECT_MEMEQ(test, ip + 1, count++ ? kept : given, sizeof(given));
 		KUNIT_EXPECT_FALSE(test, ip_fast_csum(ip, ip->ihl));
 	}
 	KUNIT_EXPECT_EQ(test, count, 3);
-	kfree_skb_list(pieces);
+	kfree_skb_list(frags);
 }
 
 static struct kunit_case skb_cases[] = {

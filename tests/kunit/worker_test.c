@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The control thread's tasks. */
+/* The worker's tasks. */
 #include <kunit/test.h>
 
 #include "worker.h"
 
 struct fixture {
-	struct ipoib_ctl ctl;
+	struct ipoib_worker worker;
 	struct ipoib_task task;
 	unsigned long when;
 	unsigned int runs;
@@ -22,15 +22,15 @@ static void run(struct ipoib_task *task)
 static void run_asking_for(struct fixture *fixture, unsigned long when)
 {
 	fixture->when = when;
-	ipoib_task_kick(&fixture->task);
-	flush_work(&fixture->ctl.work);
+	ipoib_task_schedule(&fixture->task);
+	flush_work(&fixture->worker.work);
 }
 
 static void stop(struct fixture *fixture)
 {
-	ipoib_ctl_lock(&fixture->ctl);
+	ipoib_worker_lock(&fixture->worker);
 	ipoib_task_stop(&fixture->task);
-	ipoib_ctl_unlock(&fixture->ctl);
+	ipoib_worker_unlock(&fixture->worker);
 }
 
 /* A timer left from an earlier run would, once overdue, swallow the next request. */
@@ -43,15 +43,15 @@ static void each_run_sets_its_own_deadline(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, fixture->task.timer.expires, fixture->when);
 }
 
-static void kicks_merge(struct kunit *test)
+static void schedules_merge(struct kunit *test)
 {
 	struct fixture *fixture = test->priv;
 
-	ipoib_ctl_lock(&fixture->ctl);
-	ipoib_task_kick(&fixture->task);
-	ipoib_task_kick(&fixture->task);
-	ipoib_ctl_unlock(&fixture->ctl);
-	flush_work(&fixture->ctl.work);
+	ipoib_worker_lock(&fixture->worker);
+	ipoib_task_schedule(&fixture->task);
+	ipoib_task_schedule(&fixture->task);
+	ipoib_worker_unlock(&fixture->worker);
+	flush_work(&fixture->worker.work);
 	KUNIT_EXPECT_EQ(test, fixture->runs, 1);
 }
 
@@ -71,10 +71,10 @@ static int set_up(struct kunit *test)
 	struct fixture *fixture = kunit_kzalloc(test, sizeof(*fixture), GFP_KERNEL);
 
 	KUNIT_ASSERT_NOT_NULL(test, fixture);
-	KUNIT_ASSERT_EQ(test, ipoib_ctl_module_init(), 0);
+	KUNIT_ASSERT_EQ(test, ipoib_worker_module_init(), 0);
 	fixture->when = jiffies;
-	ipoib_ctl_init(&fixture->ctl);
-	ipoib_task_init(&fixture->task, &fixture->ctl, run);
+	ipoib_worker_init(&fixture->worker);
+	ipoib_task_init(&fixture->task, &fixture->worker, run);
 	test->priv = fixture;
 	return 0;
 }
@@ -86,19 +86,19 @@ static void tear_down(struct kunit *test)
 	if (!fixture)
 		return;
 	stop(fixture);
-	ipoib_ctl_destroy(&fixture->ctl);
-	ipoib_ctl_module_exit();
+	ipoib_worker_destroy(&fixture->worker);
+	ipoib_worker_module_exit();
 }
 
-static struct kunit_case ctl_cases[] = {
+static struct kunit_case worker_cases[] = {
 	KUNIT_CASE(each_run_sets_its_own_deadline),
-	KUNIT_CASE(kicks_merge),
+	KUNIT_CASE(schedules_merge),
 	KUNIT_CASE(a_stopped_task_never_runs),
 	{}
 };
 
-static struct kunit_suite ctl_suite = {
-	.name = "ctl", .init = set_up, .exit = tear_down, .test_cases = ctl_cases,
+static struct kunit_suite worker_suite = {
+	.name = "worker", .init = set_up, .exit = tear_down, .test_cases = worker_cases,
 };
 
-kunit_test_suite(ctl_suite);
+kunit_test_suite(worker_suite);
