@@ -4,22 +4,28 @@
 # beside the kernel's own driver.
 ifeq ($(IPOIB_TRIAL),1)
 ipoib-module := ib_ipoib_trial
-ccflags-y += -DIPOIB_TRIAL
+ccflags-y += -DIPOIB_NAME=ipoib_trial -DIPOIB_IFNAME='"ibt%d"'
 else
 ipoib-module := ib_ipoib
+ccflags-y += -DIPOIB_NAME=ipoib -DIPOIB_IFNAME='"ib%d"'
 endif
+ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+
+# The one list of sources, from the top layer down. scripts/sources reads it.
+ipoib-objects := \
+	$(addprefix netdev/, main.o port.o lookup.o netdev.o link.o port_state.o \
+		announce.o carrier.o notifier.o child.o netlink.o sysfs.o ethtool.o debugfs.o) \
+	$(addprefix xmit/, xmit.o peer.o pmtu.o frag.o) \
+	ipoib_cm.o ipoib_mcast.o ipoib_group.o \
+	$(addprefix sa/, dest.o path.o join.o mcmember.o attach.o) \
+	$(addprefix rc/, flows.o conn.o fsm.o rc.o channel.o) \
+	ipoib_ud.o \
+	$(addprefix queue/, rx.o rxring.o txring.o cq.o bundle.o skb.o) \
+	ipoib_csum.o \
+	$(addprefix lib/, worker.o log.o stats.o params.o)
 
 obj-m := $(ipoib-module).o
-
-$(ipoib-module)-y := \
-	netdev/main.o netdev/netlink.o netdev/sysfs.o netdev/port.o \
-	netdev/child.o netdev/lookup.o netdev/debugfs.o netdev/notifier.o netdev/announce.o \
-	netdev/carrier.o netdev/port_state.o sa/mcmember.o lib/log.o lib/stats.o \
-	netdev/netdev.o netdev/ethtool.o netdev/link.o xmit/xmit.o xmit/pmtu.o \
-	xmit/peer.o ipoib_mcast.o ipoib_group.o sa/attach.o sa/join.o sa/path.o ipoib_cm.o \
-	rc/flows.o rc/conn.o sa/dest.o ipoib_ud.o rc/rc.o rc/channel.o \
-	lib/worker.o queue/cq.o queue/txring.o queue/rx.o queue/rxring.o \
-	rc/fsm.o ipoib_csum.o queue/bundle.o xmit/frag.o queue/skb.o lib/params.o
+$(ipoib-module)-y := $(ipoib-objects)
 
 ipoib-root := $(src)
-include $(ipoib-root)/scripts/probes.mk
+include $(ipoib-root)/compat/probes.mk

@@ -3,15 +3,11 @@
 #define IPOIB_PARAMS_H
 
 #include <linux/if_link.h>
+#include <linux/stringify.h>
 #include <linux/types.h>
 
-#ifdef IPOIB_TRIAL
-#define IPOIB_KIND	"ipoib_trial"
-#define IPOIB_IFNAME	"ibt%d"
-#else
-#define IPOIB_KIND	"ipoib"
-#define IPOIB_IFNAME	"ib%d"
-#endif
+/* Kbuild defines IPOIB_NAME and IPOIB_IFNAME, which differ in the trial build. */
+#define IPOIB_KIND __stringify(IPOIB_NAME)
 
 /* Fixed once the module has loaded, except for the two debug levels. */
 struct ipoib_params {

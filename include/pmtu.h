@@ -3,8 +3,8 @@
 #define IPOIB_PMTU_H
 
 #include <linux/skbuff.h>
+#include <net/gso.h>
 
-#include "compat.h"
 #include "worker.h"
 #include "wire.h"
 

@@ -1,11 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Tracepoints. All but ipoib_drop fire through ipoib_log(). */
 #undef TRACE_SYSTEM
-#ifdef IPOIB_TRIAL
-#define TRACE_SYSTEM ipoib_trial
-#else
-#define TRACE_SYSTEM ipoib
-#endif
+#define TRACE_SYSTEM IPOIB_NAME
 
 #if !defined(IPOIB_TRACE_H) || defined(TRACE_HEADER_MULTI_READ)
 #define IPOIB_TRACE_H

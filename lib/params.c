@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Module parameters, and the reading of words that operators type. */
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
-
 #include <linux/log2.h>
 #include <linux/module.h>
 #include <linux/string_helpers.h>

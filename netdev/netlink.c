@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* "ip link ... type ipoib". */
 #include "child.h"
-#include "compat.h"
 #include "iface.h"
 #include "netdev.h"
 #include "netlink.h"
@@ -63,9 +62,11 @@ static struct ipoib_iface *ipoib_find_parent(struct net *net, struct nlattr *lin
 	return ipoib_iface(netdev);
 }
 
-static int ipoib_add_child(struct net *net, struct net_device *netdev, struct nlattr *tb[],
-			   struct nlattr *data[], struct netlink_ext_ack *extack)
+static int ipoib_newlink(struct net_device *netdev, struct rtnl_newlink_params *params,
+			 struct netlink_ext_ack *extack)
 {
+	struct nlattr **tb = params->tb, **data = params->data;
+	struct net *net = rtnl_newlink_link_net(params);
 	struct ipoib_iface *parent = ipoib_find_parent(net, tb[IFLA_LINK], extack);
 	struct ipoib_iface *iface = ipoib_iface(netdev);
 	int err;
@@ -89,17 +90,6 @@ static int ipoib_add_child(struct net *net, struct net_device *netdev, struct nl
 	}
 	return register_netdevice(netdev);
 }
-
-#ifdef HAVE_RTNL_NEWLINK_PARAMS
-static int ipoib_newlink(struct net_device *netdev, struct rtnl_newlink_params *params,
-			 struct netlink_ext_ack *extack)
-{
-	return ipoib_add_child(rtnl_newlink_link_net(params), netdev, params->tb, params->data,
-			       extack);
-}
-#else
-#define ipoib_newlink ipoib_add_child
-#endif
 
 /* The core gives this operation no way to refuse. */
 static void ipoib_dellink(struct net_device *netdev, struct list_head *list_kill)

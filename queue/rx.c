@@ -3,8 +3,9 @@
  * A received frame's way into the stack. A small packet is copied. A large one
  * takes the pages that it reached, and GRO reads its headers from those.
  */
+#include <net/page_pool/helpers.h>
+
 #include "bundle.h"
-#include "compat.h"
 #include "iface.h"
 #include "rx.h"
 
@@ -28,7 +29,6 @@ static DEFINE_PER_CPU(struct page_pool *, ipoib_head_pool);
 int ipoib_rx_module_init(void)
 {
 	struct page_pool_params params = {
-		.flags		= IPOIB_PP_FLAG_PAGE_FRAG,
 		.pool_size	= IPOIB_HEAD_POOL_PAGES,
 		.nid		= NUMA_NO_NODE,
 	};

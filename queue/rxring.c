@@ -10,7 +10,8 @@
  * A connected-mode queue doubles whenever one burst uses half of it. No verb
  * takes a posted buffer back, so it shrinks by not reposting.
  */
-#include "compat.h"
+#include <net/page_pool/helpers.h>
+
 #include "iface.h"
 
 #define IPOIB_MAX_RX_PAGES	DIV_ROUND_UP(IPOIB_CM_RECEIVE_MTU, PAGE_SIZE)

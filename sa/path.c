@@ -6,7 +6,6 @@
  * moved; the old one serves until the answer. We ask for a reversible path,
  * which a connection needs, and settle for a one-way path, which serves UD.
  */
-#include "compat.h"
 #include "iface.h"
 
 #define IPOIB_PATH_TIMEOUT_MS	4000
@@ -17,7 +16,7 @@
 /* Failures of our own, such as not knowing the SM yet, that held packets sit out. */
 #define IPOIB_PATH_LOCAL_RETRIES	6
 
-static void ipoib_path_answered(int status, struct sa_path_rec *rec, ipoib_path_count_t count,
+static void ipoib_path_answered(int status, struct sa_path_rec *rec, unsigned int count,
 				void *context)
 {
 	struct ipoib_path *path = context;

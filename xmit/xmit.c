@@ -519,7 +519,7 @@ static bool ipoib_tx_may_end(struct ipoib_iface *iface, const struct ipoib_burst
 {
 	struct netdev_queue *txq = iface->ud.txq;
 
-	return READ_ONCE(txq->xmit_lock_owner) == smp_processor_id() &&
+	return netif_tx_owned(txq, smp_processor_id()) &&
 	       (burst->rc || netif_xmit_stopped(txq));
 }
 

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The driver is written for the newest kernel. This header, which Kbuild includes in
+ * every file, makes older kernels look like that one. No other file tests a version.
+ */
+#ifndef IPOIB_COMPAT_H
+#define IPOIB_COMPAT_H
+
+#include <linux/netdevice.h>
+#include <net/page_pool/helpers.h>
+#include <net/rtnetlink.h>
+
+#ifndef HAVE_NETIF_TX_OWNED
+static inline bool netif_tx_owned(struct netdev_queue *txq, unsigned int cpu)
+{
+	return READ_ONCE(txq->xmit_lock_owner) == cpu;
+}
+#endif
+
+/*
+ * Before Linux 6.7, a page pool hands out either whole pages or fragments, and a flag
+ * says which. The driver takes fragments from the pools that no device writes to.
+ */
+#ifdef PP_FLAG_PAGE_FRAG
+static inline struct page_pool *compat_page_pool_create(const struct page_pool_params *params)
+{
+	struct page_pool_params copy = *params;
+
+	if (!copy.max_len)
+		copy.flags |= PP_FLAG_PAGE_FRAG;
+	return page_pool_create(&copy);
+}
+
+#define page_pool_create compat_page_pool_create
+#endif
+
+/*
+ * The next two shims adapt a callback of the driver to an older prototype. A macro with
+ * parameters expands where the function is defined, and not where its address is taken.
+ */
+#ifndef HAVE_UNSIGNED_PATH_COUNT
+#define ipoib_path_answered(status, rec, count, context) \
+	ipoib_path_answered(status, rec, int signed_count, context)
+#endif
+
+#ifndef HAVE_RTNL_NEWLINK_PARAMS
+struct rtnl_newlink_params {
+	struct net *src_net;
+	struct nlattr **tb;
+	struct nlattr **data;
+};
+
+static inline struct net *rtnl_newlink_link_net(struct rtnl_newlink_params *params)
+{
+	return params->src_net;
+}
+
+#define ipoib_newlink(...)								\
+	compat_newlink(__VA_ARGS__);							\
+	static int ipoib_newlink(struct net *net, struct net_device *netdev,		\
+				 struct nlattr *tb[], struct nlattr *data[],		\
+				 struct netlink_ext_ack *extack)			\
+	{										\
+		struct rtnl_newlink_params params = { net, tb, data };			\
+											\
+		return compat_newlink(netdev, &params, extack);				\
+	}										\
+	static int compat_newlink(__VA_ARGS__)
+#endif
+
+#endif
