@@ -9,6 +9,7 @@
  */
 #include <linux/tcp.h>
 #include <net/netdev_queues.h>
+#include <rdma/ib_pack.h>
 
 #include "iface.h"
 #include "rx.h"
@@ -152,7 +153,7 @@ static void ipoib_ud_received(struct ib_cq *ibcq, struct ib_wc *wc)
 	}
 
 	info = (struct ipoib_rx_info) {
-		.len		= max(wc->byte_len, IPOIB_GRH_LEN) - IPOIB_GRH_LEN,
+		.len		= max_t(u32, wc->byte_len, IB_GRH_BYTES) - IB_GRH_BYTES,
 		.mtu		= READ_ONCE(iface->ud.mtu),
 		.pkt_type	= ipoib_ud_packet_type(iface, buf, wc),
 		.csum_ok	= wc->wc_flags & IB_WC_IP_CSUM_OK && iface->port->offloads,
@@ -226,8 +227,8 @@ static void ipoib_ud_ask_lso(struct ipoib_iface *iface, struct ib_ud_wr *wr,
 
 	wr->wr.opcode = IB_WR_LSO;
 	wr->wr.send_flags |= IB_SEND_IP_CSUM;
-	wr->header = skb->data + IPOIB_ALEN;
-	wr->hlen = headers - IPOIB_ALEN;
+	wr->header = skb->data + INFINIBAND_ALEN;
+	wr->hlen = headers - INFINIBAND_ALEN;
 	wr->mss = skb_shinfo(skb)->gso_size;
 	ipoib_count(iface, tx_lso);
 	ipoib_count_queue(iface, 0, tx, more, more * (headers - IPOIB_HLEN));
@@ -238,7 +239,7 @@ static void ipoib_ud_add(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_
 {
 	struct ipoib_iface *iface = ipoib_ud_iface(ud);
 	bool lso = plan == IPOIB_TX_HW_LSO;
-	unsigned int offset = lso ? skb_tcp_all_headers(skb) : IPOIB_ALEN;
+	unsigned int offset = lso ? skb_tcp_all_headers(skb) : INFINIBAND_ALEN;
 	struct ib_ud_wr *wr;
 
 	ah->last_send = ud->ring.head;

@@ -8,8 +8,8 @@
 
 /* Bits of an MCMemberRecord's JoinState. */
 enum ipoib_join_state {
-	IPOIB_JOIN_FULL		= 1,
-	IPOIB_JOIN_SEND_ONLY	= 4,	/* SendOnlyNonMember: creates no group */
+	IPOIB_JOIN_FULL		= BIT(FULLMEMBER_JOIN),
+	IPOIB_JOIN_SEND_ONLY	= BIT(SENDONLY_NONMEBER_JOIN),	/* creates no group */
 };
 
 struct ipoib_join;

@@ -4,12 +4,13 @@
 #define IPOIB_WIRE_H
 
 #include <linux/if_ether.h>
+#include <linux/if_infiniband.h>
 #include <linux/ipv6.h>
 #include <linux/string.h>
 #include <linux/types.h>
+#include <linux/unaligned.h>
+#include <rdma/ib_verbs.h>
 
-#define IPOIB_QPN_MASK		0xffffff
-#define IPOIB_QPN_MULTICAST	0xffffff
 #define IPOIB_FLAG_RC		0x80	/* RFC 4755 section 3.1 */
 #define IPOIB_PKEY_FULL		0x8000
 #define IPOIB_SCOPE_LINK	2
@@ -36,10 +37,8 @@ struct ipoib_header {
 	struct ipoib_encap encap;
 };
 
-#define IPOIB_ALEN		20U
 #define IPOIB_ENCAP_LEN		4U
-#define IPOIB_HLEN		(IPOIB_ALEN + IPOIB_ENCAP_LEN)
-#define IPOIB_GRH_LEN		40U
+#define IPOIB_HLEN		(INFINIBAND_ALEN + IPOIB_ENCAP_LEN)
 
 /* The Receive MTU that every peer offers and some insist on. */
 #define IPOIB_CM_RECEIVE_MTU	65524U
@@ -68,14 +67,12 @@ static inline const char *ipoib_service_name(enum ipoib_service service)
 
 static inline u32 ipoib_addr_qpn(const struct ipoib_addr *addr)
 {
-	return addr->qpn[0] << 16 | addr->qpn[1] << 8 | addr->qpn[2];
+	return get_unaligned_be24(addr->qpn);
 }
 
 static inline void ipoib_addr_set_qpn(struct ipoib_addr *addr, u32 qpn)
 {
-	addr->qpn[0] = qpn >> 16;
-	addr->qpn[1] = qpn >> 8 & 0xff;
-	addr->qpn[2] = qpn & 0xff;
+	put_unaligned_be24(qpn, addr->qpn);
 }
 
 static inline bool ipoib_addr_is_multicast(const struct ipoib_addr *addr)
@@ -88,13 +85,13 @@ static inline bool ipoib_addr_is_unicast(const struct ipoib_addr *addr)
 {
 	u32 qpn = ipoib_addr_qpn(addr);
 
-	return qpn > 1 && qpn != IPOIB_QPN_MULTICAST && !ipoib_addr_is_multicast(addr);
+	return qpn > 1 && qpn != IB_MULTICAST_QPN && !ipoib_addr_is_multicast(addr);
 }
 
 /* Orders addresses as RFC 4755 section 3.3 does: no flags, QPN before GID. */
 static inline int ipoib_addr_cmp(const struct ipoib_addr *a, const struct ipoib_addr *b)
 {
-	return memcmp((const u8 *)a + 1, (const u8 *)b + 1, IPOIB_ALEN - 1);
+	return memcmp((const u8 *)a + 1, (const u8 *)b + 1, INFINIBAND_ALEN - 1);
 }
 
 /*
@@ -105,10 +102,9 @@ static inline void ipoib_addr_set_link(struct ipoib_addr *group, u16 pkey)
 {
 	pkey |= IPOIB_PKEY_FULL;
 	group->flags = 0;
-	ipoib_addr_set_qpn(group, IPOIB_QPN_MULTICAST);
+	ipoib_addr_set_qpn(group, IB_MULTICAST_QPN);
 	group->gid[1] = (group->gid[1] & 0xf0) | IPOIB_SCOPE_LINK;
-	group->gid[4] = pkey >> 8;
-	group->gid[5] = pkey & 0xff;
+	put_unaligned_be16(pkey, &group->gid[4]);
 }
 
 static inline void ipoib_addr_broadcast(struct ipoib_addr *addr, u16 pkey)

@@ -312,10 +312,10 @@ void ipoib_link_publish(struct ipoib_iface *iface)
 	if (link->published == version)
 		return;
 
-	if (memcmp(netdev->dev_addr, &addr, IPOIB_ALEN) ||
-	    memcmp(netdev->broadcast, &broadcast, IPOIB_ALEN)) {
+	if (memcmp(netdev->dev_addr, &addr, INFINIBAND_ALEN) ||
+	    memcmp(netdev->broadcast, &broadcast, INFINIBAND_ALEN)) {
 		dev_addr_set(netdev, (const u8 *)&addr);
-		memcpy(netdev->broadcast, &broadcast, IPOIB_ALEN);
+		memcpy(netdev->broadcast, &broadcast, INFINIBAND_ALEN);
 		call_netdevice_notifiers(NETDEV_CHANGEADDR, netdev);
 	}
 	ipoib_link_apply_mtu(iface);
@@ -354,7 +354,7 @@ int ipoib_link_set_address(struct ipoib_iface *iface)
 	link->addr.flags = iface->port->receive_mtu ? IPOIB_FLAG_RC : 0;
 
 	dev_addr_set(netdev, (const u8 *)&link->addr);
-	memcpy(netdev->broadcast, &link->broadcast, IPOIB_ALEN);
+	memcpy(netdev->broadcast, &link->broadcast, INFINIBAND_ALEN);
 	netdev->mtu = ipoib_link_mtu(iface);
 	link->published = link->version;
 	return 0;

@@ -29,7 +29,7 @@ static int ipoib_header_create(struct sk_buff *skb, struct net_device *netdev,
 		header->dest = (struct ipoib_addr) {};
 		return -(int)IPOIB_HLEN;
 	}
-	memcpy(&header->dest, daddr, IPOIB_ALEN);
+	memcpy(&header->dest, daddr, INFINIBAND_ALEN);
 	return IPOIB_HLEN;
 }
 
@@ -79,8 +79,8 @@ static int ipoib_netdev_set_address(struct net_device *netdev, void *address)
 		return -EOPNOTSUPP;
 	if (netif_running(netdev))
 		return -EBUSY;
-	memcpy(&guid, addr + IPOIB_ALEN - sizeof(guid), sizeof(guid));
-	if (!guid || memcmp(addr, netdev->dev_addr, IPOIB_ALEN - sizeof(guid))) {
+	memcpy(&guid, addr + INFINIBAND_ALEN - sizeof(guid), sizeof(guid));
+	if (!guid || memcmp(addr, netdev->dev_addr, INFINIBAND_ALEN - sizeof(guid))) {
 		netdev_warn(netdev, "only the last 8 bytes of the address can change, and not to 0\n");
 		return -EINVAL;
 	}
@@ -112,7 +112,7 @@ static int ipoib_netdev_get_vf_config(struct net_device *netdev, int vf, struct 
 	/* Adapters clear all of @info, and leave these two to us. */
 	err = ib_get_vf_config(port->ibdev, vf, port->num, info);
 	info->vf = vf;
-	memcpy(info->mac, netdev->dev_addr, IPOIB_ALEN);
+	memcpy(info->mac, netdev->dev_addr, INFINIBAND_ALEN);
 	return err;
 }
 
@@ -311,7 +311,7 @@ static void ipoib_netdev_setup(struct net_device *netdev)
 	netdev->flags = IFF_BROADCAST | IFF_MULTICAST;
 	/* Netpoll writes Ethernet headers, and would enter the data path from any interrupt. */
 	netdev->priv_flags |= IFF_DISABLE_NETPOLL;
-	netdev->addr_len = IPOIB_ALEN;
+	netdev->addr_len = INFINIBAND_ALEN;
 	netdev->hard_header_len = IPOIB_HLEN;
 	netdev->min_header_len = IPOIB_HLEN;
 	netdev->min_mtu = IPOIB_MIN_MTU;

@@ -14,7 +14,7 @@ static const struct nla_policy ipoib_policy[IFLA_IPOIB_MAX + 1] = {
 static int ipoib_validate(struct nlattr *tb[], struct nlattr *data[],
 			  struct netlink_ext_ack *extack)
 {
-	if (tb[IFLA_ADDRESS] && nla_len(tb[IFLA_ADDRESS]) != IPOIB_ALEN) {
+	if (tb[IFLA_ADDRESS] && nla_len(tb[IFLA_ADDRESS]) != INFINIBAND_ALEN) {
 		NL_SET_ERR_MSG_ATTR(extack, tb[IFLA_ADDRESS], "The address must have 20 bytes");
 		return -EINVAL;
 	}
@@ -84,7 +84,7 @@ static int ipoib_newlink(struct net_device *netdev, struct rtnl_newlink_params *
 	iface->umcast = ipoib_attr(data, IFLA_IPOIB_UMCAST, 0);
 	/* Only a wish: systemd-networkd invents one that no port has. */
 	if (tb[IFLA_ADDRESS]) {
-		memcpy(&iface->link.guid, netdev->dev_addr + IPOIB_ALEN - sizeof(__be64),
+		memcpy(&iface->link.guid, netdev->dev_addr + INFINIBAND_ALEN - sizeof(__be64),
 		       sizeof(__be64));
 		iface->link.guid_required = false;
 	}

@@ -45,7 +45,7 @@ static int ipoib_notifier_neighbour(struct notifier_block *block, unsigned long 
 	struct neighbour *neigh = data;
 
 	if (event != NETEVENT_NEIGH_UPDATE || READ_ONCE(neigh->nud_state) != NUD_FAILED ||
-	    neigh->dev->type != ARPHRD_INFINIBAND || neigh->dev->addr_len != IPOIB_ALEN)
+	    neigh->dev->type != ARPHRD_INFINIBAND || neigh->dev->addr_len != INFINIBAND_ALEN)
 		return NOTIFY_DONE;
 	neigh_ha_snapshot((char *)&key, neigh, neigh->dev);
 	key.flags = 0;

@@ -11,6 +11,7 @@
  * takes a posted buffer back, so it shrinks by not reposting.
  */
 #include <net/page_pool/helpers.h>
+#include <rdma/ib_pack.h>
 
 #include "iface.h"
 
@@ -33,12 +34,12 @@ static u64 ipoib_rx_page_dma(struct page *page, bool virtual)
 static int ipoib_rx_add_grh(struct ipoib_rx_buf *buf, gfp_t gfp)
 {
 	struct ib_device *ibdev = ipoib_rxring_ibdev(buf->rxring);
-	struct ib_grh *grh = kzalloc(IPOIB_GRH_LEN, gfp);
+	struct ib_grh *grh = kzalloc(IB_GRH_BYTES, gfp);
 
 	if (!grh)
 		return -ENOMEM;
-	buf->sge[0].length = IPOIB_GRH_LEN;
-	buf->sge[0].addr = ib_dma_map_single(ibdev, grh, IPOIB_GRH_LEN, DMA_FROM_DEVICE);
+	buf->sge[0].length = IB_GRH_BYTES;
+	buf->sge[0].addr = ib_dma_map_single(ibdev, grh, IB_GRH_BYTES, DMA_FROM_DEVICE);
 	if (ib_dma_mapping_error(ibdev, buf->sge[0].addr)) {
 		kfree(grh);
 		return -ENOMEM;
@@ -57,7 +58,7 @@ static void ipoib_rx_buf_free(struct ipoib_rx_buf *buf)
 		page_pool_put_full_page(rxring->pool[compound_order(buf->page[i])], buf->page[i],
 					false);
 	if (buf->grh)
-		ib_dma_unmap_single(ipoib_rxring_ibdev(rxring), buf->sge[0].addr, IPOIB_GRH_LEN,
+		ib_dma_unmap_single(ipoib_rxring_ibdev(rxring), buf->sge[0].addr, IB_GRH_BYTES,
 				    DMA_FROM_DEVICE);
 	kfree(buf->grh);
 	kfree(buf);
@@ -364,9 +365,9 @@ void ipoib_rx_read_grh(struct ipoib_rx_buf *buf, struct ib_grh *grh)
 {
 	struct ib_device *ibdev = ipoib_rxring_ibdev(buf->rxring);
 
-	ib_dma_sync_single_for_cpu(ibdev, buf->sge[0].addr, IPOIB_GRH_LEN, DMA_FROM_DEVICE);
+	ib_dma_sync_single_for_cpu(ibdev, buf->sge[0].addr, IB_GRH_BYTES, DMA_FROM_DEVICE);
 	*grh = *buf->grh;
-	ib_dma_sync_single_for_device(ibdev, buf->sge[0].addr, IPOIB_GRH_LEN, DMA_FROM_DEVICE);
+	ib_dma_sync_single_for_device(ibdev, buf->sge[0].addr, IB_GRH_BYTES, DMA_FROM_DEVICE);
 }
 
 /* A large piece that cannot be replaced stays, and @skb gets a copy in single pages. */

@@ -123,7 +123,7 @@ static struct ipoib_wrap *ipoib_rc_wrap_of(struct sk_buff *skb)
 static __always_inline void ipoib_rc_add(struct ipoib_rc *rc, struct sk_buff *skb)
 	__must_hold(&rc->lock)
 {
-	unsigned int offset = IPOIB_ALEN, packets = 1, bytes = skb->len - IPOIB_HLEN;
+	unsigned int offset = INFINIBAND_ALEN, packets = 1, bytes = skb->len - IPOIB_HLEN;
 	const struct ipoib_wrap *wrap = ipoib_rc_wrap_of(skb);
 	struct ipoib_iface *iface = rc->ring.iface;
 

@@ -19,28 +19,10 @@
 /* Whatever other destinations hold, each has room for this much. */
 #define IPOIB_PENDING_RESERVE	SZ_4K
 
-/* The prefix of a GID tells little apart, and a group's ID is all at its end. */
-static __always_inline u32 ipoib_dest_hash(const void *key, u32 len, u32 seed)
-{
-	const u32 *word = key;
-
-	return jhash_3words(word[0] ^ word[2], word[3], word[4], seed);
-}
-
-static __always_inline int ipoib_dest_cmp(struct rhashtable_compare_arg *arg, const void *object)
-{
-	const struct ipoib_dest *dest = object;
-	const u32 *a = arg->key, *b = (const u32 *)&dest->addr;
-
-	return ((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) | (a[3] ^ b[3]) | (a[4] ^ b[4])) != 0;
-}
-
 static const struct rhashtable_params ipoib_dest_params = {
 	.head_offset		= offsetof(struct ipoib_dest, hash),
 	.key_offset		= offsetof(struct ipoib_dest, addr),
 	.key_len		= sizeof(struct ipoib_addr),
-	.hashfn			= ipoib_dest_hash,
-	.obj_cmpfn		= ipoib_dest_cmp,
 	.automatic_shrinking	= true,
 };
 

@@ -14,7 +14,6 @@
 #include "iface.h"
 
 #define IPOIB_MAX_TOO_BIG	64
-#define IPOIB_TCPOPT_AO		29
 
 /* A signature covers the segment as it was. */
 static bool ipoib_tcp_is_signed(const struct tcphdr *tcp)
@@ -22,7 +21,7 @@ static bool ipoib_tcp_is_signed(const struct tcphdr *tcp)
 	const u8 *option = (const u8 *)(tcp + 1), *end = (const u8 *)tcp + tcp->doff * 4;
 
 	while (option < end && *option != TCPOPT_EOL) {
-		if (*option == TCPOPT_MD5SIG || *option == IPOIB_TCPOPT_AO)
+		if (*option == TCPOPT_MD5SIG || *option == TCPOPT_AO)
 			return true;
 		if (*option == TCPOPT_NOP)
 			option++;

@@ -95,7 +95,7 @@ static void exactly_one_side_accepts(struct kunit *test)
 	for (round = 0; round < 5000; round++) {
 		prandom_bytes_state(&random, &a, sizeof(a));
 		prandom_bytes_state(&random, &b, sizeof(b));
-		first = 1 + round % (IPOIB_ALEN - 1);
+		first = 1 + round % (INFINIBAND_ALEN - 1);
 		memcpy(y + 1, x + 1, first - 1);
 		if (x[first] == y[first])
 			y[first] ^= 0x80;

@@ -15,7 +15,7 @@ static const struct ipoib_addr host = {
 
 static void expect_group(struct kunit *test, const struct ipoib_addr *group, const char *mgid)
 {
-	u8 want[IPOIB_ALEN] = { 0x00, 0xff, 0xff, 0xff };
+	u8 want[INFINIBAND_ALEN] = { 0x00, 0xff, 0xff, 0xff };
 
 	KUNIT_ASSERT_TRUE(test, in6_pton(mgid, -1, want + 4, -1, NULL));
 	KUNIT_EXPECT_MEMEQ(test, group, want, sizeof(want));
