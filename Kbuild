@@ -13,19 +13,23 @@ ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
 # The one list of sources, from the top layer down. scripts/sources reads it.
 ipoib-objects := \
-	$(addprefix netdev/, main.o port.o lookup.o netdev.o link.o port_state.o \
-		announce.o carrier.o notifier.o child.o netlink.o sysfs.o ethtool.o debugfs.o) \
+	$(addprefix netdev/, main.o port.o lookup.o notifier.o netlink.o sysfs.o debugfs.o \
+		child.o netdev.o ethtool.o parts.o config.o link.o mode.o carrier.o announce.o \
+		port_state.o) \
 	$(addprefix xmit/, xmit.o peer.o pmtu.o frag.o) \
-	ipoib_cm.o ipoib_mcast.o ipoib_group.o \
-	$(addprefix sa/, dest.o path.o join.o mcmember.o attach.o) \
+	ipoib_cm.o ipoib_mcast.o \
+	$(addprefix sa/, path.o dest.o pending.o ah.o mcmember.o attach.o) \
 	$(addprefix rc/, flows.o conn.o fsm.o rc.o channel.o) \
 	ipoib_ud.o \
-	$(addprefix queue/, rx.o rxring.o txring.o cq.o bundle.o skb.o) \
-	ipoib_csum.o \
-	$(addprefix lib/, worker.o log.o stats.o params.o)
+	$(addprefix queue/, rx.o rxring.o rxbuf.o txring.o cq.o bundle.o skb.o) \
+	$(addprefix lib/, log.o stats.o limiter.o worker.o params.o) \
+	ipoib_csum.o
 
 obj-m := $(ipoib-module).o
 $(ipoib-module)-y := $(ipoib-objects)
+
+# define_trace.h includes trace.h again, from the include path.
+CFLAGS_lib/log.o := -I$(src)/lib
 
 ipoib-root := $(src)
 include $(ipoib-root)/compat/probes.mk

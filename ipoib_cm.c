@@ -4,23 +4,27 @@
  *
  * We listen on two service IDs. A connection on the RFC's is shared by both
  * directions, and crossing REQs are arbitrated. One on the legacy ID, which is
- * all that most stacks know, carries its opener's packets only. We try the RFC
- * ID first, so a wrong guess about a peer costs one round trip.
+ * all that most stacks know, carries only the active side's packets. We try the
+ * RFC ID first, so a wrong guess about a peer costs one round trip.
  *
  * Datagrams cover every gap: nothing here has to succeed for traffic to flow.
  */
-#include "iface.h"
-#include "flows.h"
+#include "cm.h"
+#include "conn.h"
+#include "fsm.h"
+#include "params.h"
+#include "rc.h"
+#include "stats.h"
 
 #define IPOIB_MAX_CONNS		8192
 #define IPOIB_MAX_PEER_CONNS	8
 #define IPOIB_MAX_HANDSHAKES	32
 #define IPOIB_MAX_UNREAD_REQS	512
 
-/* How long packets too big for UD wait. A lowered path MTU lasts ten minutes. */
-#define IPOIB_CONN_WAIT	(2 * HZ)
+/* Packets too big for UD wait this long, since a lowered path MTU would last ten minutes. */
+#define IPOIB_CONN_WAIT		(2 * HZ)
 #define IPOIB_CM_BACKOFF	(30 * HZ)
-/* Longer than one repeat of the winner's REQ takes. */
+/* The winner of a crossing needs less than this to repeat its REQ once. */
 #define IPOIB_CM_AFTER_PEER	(4 * HZ)
 /* A connection that lasted this long was no failure. */
 #define IPOIB_CM_STABLE		(10 * HZ)
@@ -30,9 +34,31 @@
 
 static const enum ipoib_service ipoib_services[] = { IPOIB_SERVICE_RFC, IPOIB_SERVICE_LEGACY };
 
-static bool ipoib_cm_receives(const struct ipoib_conn *conn)
+/**
+ * struct ipoib_cm - an interface's connected mode
+ * @listener: the CM ID for each of ipoib_services, while the interface is up
+ * @find_peer: finds or makes the peer that a REQ came from
+ * @lock: guards what the listeners' callback shares with the worker
+ * @conns: every connection that is not closed
+ * @unread: how many received REQs the worker has not answered
+ * @admitted: how many connections have a peer; under the worker mutex
+ * @receivers: how many of @admitted we receive on; under the worker mutex
+ * @handshakes: limits how many of our REQs await an answer
+ */
+struct ipoib_cm {
+	struct ib_cm_id *listener[ARRAY_SIZE(ipoib_services)];
+	ipoib_find_peer_fn *find_peer;
+	spinlock_t lock;	/* guards @conns and @unread */
+	struct list_head conns;
+	unsigned int unread;
+	unsigned int admitted;
+	unsigned int receivers;
+	struct ipoib_limiter handshakes;
+};
+
+static struct ipoib_cm_peer *ipoib_cm_peer_of(const struct ipoib_conn *conn)
 {
-	return ipoib_fsm_may_receive(conn->service, conn->active);
+	return container_of(conn->flows, struct ipoib_cm_peer, flows);
 }
 
 static struct ipoib_conn *ipoib_cm_idler(struct ipoib_conn *a, struct ipoib_conn *b)
@@ -40,12 +66,12 @@ static struct ipoib_conn *ipoib_cm_idler(struct ipoib_conn *a, struct ipoib_conn
 	return a && time_before(READ_ONCE(a->rc.used), READ_ONCE(b->rc.used)) ? a : b;
 }
 
-/* The connection that must go if one more is to come, or NULL if there is room. */
+/* Returns the connection that must go if one more is to come, or NULL if there is room. */
 static struct ipoib_conn *ipoib_cm_victim(struct ipoib_cm_peer *peer, bool receives)
 {
-	struct ipoib_iface *iface = peer->path->dest->iface;
+	struct ipoib_iface *iface = peer->dest->iface;
 	struct ipoib_conn *conn, *idlest = NULL;
-	struct ipoib_cm *cm = &iface->cm;
+	struct ipoib_cm *cm = iface->cm;
 	bool needs_rq, full;
 	int count = 0;
 
@@ -53,9 +79,9 @@ static struct ipoib_conn *ipoib_cm_victim(struct ipoib_cm_peer *peer, bool recei
 		   cm->receivers >= ipoib_params.max_nonsrq_conn_qp;
 	full = needs_rq || cm->admitted >= IPOIB_MAX_CONNS;
 
-	list_for_each_entry(conn, &peer->conns, peer_node) {
+	ipoib_for_each_conn(conn, &peer->flows) {
 		count++;
-		if (!needs_rq || ipoib_cm_receives(conn))
+		if (!needs_rq || ipoib_conn_receives(conn))
 			idlest = ipoib_cm_idler(idlest, conn);
 	}
 	if (count >= IPOIB_MAX_PEER_CONNS && idlest)
@@ -65,7 +91,7 @@ static struct ipoib_conn *ipoib_cm_victim(struct ipoib_cm_peer *peer, bool recei
 
 	spin_lock(&cm->lock);
 	list_for_each_entry(conn, &cm->conns, node)
-		if (conn->peer && (!needs_rq || ipoib_cm_receives(conn)))
+		if (conn->flows && (!needs_rq || ipoib_conn_receives(conn)))
 			idlest = ipoib_cm_idler(idlest, conn);
 	spin_unlock(&cm->lock);
 	return idlest;
@@ -75,7 +101,7 @@ static bool ipoib_cm_make_room(struct ipoib_cm_peer *peer, enum ipoib_service se
 			       bool active, bool extra)
 {
 	struct ipoib_conn *victim = ipoib_cm_victim(peer, ipoib_fsm_may_receive(service, active));
-	/* A legacy requester never falls back to datagrams. */
+	/* A peer on the legacy service ID never falls back to datagrams. */
 	bool must = service == IPOIB_SERVICE_LEGACY && !active;
 
 	if (!victim)
@@ -86,53 +112,43 @@ static bool ipoib_cm_make_room(struct ipoib_cm_peer *peer, enum ipoib_service se
 	return true;
 }
 
-static void ipoib_cm_count(struct ipoib_conn *conn, int change)
+static void ipoib_cm_add_conn(struct ipoib_cm_peer *peer, struct ipoib_conn *conn)
 {
-	bool sends = ipoib_fsm_may_send(conn->service, conn->active);
-	bool receives = ipoib_cm_receives(conn);
-
-	conn->iface->cm.admitted += change;
-	conn->iface->cm.receivers += receives ? change : 0;
-	ipoib_channel_count(conn->rc.channel, sends, receives, change);
+	ipoib_flows_add(&peer->flows, conn);
+	conn->iface->cm->admitted++;
+	conn->iface->cm->receivers += ipoib_conn_receives(conn);
 }
 
-static void ipoib_cm_attach(struct ipoib_cm_peer *peer, struct ipoib_conn *conn)
+static void ipoib_cm_del_conn(struct ipoib_conn *conn)
 {
-	conn->peer = peer;
-	conn->rc.channel = ipoib_flows_pick_channel(peer, conn);
-	list_add(&conn->peer_node, &peer->conns);
-	ipoib_cm_count(conn, 1);
+	ipoib_flows_del(conn);
+	conn->iface->cm->admitted--;
+	conn->iface->cm->receivers -= ipoib_conn_receives(conn);
 }
 
-static void ipoib_cm_detach(struct ipoib_conn *conn)
+static void ipoib_cm_update_flows(struct ipoib_cm_peer *peer)
 {
-	list_del(&conn->peer_node);
-	ipoib_cm_count(conn, -1);
-}
-
-static void ipoib_cm_update_senders(struct ipoib_cm_peer *peer)
-{
-	if (!ipoib_flows_publish(peer))
+	if (!ipoib_flows_publish(&peer->flows))
 		return;
 	WRITE_ONCE(peer->wanted, false);
 	WRITE_ONCE(peer->conn_wait_expired, false);
 	peer->waiting = false;
 	peer->failed = false;
-	ipoib_dest_wake(peer->path->dest);
+	ipoib_dest_wake(peer->dest);
 }
 
 static void ipoib_cm_established(struct ipoib_cm_peer *peer, struct ipoib_conn *conn)
 {
 	ipoib_count(conn->iface, cm_established);
-	ipoib_flows_supersede(peer, conn);
+	ipoib_flows_supersede(&peer->flows, conn);
 	if (peer->peer_req_deadline && !conn->active && conn->service == IPOIB_SERVICE_RFC) {
 		ipoib_count(conn->iface, cm_crossed_lost);
 		peer->peer_req_deadline = 0;
-		peer->backoff.failures = 0;
+		ipoib_backoff_reset(&peer->backoff);
 	}
 	/*
-	 * Learnt from our own attempts only. Going by the REQs we receive, two of
-	 * our nodes could keep each other on the legacy ID.
+	 * The hint comes from our own attempts only. Going by the REQs that they
+	 * receive, two of our hosts could keep each other on the legacy ID.
 	 */
 	if (conn->active && conn->service == IPOIB_SERVICE_LEGACY && peer->knows_no_rfc)
 		peer->legacy_until = (jiffies + IPOIB_LEGACY_HINT) ?: 1;
@@ -143,7 +159,7 @@ static void ipoib_cm_established(struct ipoib_cm_peer *peer, struct ipoib_conn *
 static void ipoib_cm_set_error(struct ipoib_cm_peer *peer, const struct ipoib_conn *conn,
 			       enum ipoib_event cause)
 {
-	struct ipoib_dest *dest = peer->path->dest;
+	struct ipoib_dest *dest = peer->dest;
 
 	ipoib_count(conn->iface, cm_failures);
 	if (cause == IPOIB_EV_REJ)
@@ -168,7 +184,7 @@ static void ipoib_cm_attempt_failed(struct ipoib_cm_peer *peer, struct ipoib_con
 	enum ipoib_retry retry = ipoib_fsm_retry(conn->service, cause, conn->rej_reason);
 
 	/* A legacy connection could not replace a shared one, on which the peer sends too. */
-	if (retry == IPOIB_RETRY_LEGACY && ipoib_flows_are_shared(peer))
+	if (retry == IPOIB_RETRY_LEGACY && ipoib_flows_are_shared(&peer->flows))
 		retry = IPOIB_RETRY_BACKOFF;
 	peer->legacy_until = 0;
 	peer->try_legacy = retry == IPOIB_RETRY_LEGACY;
@@ -181,7 +197,7 @@ static void ipoib_cm_attempt_failed(struct ipoib_cm_peer *peer, struct ipoib_con
 			   IPOIB_CM_BACKOFF);
 	/* The REJ that settles a crossing can be read before the winner's REQ. */
 	if (retry == IPOIB_RETRY_AFTER_PEER && !peer->peer_req_deadline &&
-	    ipoib_cm_would_yield(peer->path->dest)) {
+	    ipoib_cm_would_yield(peer->dest)) {
 		peer->peer_req_deadline = (jiffies + IPOIB_CM_AFTER_PEER) ?: 1;
 		return;
 	}
@@ -189,10 +205,10 @@ static void ipoib_cm_attempt_failed(struct ipoib_cm_peer *peer, struct ipoib_con
 	ipoib_cm_set_error(peer, conn, cause);
 }
 
-/* If no connection follows such a REJ, it was a refusal. */
+/* If the peer's own connection does not follow its REJ, the REJ was a refusal. */
 static void ipoib_cm_await_req(struct ipoib_cm_peer *peer)
 {
-	struct ipoib_dest *dest = peer->path->dest;
+	struct ipoib_dest *dest = peer->dest;
 
 	if (!peer->peer_req_deadline || ipoib_task_wait_until(&dest->task, peer->peer_req_deadline))
 		return;
@@ -209,12 +225,12 @@ static void ipoib_cm_ended(struct ipoib_cm_peer *peer, struct ipoib_conn *conn,
 	if (from == IPOIB_ST_ESTABLISHED)
 		ipoib_count(conn->iface, cm_closed);
 	if (cause == IPOIB_EV_CLOSE || cause == IPOIB_EV_ABORT || conn->superseded ||
-	    !ipoib_fsm_may_send(conn->service, conn->active))
+	    !ipoib_conn_sends(conn))
 		return;
 
 	/* Silence is all that tells of a peer's new LID. */
 	if (cause == IPOIB_EV_TIMEOUT || cause == IPOIB_EV_ERROR)
-		peer->path->stale = true;
+		ipoib_path_set_stale(peer->path);
 
 	if (from == IPOIB_ST_IDLE || from == IPOIB_ST_REQ_SENT) {
 		ipoib_cm_attempt_failed(peer, conn, cause);
@@ -222,7 +238,7 @@ static void ipoib_cm_ended(struct ipoib_cm_peer *peer, struct ipoib_conn *conn,
 		if (cause == IPOIB_EV_ERROR)
 			ipoib_cm_set_error(peer, conn, cause);
 		if (time_after(jiffies, conn->since + IPOIB_CM_STABLE))
-			peer->backoff.failures = 0;
+			ipoib_backoff_reset(&peer->backoff);
 		else
 			ipoib_backoff_fail(&peer->backoff, 0, IPOIB_CM_BACKOFF);
 	}
@@ -235,28 +251,28 @@ static void ipoib_cm_peer_changed(struct ipoib_cm_peer *peer, struct ipoib_conn 
 
 	if (conn->state == IPOIB_ST_ESTABLISHED)
 		ipoib_cm_established(peer, conn);
-	ipoib_cm_update_senders(peer);
+	ipoib_cm_update_flows(peer);
 
 	if (conn->state >= IPOIB_ST_DREQ_SENT && from != IPOIB_ST_DREQ_SENT) {
 		ipoib_cm_ended(peer, conn, from, cause);
 		__skb_queue_head_init(&unsent);
 		ipoib_rc_halt(&conn->rc, &unsent);
-		ipoib_dest_requeue(peer->path->dest, &unsent);
+		ipoib_dest_requeue(peer->dest, &unsent);
 	}
 	if (conn->state == IPOIB_ST_CLOSED)
-		ipoib_cm_detach(conn);
-	ipoib_task_schedule(&peer->path->dest->task);
+		ipoib_cm_del_conn(conn);
+	ipoib_task_schedule(&peer->dest->task);
 }
 
 static void ipoib_cm_changed(struct ipoib_conn *conn, enum ipoib_state from,
 			     enum ipoib_event cause)
 {
-	struct ipoib_cm *cm = &conn->iface->cm;
+	struct ipoib_cm *cm = conn->iface->cm;
 
 	ipoib_limiter_count(&cm->handshakes,
 			    (conn->state == IPOIB_ST_REQ_SENT) - (from == IPOIB_ST_REQ_SENT));
-	if (conn->peer)
-		ipoib_cm_peer_changed(conn->peer, conn, from, cause);
+	if (conn->flows)
+		ipoib_cm_peer_changed(ipoib_cm_peer_of(conn), conn, from, cause);
 
 	spin_lock(&cm->lock);
 	cm->unread -= from == IPOIB_ST_REQ_RCVD;
@@ -265,11 +281,11 @@ static void ipoib_cm_changed(struct ipoib_conn *conn, enum ipoib_state from,
 	spin_unlock(&cm->lock);
 }
 
-/* A listener hears the whole adapter: every port, GID and partition. */
+/* A listener hears the whole HCA: every port, GID and partition. */
 static bool ipoib_cm_request_valid(const struct ipoib_conn *conn)
 {
 	const struct ipoib_request *req = &conn->request;
-	const struct ipoib_link *link = &conn->iface->link;
+	const struct ipoib_link_attr *link = &conn->iface->link;
 
 	return req->qp_type == IB_QPT_RC && req->port == conn->iface->port->num &&
 	       !memcmp(&req->gid, link->addr.gid, sizeof(req->gid)) &&
@@ -283,7 +299,7 @@ static struct ipoib_conn *ipoib_cm_our_req(struct ipoib_cm_peer *peer)
 {
 	struct ipoib_conn *conn;
 
-	list_for_each_entry(conn, &peer->conns, peer_node)
+	ipoib_for_each_conn(conn, &peer->flows)
 		if (conn->state == IPOIB_ST_REQ_SENT && conn->service == IPOIB_SERVICE_RFC)
 			return conn;
 	return NULL;
@@ -300,7 +316,7 @@ static enum ipoib_event ipoib_cm_admit(struct ipoib_conn *conn)
 		ipoib_count(iface, cm_req_invalid);
 		return IPOIB_EV_REFUSE;
 	}
-	peer = iface->link.started ? iface->cm.find_peer(iface, &conn->remote) : NULL;
+	peer = iface->link.started ? iface->cm->find_peer(iface, &conn->remote) : NULL;
 	if (!peer)
 		return IPOIB_EV_REFUSE;
 	if (conn->service == IPOIB_SERVICE_RFC)
@@ -319,18 +335,18 @@ static enum ipoib_event ipoib_cm_admit(struct ipoib_conn *conn)
 
 	if (!ipoib_cm_make_room(peer, conn->service, false, conn->extra))
 		return IPOIB_EV_REFUSE;
-	ipoib_cm_attach(peer, conn);
+	ipoib_cm_add_conn(peer, conn);
 	return IPOIB_EV_ACCEPT;
 }
 
 static void ipoib_cm_wants_more_conns(struct ipoib_conn *conn)
 {
-	ipoib_task_schedule(&conn->peer->path->dest->task);
+	ipoib_task_schedule(&ipoib_cm_peer_of(conn)->dest->task);
 }
 
 static const struct ipoib_conn_ops ipoib_cm_ops = {
-	.admit		= ipoib_cm_admit,
-	.changed	= ipoib_cm_changed,
+	.admit			= ipoib_cm_admit,
+	.changed		= ipoib_cm_changed,
 	.wants_more_conns	= ipoib_cm_wants_more_conns,
 };
 
@@ -338,16 +354,15 @@ static const struct ipoib_conn_ops ipoib_cm_ops = {
 static int ipoib_cm_request(struct ib_cm_id *id, const struct ib_cm_event *event)
 {
 	struct ipoib_iface *iface = id->context;
-	struct ipoib_cm *cm = &iface->cm;
+	struct ipoib_cm *cm = iface->cm;
 	struct ipoib_conn *conn;
 
 	ipoib_count(iface, cm_req_received);
 	if (READ_ONCE(cm->unread) >= IPOIB_MAX_UNREAD_REQS)
 		return -ENOMEM;
-	conn = ipoib_conn_create(iface, &ipoib_cm_ops, be64_to_cpu(id->service_id) >> 56, false);
+	conn = ipoib_conn_create_passive(iface, &ipoib_cm_ops, id, event);
 	if (!conn)
 		return -ENOMEM;
-	ipoib_conn_adopt(conn, id, event);
 
 	spin_lock(&cm->lock);
 	list_add_tail(&conn->node, &cm->conns);
@@ -367,12 +382,12 @@ static enum ipoib_service ipoib_cm_pick_service(struct ipoib_cm_peer *peer)
 static void ipoib_cm_connect(struct ipoib_cm_peer *peer, bool extra)
 {
 	enum ipoib_service service = ipoib_cm_pick_service(peer);
-	struct ipoib_dest *dest = peer->path->dest;
-	struct ipoib_cm *cm = &dest->iface->cm;
+	struct ipoib_dest *dest = peer->dest;
+	struct ipoib_cm *cm = dest->iface->cm;
 	struct ipoib_conn *conn = NULL;
 
 	if (ipoib_cm_make_room(peer, service, true, extra))
-		conn = ipoib_conn_create(dest->iface, &ipoib_cm_ops, service, true);
+		conn = ipoib_conn_create_active(dest->iface, &ipoib_cm_ops, service, extra);
 	if (!conn) {
 		peer->failed = true;
 		ipoib_dest_set_error(dest, "no-room");
@@ -384,20 +399,19 @@ static void ipoib_cm_connect(struct ipoib_cm_peer *peer, bool extra)
 		return;
 	}
 	peer->try_legacy = false;
-	conn->extra = extra && service == IPOIB_SERVICE_RFC;
-	ipoib_cm_attach(peer, conn);
+	ipoib_cm_add_conn(peer, conn);
 	spin_lock(&cm->lock);
 	list_add_tail(&conn->node, &cm->conns);
 	spin_unlock(&cm->lock);
 	ipoib_conn_open(conn, &dest->addr, &peer->path->rec);
 }
 
-/* Is a connection that will carry our packets on its way? */
-bool ipoib_cm_is_connecting(struct ipoib_cm_peer *peer)
+/* Tells whether a connection that will carry our packets is on its way. */
+static bool ipoib_cm_is_connecting(struct ipoib_cm_peer *peer)
 {
 	struct ipoib_conn *conn;
 
-	list_for_each_entry(conn, &peer->conns, peer_node)
+	ipoib_for_each_conn(conn, &peer->flows)
 		if (conn->state != IPOIB_ST_ESTABLISHED &&
 		    ipoib_fsm_serves_us(conn->state, conn->service, conn->active))
 			return true;
@@ -407,7 +421,7 @@ bool ipoib_cm_is_connecting(struct ipoib_cm_peer *peer)
 /* With equal addresses, arbitration would have both ends reject. */
 static bool ipoib_cm_can_connect(const struct ipoib_cm_peer *peer)
 {
-	const struct ipoib_dest *dest = peer->path->dest;
+	const struct ipoib_dest *dest = peer->dest;
 
 	return peer->path->reversible && ipoib_addr_cmp(&dest->addr, &dest->iface->link.addr);
 }
@@ -415,7 +429,7 @@ static bool ipoib_cm_can_connect(const struct ipoib_cm_peer *peer)
 /* Limits how long packets that are too big for UD wait for a connection. */
 static void ipoib_cm_limit_wait(struct ipoib_cm_peer *peer, bool wanted)
 {
-	struct ipoib_dest *dest = peer->path->dest;
+	struct ipoib_dest *dest = peer->dest;
 
 	if (wanted && !peer->waiting) {
 		peer->waiting = true;
@@ -428,16 +442,17 @@ static void ipoib_cm_limit_wait(struct ipoib_cm_peer *peer, bool wanted)
 	ipoib_dest_wake(dest);
 }
 
-/* Part of the peer's task, which has found out @need. */
+/* Runs in the peer's task. @need is the result of ipoib_flows_need(). */
 void ipoib_cm_peer_run(struct ipoib_cm_peer *peer, enum ipoib_need need)
 {
-	struct ipoib_dest *dest = peer->path->dest;
+	struct ipoib_dest *dest = peer->dest;
 	struct ipoib_iface *iface = dest->iface;
 	bool wanted;
 
 	ipoib_assert_worker(iface);
 
-	if (rcu_access_pointer(peer->rc[0]) || READ_ONCE(iface->mode) != IPOIB_MODE_CONNECTED)
+	if (rcu_access_pointer(peer->flows.rc[0]) ||
+	    READ_ONCE(iface->config.mode) != IPOIB_MODE_CONNECTED)
 		WRITE_ONCE(peer->wanted, false);
 	wanted = READ_ONCE(peer->wanted) && rcu_access_pointer(dest->ah);
 	ipoib_cm_limit_wait(peer, wanted);
@@ -446,33 +461,58 @@ void ipoib_cm_peer_run(struct ipoib_cm_peer *peer, enum ipoib_need need)
 	if ((!wanted && need == IPOIB_NEED_NOTHING) || !ipoib_cm_can_connect(peer) ||
 	    ipoib_cm_is_connecting(peer) || ipoib_backoff_wait(&peer->backoff, &dest->task))
 		return;
-	if (ipoib_limiter_admits(&iface->cm.handshakes, &peer->waiter))
+	if (ipoib_limiter_admits(&iface->cm->handshakes, &peer->waiter))
 		ipoib_cm_connect(peer, need == IPOIB_NEED_EXTRA);
+}
+
+/* Says in one word, for the table "peers", why a peer with a path has no connection. */
+const char *ipoib_cm_why_unconnected(struct ipoib_cm_peer *peer)
+{
+	if (!ipoib_addr_cmp(&peer->dest->addr, &peer->dest->iface->link.addr))
+		return "own-address";
+	if (!peer->path->reversible)
+		return "no-reversible-path";
+	if (peer->failed)
+		return "connect-failed";
+	if (READ_ONCE(peer->wanted) || peer->peer_req_deadline || ipoib_cm_is_connecting(peer))
+		return "connecting";
+	return "unused";
 }
 
 void ipoib_cm_peer_init(struct ipoib_cm_peer *peer, struct ipoib_path *path)
 {
+	peer->dest = path->dest;
 	peer->path = path;
-	INIT_LIST_HEAD(&peer->conns);
-	ipoib_waiter_init(&peer->waiter, &path->dest->task);
+	ipoib_flows_init(&peer->flows);
+	ipoib_waiter_init(&peer->waiter, &peer->dest->task);
 }
 
-void ipoib_cm_init(struct ipoib_iface *iface,
-		   struct ipoib_cm_peer *(*find_peer)(struct ipoib_iface *iface,
-						      const struct ipoib_addr *key))
+/* The peer has no connections, and its task will not run again. */
+void ipoib_cm_peer_stop(struct ipoib_cm_peer *peer)
 {
-	iface->cm.find_peer = find_peer;
-	spin_lock_init(&iface->cm.lock);
-	INIT_LIST_HEAD(&iface->cm.conns);
-	ipoib_limiter_init(&iface->cm.handshakes, &iface->worker, IPOIB_MAX_HANDSHAKES);
+	ipoib_waiter_cancel(&peer->waiter);
+}
+
+int ipoib_cm_create(struct ipoib_iface *iface, ipoib_find_peer_fn *find_peer)
+{
+	struct ipoib_cm *cm = kzalloc(sizeof(*cm), GFP_KERNEL);
+
+	if (!cm)
+		return -ENOMEM;
+	cm->find_peer = find_peer;
+	spin_lock_init(&cm->lock);
+	INIT_LIST_HEAD(&cm->conns);
+	ipoib_limiter_init(&cm->handshakes, &iface->worker, IPOIB_MAX_HANDSHAKES);
+	iface->cm = cm;
+	return 0;
 }
 
 void ipoib_cm_destroy(struct ipoib_iface *iface)
 {
-	ipoib_limiter_destroy(&iface->cm.handshakes);
+	ipoib_limiter_destroy(&iface->cm->handshakes);
 }
 
-/* In either mode: peers have our RC flag cached, and some have no other way in. */
+/* We listen in either mode, since peers cache our RC flag and some have no other way in. */
 int ipoib_cm_listen(struct ipoib_iface *iface)
 {
 	struct ib_cm_id *id;
@@ -486,7 +526,7 @@ int ipoib_cm_listen(struct ipoib_iface *iface)
 		err = PTR_ERR_OR_ZERO(id);
 		if (err)
 			break;
-		iface->cm.listener[i] = id;
+		iface->cm->listener[i] = id;
 		err = ib_cm_listen(id, ipoib_service_id(ipoib_services[i], &iface->link.addr));
 	}
 	if (err)
@@ -500,31 +540,29 @@ void ipoib_cm_unlisten(struct ipoib_iface *iface)
 	int i;
 
 	for (i = 0; i < ARRAY_SIZE(ipoib_services); i++) {
-		if (iface->cm.listener[i])
-			ib_destroy_cm_id(iface->cm.listener[i]);
-		iface->cm.listener[i] = NULL;
+		if (iface->cm->listener[i])
+			ib_destroy_cm_id(iface->cm->listener[i]);
+		iface->cm->listener[i] = NULL;
 	}
 }
 
-/* Replaces, without loss, the connections that were made under other settings. */
+/* Replaces, without loss, the connections of an earlier generation of the settings. */
 void ipoib_cm_renew_all(struct ipoib_iface *iface)
 {
-	struct ipoib_dest *dest = NULL;
+	struct ipoib_dest *dest;
 	struct ipoib_conn *conn;
 
-	iface->cm.generation++;
-	iface->cm.renewed = jiffies;
-	spin_lock(&iface->cm.lock);
-	list_for_each_entry(conn, &iface->cm.conns, node)
+	spin_lock(&iface->cm->lock);
+	list_for_each_entry(conn, &iface->cm->conns, node)
 		ipoib_task_schedule(&conn->task);
-	spin_unlock(&iface->cm.lock);
-	while ((dest = ipoib_dests_next(iface, &iface->dests.peers, dest)))
+	spin_unlock(&iface->cm->lock);
+	ipoib_for_each_dest(dest, iface, IPOIB_PEERS)
 		ipoib_task_schedule(&dest->task);
 }
 
 void ipoib_cm_abort_all(struct ipoib_iface *iface)
 {
-	struct ipoib_cm *cm = &iface->cm;
+	struct ipoib_cm *cm = iface->cm;
 	struct ipoib_conn *conn;
 
 	for (;;) {

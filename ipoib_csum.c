@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Who sums and segments each packet: the adapter or the CPU. Decisions only.
+ * Decides whether the HCA or the CPU computes the checksum of each packet and segments it.
  *
- * Verbs carry one flag and no offsets, so the adapter finds the headers itself.
- * It gets plain TCP and UDP and nothing else. Verbs promise that for IPv4 only.
+ * Verbs carry one flag and no offsets, so the HCA finds the headers itself. It is given
+ * plain TCP and UDP and nothing else, and verbs promise even that for IPv4 only.
  */
 #include <linux/tcp.h>
 #include <linux/udp.h>
@@ -19,13 +19,13 @@ unsigned int ipoib_csum_offloads(u32 driver_id, u64 device_caps, u64 kernel_caps
 	if (kernel_caps & IBK_UD_TSO)
 		return IPOIB_OFFLOAD_CSUM | IPOIB_OFFLOAD_LSO;
 	/*
-	 * mlx5 sums only on a QP created for LSO. Without that, its checksum bit
-	 * speaks of enhanced IPoIB, and our packets would leave unfinished.
+	 * mlx5 computes checksums only on a QP created for LSO. Without LSO, its checksum
+	 * capability refers to enhanced IPoIB, and our packets would leave unfinished.
 	 */
 	return driver_id == RDMA_DRIVER_MLX5 ? 0 : IPOIB_OFFLOAD_CSUM;
 }
 
-/* The protocol if the adapter would put the sum where the stack wants it, else 0. */
+/* Returns the protocol if the HCA would put the checksum where the stack wants it, else 0. */
 static __always_inline u8 ipoib_csum_plain_protocol(const struct sk_buff *skb, unsigned int usable)
 {
 	const struct ipoib_header *header = (const void *)skb->data;
@@ -47,8 +47,8 @@ static __always_inline u8 ipoib_csum_plain_protocol(const struct sk_buff *skb, u
 }
 
 /*
- * LSO takes its header from the CPU in one piece. At most 104 bytes get here,
- * within the 124 that mlx4 has room for.
+ * LSO needs the headers in the linear part of the skb. They are at most 104 bytes
+ * here, within the 124 that mlx4 has room for.
  */
 static noinline bool ipoib_csum_suits_lso(const struct sk_buff *skb, unsigned int usable)
 {
@@ -66,10 +66,10 @@ static noinline bool ipoib_csum_suits_lso(const struct sk_buff *skb, unsigned in
 
 /**
  * ipoib_csum_plan - decide how one outgoing packet is finished
- * @skb: starts with a struct ipoib_header
- * @usable: from ipoib_csum_usable(), for the route that the packet takes
+ * @skb: the packet, which starts with a struct ipoib_header
+ * @usable: the result of ipoib_csum_usable() for the packet's transport
  *
- * Return: the plan. None leaves a checksum unfinished on the wire.
+ * Return: the plan. No plan leaves a checksum unfinished on the wire.
  */
 enum ipoib_tx_plan ipoib_csum_plan(const struct sk_buff *skb, unsigned int usable)
 {
@@ -99,13 +99,13 @@ static bool ipoib_csum_whole_tcp_or_udp(__be16 type, const void *packet, unsigne
 
 /**
  * ipoib_csum_trust - decide whether the stack must verify one incoming packet
- * @mode: the interface's
- * @hca_csum_ok: it came by UD, with IB_WC_IP_CSUM_OK
- * @type: from its IPoIB header
- * @packet: its first @len bytes, from the network header on
- * @len: bytes readable at @packet
+ * @mode: the interface's csum_mode
+ * @hca_csum_ok: the packet came by UD, with IB_WC_IP_CSUM_OK
+ * @type: the EtherType in the IPoIB header
+ * @packet: the packet, from its network header on
+ * @len: how many bytes can be read at @packet
  *
- * Adapters set the flag without regard to fragments or the protocol. Its
+ * HCAs set IB_WC_IP_CSUM_OK without regard to fragments or the protocol. Its
  * absence means "not checked", never "bad".
  *
  * Return: the reason not to verify, if there is one.

@@ -1,18 +1,425 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Which multicast groups an interface has (RFC 4391 sections 4, 5 and 10).
+ * Multicast groups (RFC 4391 sections 4, 5 and 10).
  *
- * The broadcast group comes first and defines the link. Then come those that
- * the stack listens to, and those that it sends to.
+ * The broadcast group comes first and defines the link. We are a full member of it and of
+ * each group that the stack listens to. Of any other group we are a send-only non-member,
+ * until a minute after its last packet. Such a group comes and goes with its listeners, and
+ * the kernel cannot subscribe to the SA's traps for that. So while packets flow we renew the
+ * membership, or try again, on a timer.
+ *
+ * A group's task alone joins, attaches and leaves. While it joins again, say after a restart
+ * of the SM, the old address handle and attachment stay in use.
  */
+#include <linux/seq_file.h>
 #include <net/addrconf.h>
 #include <net/ip.h>
 
-#include "group.h"
-#include "iface.h"
+#include "mcast.h"
+#include "attach.h"
+#include "limiter.h"
+#include "log.h"
+#include "mcmember.h"
+#include "stats.h"
 
 #define IPOIB_MAX_JOINS		64
 #define IPOIB_SYNC_RETRY	HZ
+#define IPOIB_GROUP_IDLE	(60 * HZ)
+#define IPOIB_JOIN_BACKOFF	(16 * HZ)
+/* The IB core repeats a join for this long, even one that has been withdrawn. */
+#define IPOIB_JOIN_LIFETIME	(7 * HZ / 2)
+#define IPOIB_GROUP_RENEWAL	(3 * HZ / 2)
+/* A refused sender tries again within the second after which neighbour discovery does. */
+#define IPOIB_REJOIN_MIN	(HZ / 2)
+#define IPOIB_REJOIN_MAX	(3 * HZ / 4)
+/* A sender keeps its address handle this long, as a new SM refuses it until a listener joins. */
+#define IPOIB_MAX_REFUSALS	10
+
+/**
+ * struct ipoib_group - one multicast group; written under the worker mutex
+ * @dest: the group's entry in the table of destinations
+ * @listening: we want the group's packets
+ * @no_listeners: the SA has no such group; read by the data path
+ * @scan: the latest scan of the stack's address list that found the group
+ * @join: our join, pending or granted, or NULL
+ * @waiter: the entry among those that wait for a limiter of joins
+ * @limiter: the limiter that counts @join while it is unanswered, or NULL
+ * @join_state: the JoinState that @join asked for
+ * @mlid: the group's LID, once it is joined
+ * @attachment: the UD QP's attachment to the group, or NULL
+ * @renewal: the request that asks the SA whether a send-only @join still holds, or NULL
+ * @renewed: jiffies when we last considered a @renewal
+ * @served: the value of @dest.used at our latest request
+ * @refusals: how many send-only requests the SA has refused since it granted one
+ * @backoff: the delay after failed requests
+ */
+struct ipoib_group {
+	struct ipoib_dest dest;
+	bool listening;
+	bool no_listeners;
+	unsigned int scan;
+	struct ipoib_mcmember *join;
+	struct ipoib_waiter waiter;
+	struct ipoib_limiter *limiter;
+	enum ipoib_join_state join_state;
+	u16 mlid;
+	struct ipoib_attachment *attachment;
+	struct ipoib_mcmember *renewal;
+	unsigned long renewed;
+	unsigned long served;
+	unsigned int refusals;
+	struct ipoib_backoff backoff;
+};
+
+/**
+ * struct ipoib_mcast - an interface's multicast state; written under the worker mutex
+ * @bcast_group: the broadcast group, while the link is started
+ * @bcast: what the link needs to know of that group
+ * @scan: counts the scans of the stack's address list
+ * @sync: scans that list
+ * @listeners: limits the joins of groups that we listen to, other than the broadcast group
+ * @senders: limits send-only joins separately, so that a flood of them delays no listener
+ * @attachments: the attachments that the HCA refused to detach
+ */
+struct ipoib_mcast {
+	struct ipoib_group *bcast_group;
+	struct ipoib_broadcast bcast;
+	unsigned int scan;
+	struct ipoib_task sync;
+	struct ipoib_limiter listeners;
+	struct ipoib_limiter senders;
+	struct ipoib_attachments attachments;
+};
+
+#define ipoib_group_log(group, ...) \
+	ipoib_log_dest((group)->dest.iface, &(group)->dest.addr, __VA_ARGS__)
+
+static struct ipoib_group *ipoib_group_of(struct ipoib_dest *dest)
+{
+	return container_of(dest, struct ipoib_group, dest);
+}
+
+static bool ipoib_group_is_broadcast(const struct ipoib_group *group)
+{
+	return group == group->dest.iface->mcast->bcast_group;
+}
+
+static void ipoib_group_detach(struct ipoib_group *group)
+{
+	if (group->attachment)
+		ipoib_detach(&group->dest.iface->mcast->attachments, group->attachment);
+	group->attachment = NULL;
+}
+
+static int ipoib_group_attach(struct ipoib_group *group, const struct ib_sa_mcmember_rec *rec)
+{
+	struct ipoib_attachment *attachment;
+
+	if (group->attachment && group->attachment->mlid == be16_to_cpu(rec->mlid))
+		return 0;
+	ipoib_group_detach(group);
+	attachment = ipoib_attach(&group->dest.iface->mcast->attachments, rec);
+	if (IS_ERR(attachment))
+		return PTR_ERR(attachment);
+	group->attachment = attachment;
+	return 0;
+}
+
+static void ipoib_group_drop_join(struct ipoib_group *group)
+{
+	if (group->limiter)
+		ipoib_limiter_abandon(group->limiter, IPOIB_JOIN_LIFETIME);
+	group->limiter = NULL;
+	ipoib_mcmember_destroy(group->join);
+	group->join = NULL;
+	ipoib_mcmember_destroy(group->renewal);
+	group->renewal = NULL;
+}
+
+static void ipoib_group_remove(struct ipoib_group *group)
+{
+	ipoib_group_log(group, "left");
+	ipoib_waiter_cancel(&group->waiter);
+	ipoib_group_detach(group);
+	ipoib_group_drop_join(group);
+	ipoib_dest_remove(&group->dest);
+}
+
+static int ipoib_group_joined(struct ipoib_group *group, struct ib_sa_mcmember_rec *rec)
+{
+	struct ipoib_iface *iface = group->dest.iface;
+	struct rdma_ah_attr attr;
+	int err;
+
+	if (ib_mtu_enum_to_int(rec->mtu) < 0)
+		return -EPROTO;
+	if (group->join_state == IPOIB_JOIN_FULL) {
+		err = ipoib_group_attach(group, rec);
+		if (err)
+			return err;
+	}
+	/* This always sets a GRH, which multicast must have. */
+	err = ib_init_ah_from_mcmember(iface->port->ibdev, iface->port->num, rec, NULL,
+				       IB_GID_TYPE_IB, &attr);
+	if (err)
+		return err;
+	err = ipoib_dest_set_ah(&group->dest, &attr);
+	if (err)
+		return err;
+
+	group->mlid = be16_to_cpu(rec->mlid);
+	ipoib_group_log(group, "joined with state %d, MLID 0x%04x", group->join_state,
+			group->mlid);
+	ipoib_backoff_reset(&group->backoff);
+	group->refusals = 0;
+	group->renewed = jiffies;
+	if (ipoib_group_is_broadcast(group)) {
+		iface->mcast->bcast.rec = *rec;
+		iface->mcast->bcast.joined = true;
+		iface->mcast->bcast.error = 0;
+		ipoib_link_notify(iface, IPOIB_LINK_CHANGED);
+	}
+	return 0;
+}
+
+/* While there is no carrier, the link's reason reports the broadcast group's failures. */
+static void ipoib_group_report_failure(struct ipoib_group *group, int err)
+{
+	struct ipoib_iface *iface = group->dest.iface;
+
+	ipoib_count(iface, join_failures);
+	ipoib_dest_set_sa_error(&group->dest, "join", err);
+	if (ipoib_group_is_broadcast(group)) {
+		iface->mcast->bcast.error = err;
+		iface->mcast->bcast.failures++;
+		ipoib_link_notify(iface, IPOIB_LINK_CHANGED);
+		if (!iface->link.ready)
+			return;
+	}
+	if (net_ratelimit())
+		netdev_warn(iface->netdev, "cannot join %pI6c: %pe\n", group->dest.addr.gid,
+			    ERR_PTR(err));
+}
+
+/* The SA refuses a sender when nobody listens, which is no failure. */
+static void ipoib_group_refused(struct ipoib_group *group)
+{
+	struct ipoib_dest *dest = &group->dest;
+	bool tolerated = rcu_access_pointer(dest->ah) && group->refusals < IPOIB_MAX_REFUSALS;
+
+	ipoib_group_drop_join(group);
+	ipoib_backoff_fail(&group->backoff, tolerated ? 0 : IPOIB_REJOIN_MIN, IPOIB_REJOIN_MAX);
+	if (!group->refusals++)
+		ipoib_group_log(group, "nobody listens");
+	if (tolerated)
+		return;
+	ipoib_dest_clear_ah(dest);
+	WRITE_ONCE(group->no_listeners, true);
+}
+
+static void ipoib_group_failed(struct ipoib_group *group, int err)
+{
+	struct ipoib_iface *iface = group->dest.iface;
+
+	ipoib_group_log(group, "not joined: %pe", ERR_PTR(err));
+	ipoib_group_drop_join(group);
+	/* The core has forgotten the membership, so the task joins again at once. */
+	if (err == -ENETRESET)
+		return;
+	ipoib_backoff_fail(&group->backoff, 0, IPOIB_JOIN_BACKOFF);
+	/* This is normal for a moment after a port event, until the SM's address is known. */
+	if (err == -EAGAIN && group->backoff.failures < 4)
+		return;
+
+	ipoib_group_report_failure(group, err);
+	if (!rcu_access_pointer(group->dest.ah))
+		ipoib_dest_purge(&group->dest);
+	else if (err == -EINVAL && ipoib_group_is_broadcast(group))
+		ipoib_link_notify(iface, IPOIB_LINK_RESTART);
+}
+
+static void ipoib_group_take_result(struct ipoib_group *group)
+{
+	struct ib_sa_mcmember_rec rec;
+	int err;
+
+	err = ipoib_mcmember_result(group->join, &rec);
+	if (err == -EINPROGRESS)
+		return;
+	if (group->limiter)
+		ipoib_limiter_count(group->limiter, -1);
+	group->limiter = NULL;
+	err = err ?: ipoib_group_joined(group, &rec);
+	if (err == -EINVAL && !group->listening)
+		ipoib_group_refused(group);
+	else if (err)
+		ipoib_group_failed(group, err);
+}
+
+static bool ipoib_group_in_use(const struct ipoib_group *group)
+{
+	return READ_ONCE(group->dest.used) != group->served || ipoib_dest_has_pending(&group->dest);
+}
+
+static void ipoib_group_take_renewal(struct ipoib_group *group)
+{
+	struct ib_sa_mcmember_rec rec;
+	int err;
+
+	err = ipoib_mcmember_result(group->renewal, &rec);
+	if (err == -EINPROGRESS)
+		return;
+	ipoib_mcmember_destroy(group->renewal);
+	group->renewal = NULL;
+
+	if (!err && be16_to_cpu(rec.mlid) != group->mlid)
+		err = ipoib_group_joined(group, &rec);
+	if (!err)
+		ipoib_backoff_reset(&group->backoff);
+	else if (err == -EINVAL || err == -ENOENT)
+		ipoib_group_refused(group);
+	else
+		ipoib_backoff_fail(&group->backoff, 0, IPOIB_JOIN_BACKOFF);
+}
+
+/* The group may have been deleted, and made again under another LID. */
+static void ipoib_group_renew(struct ipoib_group *group)
+{
+	struct ipoib_dest *dest = &group->dest;
+	struct ipoib_mcmember *renewal;
+
+	if (ipoib_task_wait_until(&dest->task, group->renewed + IPOIB_GROUP_RENEWAL))
+		return;
+	group->renewed = jiffies;
+	ipoib_task_wait_until(&dest->task, jiffies + IPOIB_GROUP_RENEWAL);
+	if (!group->join || group->renewal || !ipoib_group_in_use(group) ||
+	    ipoib_backoff_wait(&group->backoff, &dest->task))
+		return;
+
+	group->served = READ_ONCE(dest->used);
+	renewal = ipoib_mcmember_renew(&dest->task, dest->addr.gid, IPOIB_JOIN_SEND_ONLY);
+	if (!IS_ERR(renewal))
+		group->renewal = renewal;
+}
+
+/* Until the next try, packets go to the all-routers group, and may have to wait for its join. */
+static void ipoib_group_await_listeners(struct ipoib_group *group)
+{
+	struct ipoib_dest *dest = &group->dest;
+
+	if (ipoib_dest_has_pending(dest)) {
+		ipoib_dest_wake(dest);
+		ipoib_task_schedule_soon(&dest->task);
+	}
+	if (!ipoib_backoff_wait(&group->backoff, &dest->task))
+		WRITE_ONCE(group->no_listeners, false);
+}
+
+static void ipoib_group_join(struct ipoib_group *group, enum ipoib_join_state state)
+{
+	struct ipoib_mcast *mcast = group->dest.iface->mcast;
+	struct ipoib_limiter *limiter = group->listening ? &mcast->listeners : &mcast->senders;
+	bool broadcast = ipoib_group_is_broadcast(group);
+	struct ipoib_mcmember *join;
+
+	if (!broadcast && !ipoib_limiter_admits(limiter, &group->waiter))
+		return;
+	group->served = READ_ONCE(group->dest.used);
+	join = ipoib_mcmember_join(&group->dest.task, group->dest.addr.gid, state,
+				   broadcast ? NULL : &mcast->bcast.rec);
+	if (IS_ERR(join)) {
+		ipoib_group_failed(group, PTR_ERR(join));
+		ipoib_task_schedule(&group->dest.task);
+		return;
+	}
+	group->join = join;
+	group->join_state = state;
+	if (!broadcast) {
+		group->limiter = limiter;
+		ipoib_limiter_count(limiter, 1);
+	}
+}
+
+static void ipoib_group_run(struct ipoib_task *task)
+{
+	struct ipoib_group *group = container_of(task, struct ipoib_group, dest.task);
+	enum ipoib_join_state state = group->listening ? IPOIB_JOIN_FULL : IPOIB_JOIN_SEND_ONLY;
+	struct ipoib_dest *dest = &group->dest;
+
+	if (!group->listening &&
+	    !ipoib_task_wait_until(task, READ_ONCE(dest->used) + IPOIB_GROUP_IDLE)) {
+		ipoib_group_remove(group);
+		return;
+	}
+	if (ipoib_dest_new_sa_epoch(dest))
+		ipoib_backoff_reset(&group->backoff);
+
+	if (group->join && group->join_state != state)
+		ipoib_group_drop_join(group);
+	if (group->join)
+		ipoib_group_take_result(group);
+	if (group->renewal)
+		ipoib_group_take_renewal(group);
+	if (!group->listening && rcu_access_pointer(dest->ah))
+		ipoib_group_renew(group);
+	if (group->no_listeners)
+		ipoib_group_await_listeners(group);
+
+	/* An address handle that outlives its membership may come to name another group's LID. */
+	if (!group->join &&
+	    (group->listening || ipoib_group_in_use(group) || rcu_access_pointer(dest->ah)) &&
+	    !ipoib_backoff_wait(&group->backoff, task))
+		ipoib_group_join(group, state);
+}
+
+static void ipoib_group_listen(struct ipoib_group *group)
+{
+	if (group->listening)
+		return;
+	ipoib_waiter_cancel(&group->waiter);
+	group->listening = true;
+	group->refusals = 0;
+	ipoib_backoff_reset(&group->backoff);
+	ipoib_task_schedule(&group->dest.task);
+}
+
+static bool ipoib_group_evictable(struct ipoib_dest *dest)
+{
+	return !ipoib_group_of(dest)->listening;
+}
+
+static void ipoib_group_evict(struct ipoib_dest *dest)
+{
+	ipoib_count(dest->iface, groups_evicted);
+	ipoib_group_remove(ipoib_group_of(dest));
+}
+
+static void ipoib_group_free(struct ipoib_dest *dest)
+{
+	kfree(ipoib_group_of(dest));
+}
+
+static const struct ipoib_dest_ops ipoib_group_ops = {
+	.run		= ipoib_group_run,
+	.evictable	= ipoib_group_evictable,
+	.evict		= ipoib_group_evict,
+	.free		= ipoib_group_free,
+};
+
+/* Returns NULL if there is no room. */
+struct ipoib_dest *ipoib_group_create(struct ipoib_iface *iface, const struct ipoib_addr *key)
+{
+	struct ipoib_group *group = kzalloc(sizeof(*group), GFP_ATOMIC | __GFP_NOWARN);
+	struct ipoib_dest *dest;
+
+	if (!group)
+		return NULL;
+	ipoib_waiter_init(&group->waiter, &group->dest.task);
+	dest = ipoib_dest_insert(iface, &group->dest, key, &ipoib_group_ops);
+	if (dest != &group->dest)
+		kfree(group);
+	return dest;
+}
 
 static struct ipoib_group *ipoib_mcast_listen(struct ipoib_iface *iface, const void *addr)
 {
@@ -20,29 +427,27 @@ static struct ipoib_group *ipoib_mcast_listen(struct ipoib_iface *iface, const v
 	struct ipoib_group *group;
 	struct ipoib_dest *dest;
 
-	memcpy(&key, addr, sizeof(key));
-	ipoib_addr_set_link(&key, iface->link.pkey);
+	ipoib_dest_key(iface, addr, &key);
 	dest = ipoib_dest_find(iface, &key) ?: ipoib_group_create(iface, &key);
 	if (!dest)
 		return NULL;
 
 	group = ipoib_group_of(dest);
-	group->scan = iface->mcast.scan;
+	group->scan = iface->mcast->scan;
 	ipoib_group_listen(group);
 	return group;
 }
 
-/* With umcast, a group that something else on this port has joined is left to it. */
+/* With umcast, a group that something else on this port has joined is left alone. */
 static bool ipoib_mcast_is_taken(struct ipoib_iface *iface, const void *addr)
 {
 	struct ipoib_addr key __aligned(4);
 	struct ib_sa_mcmember_rec rec;
 	union ib_gid mgid;
 
-	if (!READ_ONCE(iface->umcast))
+	if (!READ_ONCE(iface->config.umcast))
 		return false;
-	memcpy(&key, addr, sizeof(key));
-	ipoib_addr_set_link(&key, iface->link.pkey);
+	ipoib_dest_key(iface, addr, &key);
 	memcpy(&mgid, key.gid, sizeof(mgid));
 	return !ipoib_dest_find(iface, &key) &&
 	       !ib_sa_get_mcmember_rec(iface->port->ibdev, iface->port->num, &mgid, &rec);
@@ -52,21 +457,23 @@ static bool ipoib_mcast_is_taken(struct ipoib_iface *iface, const void *addr)
 static void ipoib_mcast_sync(struct ipoib_task *task)
 {
 	struct ipoib_iface *iface = ipoib_task_iface(task);
-	struct ipoib_dest_set *groups = &iface->dests.groups;
 	struct ipoib_dest *dest, *next;
 	struct netdev_hw_addr *entry;
 	struct ipoib_group *group;
 	unsigned int missed = 0;
 
-	if (!iface->mcast.bcast_joined)
+	if (!iface->mcast->bcast.joined)
 		return;
 
-	iface->mcast.broadcast->scan = ++iface->mcast.scan;
+	iface->mcast->bcast_group->scan = ++iface->mcast->scan;
 	netif_addr_lock_bh(iface->netdev);
 	netdev_for_each_mc_addr(entry, iface->netdev) {
 		if (!ipoib_addr_is_multicast((const struct ipoib_addr *)entry->addr))
 			continue;
-		/* No event tells when it is free, and the taker may be a join that we have left. */
+		/*
+		 * The IB core does not report when another user leaves the group, and the
+		 * membership that we saw may be our own, still being torn down. So we poll.
+		 */
 		if (ipoib_mcast_is_taken(iface, entry->addr))
 			ipoib_task_wait_until(task, jiffies + IPOIB_SYNC_RETRY);
 		else if (!ipoib_mcast_listen(iface, entry->addr))
@@ -74,16 +481,16 @@ static void ipoib_mcast_sync(struct ipoib_task *task)
 	}
 	netif_addr_unlock_bh(iface->netdev);
 
-	for (dest = ipoib_dests_next(iface, groups, NULL); dest; dest = next) {
-		next = ipoib_dests_next(iface, groups, dest);
+	for (dest = ipoib_dest_next(iface, IPOIB_GROUPS, NULL); dest; dest = next) {
+		next = ipoib_dest_next(iface, IPOIB_GROUPS, dest);
 		group = ipoib_group_of(dest);
-		if (group->listening && group->scan != iface->mcast.scan)
+		if (group->listening && group->scan != iface->mcast->scan)
 			ipoib_group_remove(group);
 	}
 
 	if (!missed)
 		return;
-	ipoib_count_add(iface, join_failures, missed);
+	ipoib_counter_add(iface, IPOIB_STAT_join_failures, missed);
 	if (net_ratelimit())
 		netdev_warn(iface->netdev, "no room for %u multicast groups\n", missed);
 	ipoib_task_wait_until(task, jiffies + IPOIB_SYNC_RETRY);
@@ -115,15 +522,22 @@ static bool ipoib_mcast_routers_for(struct ipoib_iface *iface, const struct sk_b
 	}
 }
 
+/* @dest may be a peer, which always listens. */
+bool ipoib_mcast_has_no_listeners(struct ipoib_dest *dest)
+{
+	return ipoib_addr_is_multicast(&dest->addr) &&
+	       READ_ONCE(ipoib_group_of(dest)->no_listeners);
+}
+
 /**
  * ipoib_mcast_all_routers_ah - route a packet whose group nobody on the link listens to
- * @iface: the sender
- * @skb: under RCU, with BHs off
+ * @iface: the interface that sends
+ * @skb: the packet; the caller has BHs off
  *
  * A router may have listeners elsewhere: RFC 4391 section 10.
  *
- * Return: the all-routers group's handle; NULL to wait for it; or an error for
- * a packet that nobody wants.
+ * Return: the address handle of the all-routers group, or NULL to wait for it, or an
+ * error for a packet that nobody wants.
  */
 struct ipoib_ah *ipoib_mcast_all_routers_ah(struct ipoib_iface *iface, const struct sk_buff *skb)
 {
@@ -139,7 +553,7 @@ struct ipoib_ah *ipoib_mcast_all_routers_ah(struct ipoib_iface *iface, const str
 	if (!routers)
 		return ERR_PTR(-ENOMEM);
 	ipoib_dest_touch(routers, 0);
-	if (READ_ONCE(routers->no_listeners))
+	if (ipoib_mcast_has_no_listeners(routers))
 		return ERR_PTR(-ENOENT);
 	ah = rcu_dereference_bh(routers->ah);
 	if (!ah)
@@ -147,36 +561,61 @@ struct ipoib_ah *ipoib_mcast_all_routers_ah(struct ipoib_iface *iface, const str
 	return ah;
 }
 
-static bool ipoib_mcast_evictable(struct ipoib_dest *dest)
+void ipoib_mcast_schedule_sync(struct ipoib_iface *iface)
 {
-	return !ipoib_group_of(dest)->listening;
+	ipoib_task_schedule(&iface->mcast->sync);
 }
 
-static void ipoib_mcast_evict(struct ipoib_dest *dest)
+const struct ipoib_broadcast *ipoib_mcast_broadcast(struct ipoib_iface *iface)
 {
-	ipoib_count(dest->iface, groups_evicted);
-	ipoib_group_remove(ipoib_group_of(dest));
+	return &iface->mcast->bcast;
 }
 
-static void ipoib_mcast_trim(struct ipoib_task *task)
+static const char *ipoib_group_state(const struct ipoib_group *group)
 {
-	struct ipoib_iface *iface = ipoib_task_iface(task);
-
-	ipoib_dests_trim(iface, &iface->dests.groups, ipoib_mcast_evictable, ipoib_mcast_evict);
+	if (group->refusals)
+		return "no-listener";
+	if (group->backoff.failures)
+		return "failed";
+	if (rcu_access_pointer(group->dest.ah))
+		return "joined";
+	return group->join ? "joining" : "idle";
 }
 
-void ipoib_mcast_set_umcast(struct ipoib_iface *iface, bool on)
+static void ipoib_group_show(const struct ipoib_group *group, struct seq_file *file)
 {
-	WRITE_ONCE(iface->umcast, on);
-	ipoib_task_schedule(&iface->mcast.sync);
+	const char *role = group->listening ? "listen" : "send";
+	const struct ipoib_dest *dest = &group->dest;
+
+	seq_printf(file, "%pI6c %s %s ", dest->addr.gid,
+		   ipoib_group_is_broadcast(group) ? "broadcast" : role, ipoib_group_state(group));
+	if (rcu_access_pointer(dest->ah))
+		seq_printf(file, "0x%04x", group->mlid);
+	else
+		seq_putc(file, '-');
+	seq_printf(file, " %u %u %s\n", skb_queue_len_lockless(&dest->pending),
+		   group->backoff.failures, ipoib_dest_error(dest));
+}
+
+/* Prints the table "groups". */
+void ipoib_groups_show(struct ipoib_iface *iface, struct seq_file *file)
+{
+	struct ipoib_dest *dest;
+
+	seq_puts(file, "mgid role state mlid held failures error\n");
+	ipoib_for_each_dest(dest, iface, IPOIB_GROUPS) {
+		if (seq_has_overflowed(file))
+			return;
+		ipoib_group_show(ipoib_group_of(dest), file);
+	}
 }
 
 /* A new SM may grant what the old one refused. */
 void ipoib_mcast_retry(struct ipoib_iface *iface)
 {
-	struct ipoib_dest *dest = NULL;
+	struct ipoib_dest *dest;
 
-	while ((dest = ipoib_dests_next(iface, &iface->dests.groups, dest)))
+	ipoib_for_each_dest(dest, iface, IPOIB_GROUPS)
 		ipoib_task_schedule(&dest->task);
 }
 
@@ -184,8 +623,8 @@ int ipoib_mcast_start(struct ipoib_iface *iface)
 {
 	ipoib_assert_worker(iface);
 
-	iface->mcast.broadcast = ipoib_mcast_listen(iface, &iface->link.broadcast);
-	return iface->mcast.broadcast ? 0 : -ENOMEM;
+	iface->mcast->bcast_group = ipoib_mcast_listen(iface, &iface->link.broadcast);
+	return iface->mcast->bcast_group ? 0 : -ENOMEM;
 }
 
 /* Sending must have ceased. */
@@ -193,27 +632,33 @@ void ipoib_mcast_stop(struct ipoib_iface *iface)
 {
 	struct ipoib_dest *dest;
 
-	while ((dest = ipoib_dests_next(iface, &iface->dests.groups, NULL)))
+	while ((dest = ipoib_dest_next(iface, IPOIB_GROUPS, NULL)))
 		ipoib_group_remove(ipoib_group_of(dest));
-	iface->mcast.broadcast = NULL;
-	iface->mcast.bcast_joined = false;
-	iface->mcast.error = 0;
+	iface->mcast->bcast_group = NULL;
+	iface->mcast->bcast.joined = false;
+	iface->mcast->bcast.error = 0;
 }
 
-void ipoib_mcast_init(struct ipoib_iface *iface)
+int ipoib_mcast_create(struct ipoib_iface *iface)
 {
-	ipoib_task_init(&iface->mcast.sync, &iface->worker, ipoib_mcast_sync);
-	ipoib_task_init(&iface->dests.groups.evict, &iface->worker, ipoib_mcast_trim);
-	ipoib_limiter_init(&iface->mcast.listeners, &iface->worker, IPOIB_MAX_JOINS);
-	ipoib_limiter_init(&iface->mcast.senders, &iface->worker, IPOIB_MAX_JOINS);
-	ipoib_attachments_init(&iface->mcast.attachments, &iface->worker);
+	struct ipoib_mcast *mcast = kzalloc(sizeof(*mcast), GFP_KERNEL);
+
+	if (!mcast)
+		return -ENOMEM;
+	ipoib_task_init(&mcast->sync, &iface->worker, ipoib_mcast_sync);
+	ipoib_limiter_init(&mcast->listeners, &iface->worker, IPOIB_MAX_JOINS);
+	ipoib_limiter_init(&mcast->senders, &iface->worker, IPOIB_MAX_JOINS);
+	ipoib_attachments_init(&mcast->attachments, iface);
+	iface->mcast = mcast;
+	return 0;
 }
 
 void ipoib_mcast_destroy(struct ipoib_iface *iface)
 {
-	ipoib_attachments_destroy(&iface->mcast.attachments);
-	ipoib_limiter_destroy(&iface->mcast.senders);
-	ipoib_limiter_destroy(&iface->mcast.listeners);
-	ipoib_task_stop(&iface->dests.groups.evict);
-	ipoib_task_stop(&iface->mcast.sync);
+	struct ipoib_mcast *mcast = iface->mcast;
+
+	ipoib_attachments_destroy(&mcast->attachments);
+	ipoib_limiter_destroy(&mcast->senders);
+	ipoib_limiter_destroy(&mcast->listeners);
+	ipoib_task_stop(&mcast->sync);
 }

@@ -1,151 +1,140 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The UD QP and its address handles (RFC 4391).
+ * The datagram back end over verbs: one UD QP (RFC 4391).
  *
- * The QP's number is part of the link address, so it is reset, never recreated.
- * Its ring and buffers exist only while the link is started. This is the only
- * ring that stops a TX queue, and the only one that BQL counts: a datagram
- * leaves whatever the state of its receiver.
+ * The QP's number is part of the link address, so the QP is reset and never recreated. Its
+ * rings exist only while the link is started.
+ *
+ * TX queue 0 is for datagrams and queue 1 + n for channel n, so a full UD ring stops no
+ * connection. That is only a hint: tc can override it and routes change, so any queue can
+ * send any packet. The UD ring is the only one that stops a TX queue and the only one that
+ * BQL counts, because a datagram leaves whatever the state of its receiver.
  */
 #include <linux/tcp.h>
 #include <net/netdev_queues.h>
 #include <rdma/ib_pack.h>
 
-#include "iface.h"
+#include "ud.h"
+#include "cq.h"
+#include "qp.h"
 #include "rx.h"
+#include "rxring.h"
+#include "stats.h"
+#include "txring.h"
 
-/* mlx5 sets no descriptor space aside for the LSO header; these entries pay for it. */
-#define IPOIB_MLX5_LSO_SGE	8
-#define IPOIB_AH_SWEEP		(HZ / 10)
+/* mlx5 sets no WQE space aside for the LSO header, so these extra gather entries provide it. */
+#define IPOIB_MLX5_LSO_SGE 8
 
-static struct ipoib_iface *ipoib_ud_iface(struct ipoib_ud *ud)
+/**
+ * struct ipoib_verbs - the state of the verbs back end
+ * @ud: what the rest of the driver sees
+ * @iface: the interface that the back end serves
+ * @qp: the UD QP
+ * @txq: the TX queue that @txring stops and wakes
+ * @lock: serialises senders, since any TX queue and the worker may send a datagram
+ * @txring: the sends
+ * @batch_bytes: how many bytes are in @txring and not yet posted
+ * @qkey: the Q_Key of the broadcast group
+ * @mtu: the IP MTU of a datagram
+ * @room_task: the task to schedule when @txring has room again, or NULL
+ * @rxring: the receive buffers
+ * @heard: told of the sender of each multicast
+ * @max_inline: the longest inline send that the HCA granted
+ * @running: the back end is between start and stop; under the worker mutex
+ * @repair: revives the QP after an error completion
+ * @cq: the completions of both directions
+ */
+struct ipoib_verbs {
+	struct ipoib_ud ud;
+	struct ipoib_iface *iface;
+	struct ib_qp *qp;
+	struct netdev_queue *txq;
+	spinlock_t lock;	/* guards the producer's side of @txring, and @batch_bytes */
+	struct ipoib_txring txring;
+	unsigned int batch_bytes;
+	u32 qkey;
+	unsigned int mtu;
+	struct ipoib_task *room_task;
+	struct ipoib_rxring rxring;
+	ipoib_heard_fn *heard;
+	unsigned int max_inline;
+	bool running;
+	struct ipoib_task repair;
+	struct ipoib_cq cq;
+};
+
+static struct ipoib_verbs *to_verbs(struct ipoib_ud *ud)
 {
-	return container_of(ud, struct ipoib_iface, ud);
+	return container_of(ud, struct ipoib_verbs, ud);
 }
 
-/* Consumes @attr, which may hold a reference to a GID. */
-struct ipoib_ah *ipoib_ah_create(struct ipoib_iface *iface, struct rdma_ah_attr *attr)
+/* A failed send stops only the send queue. Anything worse takes a restart of the link. */
+static void ipoib_verbs_repair(struct ipoib_task *task)
 {
-	struct ib_ah *ibah = rdma_create_ah(iface->port->pd, attr, RDMA_CREATE_AH_SLEEPABLE);
-	struct ipoib_ah *ah;
-
-	rdma_destroy_ah_attr(attr);
-	if (IS_ERR(ibah))
-		return ERR_CAST(ibah);
-	ah = kzalloc(sizeof(*ah), GFP_KERNEL);
-	if (!ah) {
-		rdma_destroy_ah(ibah, RDMA_DESTROY_AH_SLEEPABLE);
-		return ERR_PTR(-ENOMEM);
-	}
-	ah->ibah = ibah;
-	return ah;
-}
-
-static void ipoib_ah_destroy(struct ipoib_ah *ah)
-{
-	list_del(&ah->node);
-	rdma_destroy_ah(ah->ibah, RDMA_DESTROY_AH_SLEEPABLE);
-	kfree(ah);
-}
-
-/* Destroys an unpublished handle once no CPU and no posted send can be using it. */
-void ipoib_ah_retire(struct ipoib_iface *iface, struct ipoib_ah *ah)
-{
-	ipoib_assert_worker(iface);
-
-	ah->grace = start_poll_synchronize_rcu();
-	list_add_tail(&ah->node, &iface->ud.retired);
-	ipoib_task_wait_until(&iface->ud.sweep, jiffies + IPOIB_AH_SWEEP);
-}
-
-static bool ipoib_ah_in_use(struct ipoib_ud *ud, const struct ipoib_ah *ah)
-{
-	unsigned int tail;
-
-	if (!poll_state_synchronize_rcu(ah->grace))
-		return true;
-	tail = READ_ONCE(ud->ring.tail);
-	return ah->last_send - tail < READ_ONCE(ud->ring.head) - tail;
-}
-
-static void ipoib_ud_sweep(struct ipoib_task *task)
-{
-	struct ipoib_ud *ud = container_of(task, struct ipoib_ud, sweep);
-	struct ipoib_ah *ah, *next;
-
-	list_for_each_entry_safe(ah, next, &ud->retired, node)
-		if (!ipoib_ah_in_use(ud, ah))
-			ipoib_ah_destroy(ah);
-	if (!list_empty(&ud->retired))
-		ipoib_task_wait_until(task, jiffies + IPOIB_AH_SWEEP);
-}
-
-/* A failed send stops only the send queue. Anything worse takes a restart. */
-static void ipoib_ud_repair(struct ipoib_task *task)
-{
-	struct ipoib_ud *ud = container_of(task, struct ipoib_ud, repair);
+	struct ipoib_verbs *verbs = container_of(task, struct ipoib_verbs, repair);
 	struct ib_qp_init_attr init;
 	struct ib_qp_attr attr;
 
-	if (!ud->running)
+	if (!verbs->running)
 		return;
-	if (!ib_query_qp(ud->qp, &attr, IB_QP_STATE, &init) &&
+	if (!ib_query_qp(verbs->qp, &attr, IB_QP_STATE, &init) &&
 	    (attr.qp_state == IB_QPS_RTS ||
-	     (attr.qp_state == IB_QPS_SQE && !ipoib_qp_move(ud->qp, IB_QPS_RTS, 0))))
+	     (attr.qp_state == IB_QPS_SQE && !ipoib_qp_move(verbs->qp, IB_QPS_RTS, 0))))
 		return;
-	ipoib_link_notify(&ipoib_ud_iface(ud)->link, IPOIB_LINK_BROKEN);
+	ipoib_link_notify(verbs->iface, IPOIB_LINK_BROKEN);
 }
 
-static void ipoib_ud_rxring_empty(struct ipoib_rxring *rxring)
+static void ipoib_verbs_rxring_empty(struct ipoib_rxring *rxring)
 {
-	ipoib_link_notify(&rxring->iface->link, IPOIB_LINK_BROKEN);
+	ipoib_link_notify(rxring->iface, IPOIB_LINK_BROKEN);
 }
 
-static void ipoib_ud_qp_event(struct ib_event *event, void *context)
+static void ipoib_verbs_qp_event(struct ib_event *event, void *context)
 {
-	struct ipoib_ud *ud = context;
+	struct ipoib_verbs *verbs = context;
 
-	ipoib_task_schedule(&ud->repair);
+	ipoib_task_schedule(&verbs->repair);
 }
 
-/* Adapters loop multicast back to its sender, and not all can be told not to. */
-static bool ipoib_ud_is_echo(struct ipoib_iface *iface, const struct ib_wc *wc,
-			     const struct ib_grh *grh)
+/* HCAs loop multicast back to its sender, and not all can be told not to. */
+static bool ipoib_verbs_is_echo(struct ipoib_verbs *verbs, const struct ib_wc *wc,
+				const struct ib_grh *grh)
 {
-	return wc->src_qp == iface->ud.qp->qp_num && wc->slid == iface->link.lid &&
-	       !memcmp(&grh->sgid, iface->link.addr.gid, sizeof(grh->sgid));
+	const struct ipoib_link_attr *link = &verbs->iface->link;
+
+	return wc->src_qp == verbs->ud.qpn && wc->slid == link->lid &&
+	       !memcmp(&grh->sgid, link->addr.gid, sizeof(grh->sgid));
 }
 
-/* Returns PACKET_*, with PACKET_LOOPBACK for our own multicast. */
-static u8 ipoib_ud_packet_type(struct ipoib_iface *iface, struct ipoib_rx_buf *buf,
-			       const struct ib_wc *wc)
+/* Returns a PACKET_* value, which is PACKET_LOOPBACK for our own multicast. */
+static u8 ipoib_verbs_packet_type(struct ipoib_verbs *verbs, const struct ib_wc *wc)
 {
 	struct ipoib_addr sender __aligned(4) = {};
 	struct ib_grh grh;
 
 	if (!(wc->wc_flags & IB_WC_GRH))
 		return PACKET_HOST;
-	ipoib_rx_read_grh(buf, &grh);
+	ipoib_rx_read_grh(wc, &grh);
 	if (grh.dgid.raw[0] != 0xff)
 		return PACKET_HOST;
-	if (ipoib_ud_is_echo(iface, wc, &grh))
+	if (ipoib_verbs_is_echo(verbs, wc, &grh))
 		return PACKET_LOOPBACK;
 	ipoib_addr_set_qpn(&sender, wc->src_qp);
 	memcpy(sender.gid, &grh.sgid, sizeof(sender.gid));
-	iface->ud.heard(iface, &sender, wc->slid);
-	return memcmp(&grh.dgid, iface->link.broadcast.gid, sizeof(grh.dgid)) ?
+	verbs->heard(verbs->iface, &sender, wc->slid);
+	return memcmp(&grh.dgid, verbs->iface->link.broadcast.gid, sizeof(grh.dgid)) ?
 	       PACKET_MULTICAST : PACKET_BROADCAST;
 }
 
-static void ipoib_ud_received(struct ib_cq *ibcq, struct ib_wc *wc)
+static void ipoib_verbs_received(struct ib_cq *ibcq, struct ib_wc *wc)
 {
-	struct ipoib_rx_buf *buf = ipoib_rx_buf_of(wc);
-	struct ipoib_iface *iface = buf->rxring->iface;
+	struct ipoib_verbs *verbs = container_of(ibcq->cq_context, struct ipoib_verbs, cq);
+	struct ipoib_iface *iface = verbs->iface;
 	struct ipoib_rx_info info;
 
 	if (unlikely(wc->status != IB_WC_SUCCESS)) {
-		ipoib_task_schedule(&iface->ud.repair);
-		/* Reposted, it would be flushed again for ever. */
+		ipoib_task_schedule(&verbs->repair);
+		/* A flushed buffer that was reposted would be flushed again for ever. */
 		if (wc->status == IB_WC_WR_FLUSH_ERR)
 			return;
 		ipoib_count(iface, rx_wc_errors);
@@ -154,74 +143,74 @@ static void ipoib_ud_received(struct ib_cq *ibcq, struct ib_wc *wc)
 
 	info = (struct ipoib_rx_info) {
 		.len		= max_t(u32, wc->byte_len, IB_GRH_BYTES) - IB_GRH_BYTES,
-		.mtu		= READ_ONCE(iface->ud.mtu),
-		.pkt_type	= ipoib_ud_packet_type(iface, buf, wc),
+		.mtu		= READ_ONCE(verbs->mtu),
+		.pkt_type	= ipoib_verbs_packet_type(verbs, wc),
 		.csum_ok	= wc->wc_flags & IB_WC_IP_CSUM_OK && iface->port->offloads,
 	};
 	if (unlikely(info.pkt_type == PACKET_LOOPBACK)) {
-		/* Not a loss, so not part of rx_dropped. */
+		/* An echo is no loss, so it is not part of rx_dropped. */
 		ipoib_count(iface, rx_drop_echo);
 		goto recycle;
 	}
-	if (ipoib_rx_deliver(buf, &info) && info.pkt_type == PACKET_MULTICAST)
-		ipoib_count(iface, multicast);
+	if (ipoib_rx_deliver(wc, &info) && info.pkt_type == PACKET_MULTICAST)
+		ipoib_count_bh(iface, multicast, 1);
 recycle:
-	ipoib_rx_recycle(buf);
+	ipoib_rxring_recycle(wc);
 }
 
-static void ipoib_ud_sent(struct ib_cq *ibcq, struct ib_wc *wc)
+static void ipoib_verbs_sent(struct ib_cq *ibcq, struct ib_wc *wc)
 {
-	struct ipoib_ud *ud = container_of(ipoib_txring_of(wc), struct ipoib_ud, ring);
+	struct ipoib_verbs *verbs = container_of(ibcq->cq_context, struct ipoib_verbs, cq);
 	unsigned int packets, bytes;
-	struct ipoib_task *waiter;
 
 	if (unlikely(wc->status != IB_WC_SUCCESS))
-		ipoib_task_schedule(&ud->repair);
+		ipoib_task_schedule(&verbs->repair);
 
-	packets = ipoib_txring_complete(&ud->ring, wc, &bytes);
-	netif_txq_completed_wake(ud->txq, packets, bytes, ipoib_txring_room(&ud->ring),
-				 ud->ring.size / 4);
+	packets = ipoib_txring_complete(&verbs->txring, wc, &bytes);
+	netif_txq_completed_wake(verbs->txq, packets, bytes, ipoib_txring_room(&verbs->txring),
+				 verbs->txring.size / 4);
 
-	/* The line above is a full barrier; it pairs with ipoib_ud_await_room(). */
-	if (unlikely(READ_ONCE(ud->waiter))) {
-		waiter = xchg(&ud->waiter, NULL);
-		ipoib_task_schedule(waiter);
-	}
+	/* The call above is a full barrier, which pairs with ipoib_verbs_await_room(). */
+	if (unlikely(READ_ONCE(verbs->room_task)))
+		ipoib_task_schedule(xchg(&verbs->room_task, NULL));
 }
 
-/* Kicks @waiter when the ring, which was just seen full, no longer is. */
-void ipoib_ud_await_room(struct ipoib_iface *iface, struct ipoib_task *waiter)
+static void ipoib_verbs_await_room(struct ipoib_ud *ud, struct ipoib_task *task)
 {
-	/* Either we see the room, or ipoib_ud_sent() sees the waiter. */
-	smp_store_mb(iface->ud.waiter, waiter);
-	if (ipoib_txring_room(&iface->ud.ring))
-		ipoib_task_schedule(waiter);
+	struct ipoib_verbs *verbs = to_verbs(ud);
+
+	/* Either we see the room, or ipoib_verbs_sent() sees the task. */
+	smp_store_mb(verbs->room_task, task);
+	if (ipoib_txring_room(&verbs->txring))
+		ipoib_task_schedule(task);
 }
 
-static __always_inline void ipoib_ud_post(struct ipoib_ud *ud) __must_hold(&ud->lock)
+static __always_inline void ipoib_verbs_post(struct ipoib_verbs *verbs) __must_hold(&verbs->lock)
 {
-	if (!ud->batch_bytes)
+	if (!verbs->batch_bytes)
 		return;
-	netdev_tx_sent_queue(ud->txq, ud->batch_bytes);
-	ud->batch_bytes = 0;
-	/* Unless it called us, the qdisc may have seen even a stop that was undone at once. */
-	if (unlikely(netif_txq_maybe_stop(ud->txq, ipoib_txring_room(&ud->ring), 1,
-					  ud->ring.size / 4) < 0))
-		netif_schedule_queue(ud->txq);
-	if (unlikely(ipoib_txring_post(&ud->ring)))
-		ipoib_link_notify(&ipoib_ud_iface(ud)->link, IPOIB_LINK_BROKEN);
+	netdev_tx_sent_queue(verbs->txq, verbs->batch_bytes);
+	verbs->batch_bytes = 0;
+	/* Unless the qdisc is our caller, it may have seen even a stop that was undone at once. */
+	if (unlikely(netif_txq_maybe_stop(verbs->txq, ipoib_txring_room(&verbs->txring), 1,
+					  verbs->txring.size / 4) < 0))
+		netif_schedule_queue(verbs->txq);
+	if (unlikely(ipoib_txring_post(&verbs->txring)))
+		ipoib_link_notify(verbs->iface, IPOIB_LINK_BROKEN);
 }
 
-/* Rings the doorbell for what ipoib_ud_send() has gathered. */
-void ipoib_ud_doorbell(struct ipoib_iface *iface)
+void ipoib_verbs_doorbell(struct ipoib_ud *ud)
 {
-	spin_lock(&iface->ud.lock);
-	ipoib_ud_post(&iface->ud);
-	spin_unlock(&iface->ud.lock);
+	struct ipoib_verbs *verbs = to_verbs(ud);
+
+	spin_lock(&verbs->lock);
+	ipoib_verbs_post(verbs);
+	spin_unlock(&verbs->lock);
 }
 
-static void ipoib_ud_ask_lso(struct ipoib_iface *iface, struct ib_ud_wr *wr,
-			     const struct sk_buff *skb, unsigned int headers)
+/* Turns @wr into an LSO request, and counts the segments after the first. */
+static void ipoib_verbs_set_lso(struct ipoib_iface *iface, struct ib_ud_wr *wr,
+				const struct sk_buff *skb, unsigned int headers)
 {
 	unsigned int more = (skb->len - headers - 1) / skb_shinfo(skb)->gso_size;
 
@@ -230,164 +219,223 @@ static void ipoib_ud_ask_lso(struct ipoib_iface *iface, struct ib_ud_wr *wr,
 	wr->header = skb->data + INFINIBAND_ALEN;
 	wr->hlen = headers - INFINIBAND_ALEN;
 	wr->mss = skb_shinfo(skb)->gso_size;
-	ipoib_count(iface, tx_lso);
-	ipoib_count_queue(iface, 0, tx, more, more * (headers - IPOIB_HLEN));
+	ipoib_count_bh(iface, tx_lso, 1);
+	ipoib_count_queue(iface, IPOIB_UD_QUEUE, tx, more, more * (headers - IPOIB_HLEN));
 }
 
-static void ipoib_ud_add(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_ah *ah, u32 qpn,
-			 enum ipoib_tx_plan plan) __must_hold(&ud->lock)
+static void ipoib_verbs_add(struct ipoib_verbs *verbs, struct sk_buff *skb, struct ipoib_ah *ah,
+			    u32 qpn, enum ipoib_tx_plan plan) __must_hold(&verbs->lock)
 {
-	struct ipoib_iface *iface = ipoib_ud_iface(ud);
 	bool lso = plan == IPOIB_TX_HW_LSO;
 	unsigned int offset = lso ? skb_tcp_all_headers(skb) : INFINIBAND_ALEN;
+	struct ipoib_iface *iface = verbs->iface;
 	struct ib_ud_wr *wr;
 
-	ah->last_send = ud->ring.head;
-	wr = ipoib_txring_add(&ud->ring, skb, offset, !lso);
+	ah->last_send = verbs->txring.head;
+	wr = ipoib_txring_add(&verbs->txring, skb, offset, !lso);
 	if (unlikely(!wr))
 		return;
 	wr->ah = ah->ibah;
 	wr->remote_qpn = qpn;
-	wr->remote_qkey = READ_ONCE(ud->qkey);
+	wr->remote_qkey = READ_ONCE(verbs->qkey);
 	if (lso) {
-		ipoib_ud_ask_lso(iface, wr, skb, offset);
+		ipoib_verbs_set_lso(iface, wr, skb, offset);
 	} else if (plan == IPOIB_TX_HW_CSUM) {
 		wr->wr.send_flags |= IB_SEND_IP_CSUM;
-		ipoib_count(iface, tx_csum_hw);
+		ipoib_count_bh(iface, tx_csum_hw, 1);
 	}
-	ipoib_count_queue(iface, 0, tx, 1, skb->len - IPOIB_HLEN);
+	ipoib_count_queue(iface, IPOIB_UD_QUEUE, tx, 1, skb->len - IPOIB_HLEN);
 
-	ud->batch_bytes += skb->len;
-	if (ipoib_txring_batch_full(&ud->ring) || !ipoib_txring_room(&ud->ring))
-		ipoib_ud_post(ud);
+	verbs->batch_bytes += skb->len;
+	if (ipoib_txring_batch_full(&verbs->txring) || !ipoib_txring_room(&verbs->txring))
+		ipoib_verbs_post(verbs);
 }
 
-/* Consumes @skb unless the ring is full. ipoib_ud_doorbell() must follow. */
-bool ipoib_ud_send(struct ipoib_iface *iface, struct sk_buff *skb, struct ipoib_ah *ah,
-		   u32 qpn, enum ipoib_tx_plan plan)
+bool ipoib_verbs_send(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_ah *ah, u32 qpn,
+		      enum ipoib_tx_plan plan)
 {
-	struct ipoib_ud *ud = &iface->ud;
+	struct ipoib_verbs *verbs = to_verbs(ud);
 	bool room;
 
-	spin_lock(&ud->lock);
-	room = ipoib_txring_room(&ud->ring);
+	spin_lock(&verbs->lock);
+	room = ipoib_txring_room(&verbs->txring);
 	if (likely(room))
-		ipoib_ud_add(ud, skb, ah, qpn, plan);
-	spin_unlock(&ud->lock);
+		ipoib_verbs_add(verbs, skb, ah, qpn, plan);
+	spin_unlock(&verbs->lock);
 	return room;
 }
 
-/* Takes over what the broadcast group dictates. */
-int ipoib_ud_set_link(struct ipoib_iface *iface, u32 qkey, unsigned int mtu)
+u16 ipoib_verbs_select_queue(struct ipoib_ud *ud, struct sk_buff *skb, int channel)
 {
+	if (channel == IPOIB_NO_CHANNEL)
+		return IPOIB_UD_QUEUE;
+	/* A channel that was turned off keeps its connections until they are renewed. */
+	return min_t(unsigned int, IPOIB_CHANNEL_QUEUE(channel),
+		     READ_ONCE(to_verbs(ud)->iface->netdev->real_num_tx_queues) - 1);
+}
+
+/* The packet's queue mapping cannot tell which queue the stack has locked, as tc edits it. */
+struct netdev_queue *ipoib_verbs_owned_queue(struct ipoib_ud *ud)
+{
+	struct netdev_queue *txq = to_verbs(ud)->txq;
+
+	return netif_tx_owned(txq, smp_processor_id()) ? txq : NULL;
+}
+
+static int ipoib_verbs_set_channels(struct ipoib_ud *ud, unsigned int nr_channels)
+{
+	return netif_set_real_num_tx_queues(to_verbs(ud)->iface->netdev,
+					    IPOIB_CHANNEL_QUEUE(nr_channels));
+}
+
+static int ipoib_verbs_set_moderation(struct ipoib_ud *ud, struct ipoib_moderation moderation)
+{
+	return ipoib_cq_moderate(&to_verbs(ud)->cq, moderation);
+}
+
+/* An address handle is in use until the TX ring has passed its last send. */
+static bool ipoib_verbs_ah_in_use(struct ipoib_ud *ud, const struct ipoib_ah *ah)
+{
+	const struct ipoib_txring *txring = &to_verbs(ud)->txring;
+	unsigned int tail = READ_ONCE(txring->tail);
+
+	return ah->last_send - tail < READ_ONCE(txring->head) - tail;
+}
+
+static int ipoib_verbs_attach(struct ipoib_ud *ud, const struct ib_sa_mcmember_rec *rec)
+{
+	union ib_gid mgid = rec->mgid;
+
+	return ib_attach_mcast(to_verbs(ud)->qp, &mgid, be16_to_cpu(rec->mlid));
+}
+
+static int ipoib_verbs_detach(struct ipoib_ud *ud, union ib_gid mgid, u16 mlid)
+{
+	return ib_detach_mcast(to_verbs(ud)->qp, &mgid, mlid);
+}
+
+static int ipoib_verbs_set_link(struct ipoib_ud *ud, u32 qkey, unsigned int mtu)
+{
+	struct ipoib_verbs *verbs = to_verbs(ud);
 	struct ib_qp_attr attr = { .qkey = qkey };
 	int err;
 
-	ipoib_assert_worker(iface);
-
-	err = ib_modify_qp(iface->ud.qp, &attr, IB_QP_QKEY);
+	err = ib_modify_qp(verbs->qp, &attr, IB_QP_QKEY);
 	if (err)
 		return err;
-	WRITE_ONCE(iface->ud.qkey, qkey);
-	WRITE_ONCE(iface->ud.mtu, min(mtu, iface->port->max_ud_mtu));
+	WRITE_ONCE(verbs->qkey, qkey);
+	WRITE_ONCE(verbs->mtu, mtu);
 	return 0;
 }
 
-/* Only once the adapter has let go of everything. */
-static void ipoib_ud_release(struct ipoib_ud *ud)
+/* The HCA must have let go of every buffer. */
+static void ipoib_verbs_release_rings(struct ipoib_verbs *verbs)
 {
-	struct ipoib_ah *ah, *next;
-
-	ipoib_txring_destroy(&ud->ring);
-	ipoib_rxring_release(&ud->rxring);
-	list_for_each_entry_safe(ah, next, &ud->retired, node)
-		ipoib_ah_destroy(ah);
+	ipoib_txring_destroy(&verbs->txring);
+	ipoib_rxring_release(&verbs->rxring);
 }
 
-/* If the adapter refuses, it keeps the buffers until the next try or the end. */
-static int ipoib_ud_reset(struct ipoib_ud *ud)
+/* An HCA that refuses the reset keeps the buffers until the next try, or the QP's end. */
+static int ipoib_verbs_reset(struct ipoib_verbs *verbs)
 {
-	int err = ipoib_qp_move(ud->qp, IB_QPS_RESET, 0);
+	int err = ipoib_qp_move(verbs->qp, IB_QPS_RESET, 0);
 
 	if (err)
 		return err;
-	/* An adapter may leave completions behind, and they point to the buffers. */
-	ipoib_cq_discard(&ud->cq);
-	ipoib_ud_release(ud);
+	/* An HCA may leave completions behind, and they point to the buffers. */
+	ipoib_cq_discard(&verbs->cq);
+	ipoib_verbs_release_rings(verbs);
 	return 0;
 }
 
-static int ipoib_ud_ready_qp(struct ipoib_iface *iface, u16 pkey_index)
+static int ipoib_verbs_create_rings(struct ipoib_verbs *verbs)
+{
+	const struct ipoib_config *config = &verbs->iface->config;
+	struct ipoib_rxring_attr attr = {
+		.cq		= &verbs->cq,
+		.qp		= verbs->qp,
+		.pages		= 1,
+		.datagram	= true,
+		.ceiling	= config->recv_depth,
+		.done		= ipoib_verbs_received,
+		.empty		= ipoib_verbs_rxring_empty,
+	};
+	struct ib_qp_cap cap = {
+		.max_send_sge		= verbs->ud.max_sge,
+		.max_inline_data	= verbs->max_inline,
+	};
+
+	ipoib_rxring_init(&verbs->rxring, &attr);
+	ipoib_rxring_set_floor(&verbs->rxring, config->recv_depth);
+	return ipoib_txring_create(&verbs->txring, verbs->iface, verbs->qp, config->send_depth,
+				   &cap, ipoib_verbs_sent);
+}
+
+static int ipoib_verbs_ready_qp(struct ipoib_verbs *verbs)
 {
 	struct ib_qp_attr attr = {
 		.qp_state	= IB_QPS_INIT,
-		.pkey_index	= pkey_index,
-		.port_num	= iface->port->num,
+		.pkey_index	= verbs->iface->link.pkey_index,
+		.port_num	= verbs->iface->port->num,
 	};
-	struct ipoib_ud *ud = &iface->ud;
 
-	return ib_modify_qp(ud->qp, &attr,
+	return ib_modify_qp(verbs->qp, &attr,
 			    IB_QP_STATE | IB_QP_PKEY_INDEX | IB_QP_PORT | IB_QP_QKEY) ?:
-	       ipoib_rxring_fill(&ud->rxring) ?:
-	       ipoib_qp_move(ud->qp, IB_QPS_RTR, 0) ?:
-	       ipoib_qp_move(ud->qp, IB_QPS_RTS, IB_QP_SQ_PSN);
+	       ipoib_rxring_fill(&verbs->rxring) ?:
+	       ipoib_qp_move(verbs->qp, IB_QPS_RTR, 0) ?:
+	       ipoib_qp_move(verbs->qp, IB_QPS_RTS, IB_QP_SQ_PSN);
 }
 
-int ipoib_ud_start(struct ipoib_iface *iface, u16 pkey_index)
+static int ipoib_verbs_start(struct ipoib_ud *ud)
 {
-	struct ipoib_ud *ud = &iface->ud;
+	struct ipoib_verbs *verbs = to_verbs(ud);
 	int err;
 
-	ipoib_assert_worker(iface);
+	ipoib_assert_worker(verbs->iface);
 
-	ud->rxring.floor = ud->recv_depth;
-	ud->rxring.ceiling = ud->recv_depth;
-	err = ipoib_ud_reset(ud) ?:
-	      ipoib_txring_create(&ud->ring, iface, ud->qp, ud->send_depth, &ud->cap,
-				  ipoib_ud_sent) ?:
-	      ipoib_ud_ready_qp(iface, pkey_index);
+	err = ipoib_verbs_reset(verbs) ?: ipoib_verbs_create_rings(verbs) ?:
+	      ipoib_verbs_ready_qp(verbs);
 	if (err) {
-		ipoib_ud_reset(ud);
+		ipoib_verbs_reset(verbs);
 		return err;
 	}
-	ipoib_cq_start(&ud->cq);
-	ud->running = true;
+	ipoib_cq_start(&verbs->cq);
+	verbs->running = true;
 	return 0;
 }
 
-/* Sending must have ceased, and every address handle have been retired. */
-void ipoib_ud_stop(struct ipoib_iface *iface)
+static void ipoib_verbs_stop(struct ipoib_ud *ud)
 {
-	struct ipoib_ud *ud = &iface->ud;
+	struct ipoib_verbs *verbs = to_verbs(ud);
 
-	ipoib_assert_worker(iface);
+	ipoib_assert_worker(verbs->iface);
 
-	ud->running = false;
-	ipoib_cq_stop(&ud->cq);
-	ipoib_ud_reset(ud);
-	netdev_tx_reset_queue(ud->txq);
-	if (iface->link.up)
-		netif_tx_wake_queue(ud->txq);
+	verbs->running = false;
+	ipoib_cq_stop(&verbs->cq);
+	ipoib_verbs_reset(verbs);
+	netdev_tx_reset_queue(verbs->txq);
+	if (netif_running(verbs->iface->netdev))
+		netif_tx_wake_queue(verbs->txq);
 }
 
-static int ipoib_ud_create_qp(struct ipoib_iface *iface)
+static int ipoib_verbs_create_qp(struct ipoib_verbs *verbs)
 {
-	struct ib_device *ibdev = iface->port->ibdev;
-	struct ipoib_ud *ud = &iface->ud;
+	const struct ipoib_port *port = verbs->iface->port;
+	struct ib_device *ibdev = port->ibdev;
 	struct ib_qp_init_attr attr = {
-		.event_handler	= ipoib_ud_qp_event,
-		.qp_context	= ud,
-		.send_cq	= ud->cq.ibcq,
-		.recv_cq	= ud->cq.ibcq,
-		.cap.max_send_wr = ud->send_depth,
-		.cap.max_recv_wr = ud->recv_depth,
+		.event_handler	= ipoib_verbs_qp_event,
+		.qp_context	= verbs,
+		.send_cq	= verbs->cq.ibcq,
+		.recv_cq	= verbs->cq.ibcq,
+		.cap.max_send_wr = verbs->ud.max_send_depth,
+		.cap.max_recv_wr = verbs->ud.max_recv_depth,
 		.cap.max_recv_sge = 2,
 		.sq_sig_type	= IB_SIGNAL_REQ_WR,
 		.qp_type	= IB_QPT_UD,
 	};
 	int spare = 0;
 
-	if (iface->port->offloads & IPOIB_OFFLOAD_LSO) {
+	if (port->offloads & IPOIB_OFFLOAD_LSO) {
 		attr.create_flags |= IB_QP_CREATE_IPOIB_UD_LSO;
 		if (ibdev->ops.driver_id == RDMA_DRIVER_MLX5)
 			spare = min(IPOIB_MLX5_LSO_SGE, ibdev->attrs.max_send_sge - 1);
@@ -396,58 +444,85 @@ static int ipoib_ud_create_qp(struct ipoib_iface *iface)
 		attr.create_flags |= IB_QP_CREATE_BLOCK_MULTICAST_LOOPBACK;
 	attr.cap.max_send_sge = min_t(int, ibdev->attrs.max_send_sge, IPOIB_MAX_SEND_SGE + spare);
 
-	ud->qp = ib_create_qp(iface->port->pd, &attr);
-	if (IS_ERR(ud->qp))
-		return PTR_ERR(ud->qp);
-	/* The adapter may have rounded the depths up, but the CQ has no room for that. */
-	ud->cap = (struct ib_qp_cap) {
-		.max_send_wr	= ud->send_depth,
-		.max_recv_wr	= ud->recv_depth,
-		.max_send_sge	= min_t(int, attr.cap.max_send_sge - spare, IPOIB_MAX_SEND_SGE),
-		.max_inline_data = attr.cap.max_inline_data,
-	};
+	verbs->qp = ib_create_qp(port->pd, &attr);
+	if (IS_ERR(verbs->qp))
+		return PTR_ERR(verbs->qp);
+	verbs->ud.qpn = verbs->qp->qp_num;
+	verbs->ud.max_sge = min_t(int, attr.cap.max_send_sge - spare, IPOIB_MAX_SEND_SGE);
+	verbs->max_inline = attr.cap.max_inline_data;
 	return 0;
 }
 
-int ipoib_ud_create(struct ipoib_iface *iface)
+static int ipoib_verbs_create(struct ipoib_iface *iface, ipoib_heard_fn *heard)
 {
-	struct ipoib_port *port = iface->port;
-	int most = rounddown_pow_of_two(port->ibdev->attrs.max_qp_wr);
-	struct ipoib_ud *ud = &iface->ud;
+	struct ipoib_verbs *verbs = kzalloc(sizeof(*verbs), GFP_KERNEL);
+	struct ipoib_ud *ud;
 	int err;
 
-	ud->txq = netdev_get_tx_queue(iface->netdev, 0);
-	ud->mtu = port->max_ud_mtu;
-	ud->send_depth = min(ipoib_params.send_queue_size, most);
-	ud->recv_depth = min(ipoib_params.recv_queue_size, most);
-	spin_lock_init(&ud->lock);
-	INIT_LIST_HEAD(&ud->retired);
-	ipoib_task_init(&ud->sweep, &iface->worker, ipoib_ud_sweep);
-	ipoib_task_init(&ud->repair, &iface->worker, ipoib_ud_repair);
-	ipoib_cq_init(&ud->cq, iface->netdev, 0, ipoib_rxring_repost);
+	if (!verbs)
+		return -ENOMEM;
+	ud = &verbs->ud;
+	ud->ops = &ipoib_verbs_ops;
+	/* The HCA may round the depths up, but the CQ has room only for these. */
+	ud->max_send_depth = iface->config.send_depth;
+	ud->max_recv_depth = iface->config.recv_depth;
+	verbs->iface = iface;
+	verbs->heard = heard;
+	verbs->txq = netdev_get_tx_queue(iface->netdev, IPOIB_UD_QUEUE);
+	verbs->mtu = iface->port->max_ud_mtu;
+	spin_lock_init(&verbs->lock);
+	ipoib_task_init(&verbs->repair, &iface->worker, ipoib_verbs_repair);
+	ipoib_cq_init(&verbs->cq, iface, IPOIB_UD_QUEUE, ipoib_rxring_repost);
+	/* From here on, ipoib_verbs_free() frees the memory even after a failure. */
+	iface->ud = ud;
 
-	err = ipoib_cq_create(&ud->cq, ud->send_depth + ud->recv_depth);
+	err = ipoib_verbs_set_channels(ud, iface->config.nr_channels) ?:
+	      ipoib_cq_create(&verbs->cq, ud->max_send_depth + ud->max_recv_depth);
 	if (err)
-		return err;
-	err = ipoib_ud_create_qp(iface);
-	if (err) {
-		ipoib_cq_destroy(&ud->cq);
-		return err;
-	}
-	ud->rxring = (struct ipoib_rxring) {
-		.iface = iface, .cq = &ud->cq, .qp = ud->qp,
-		.pages = 1, .datagram = true, .done = ipoib_ud_received, .empty = ipoib_ud_rxring_empty,
-	};
+		goto uninit_cq;
+	err = ipoib_verbs_create_qp(verbs);
+	if (err)
+		goto destroy_cq;
 	return 0;
+
+destroy_cq:
+	ipoib_cq_destroy(&verbs->cq);
+uninit_cq:
+	ipoib_cq_uninit(&verbs->cq);
+	return err;
 }
 
-void ipoib_ud_destroy(struct ipoib_iface *iface)
+static void ipoib_verbs_destroy(struct ipoib_ud *ud)
 {
-	struct ipoib_ud *ud = &iface->ud;
+	struct ipoib_verbs *verbs = to_verbs(ud);
 
-	ipoib_task_stop(&ud->sweep);
-	ipoib_task_stop(&ud->repair);
-	ib_destroy_qp(ud->qp);
-	ipoib_ud_release(ud);
-	ipoib_cq_destroy(&ud->cq);
+	ipoib_task_stop(&verbs->repair);
+	ib_destroy_qp(verbs->qp);
+	ipoib_verbs_release_rings(verbs);
+	ipoib_cq_destroy(&verbs->cq);
+	ipoib_cq_uninit(&verbs->cq);
 }
+
+static void ipoib_verbs_free(struct ipoib_ud *ud)
+{
+	kfree(to_verbs(ud));
+}
+
+const struct ipoib_ud_ops ipoib_verbs_ops = {
+	.create		= ipoib_verbs_create,
+	.destroy	= ipoib_verbs_destroy,
+	.free		= ipoib_verbs_free,
+	.start		= ipoib_verbs_start,
+	.stop		= ipoib_verbs_stop,
+	.set_link	= ipoib_verbs_set_link,
+	.attach		= ipoib_verbs_attach,
+	.detach		= ipoib_verbs_detach,
+	.ah_in_use	= ipoib_verbs_ah_in_use,
+	.set_channels	= ipoib_verbs_set_channels,
+	.set_moderation	= ipoib_verbs_set_moderation,
+	.select_queue	= ipoib_verbs_select_queue,
+	.send		= ipoib_verbs_send,
+	.doorbell	= ipoib_verbs_doorbell,
+	.await_room	= ipoib_verbs_await_room,
+	.owned_queue	= ipoib_verbs_owned_queue,
+};

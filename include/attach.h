@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Attaching the UD QP to groups. Everything here runs under the worker mutex. */
 #ifndef IPOIB_ATTACH_H
 #define IPOIB_ATTACH_H
 
-#include <rdma/ib_verbs.h>
+#include <rdma/ib_sa.h>
 
-#include "worker.h"
+#include "iface.h"
 
-/* The UD QP receives this group. */
+/* An attachment makes the UD QP receive one group. */
 struct ipoib_attachment {
 	union ib_gid mgid;
 	u16 mlid;
@@ -14,18 +15,19 @@ struct ipoib_attachment {
 };
 
 /**
- * struct ipoib_attachments - those of an interface, under the control mutex
- * @stuck: no longer wanted, but the adapter refused to detach them
- * @retry: tries again
+ * struct ipoib_attachments - the attachments of one interface that belong to no group
+ * @stuck: the attachments that are no longer wanted, but that the HCA refused to detach
+ * @retry: tries to detach those again
  */
 struct ipoib_attachments {
 	struct list_head stuck;
 	struct ipoib_task retry;
 };
 
-void ipoib_attachments_init(struct ipoib_attachments *all, struct ipoib_worker *worker);
+void ipoib_attachments_init(struct ipoib_attachments *all, struct ipoib_iface *iface);
 void ipoib_attachments_destroy(struct ipoib_attachments *all);
-struct ipoib_attachment *ipoib_attach(struct ipoib_attachments *all, const u8 *mgid, u16 mlid);
+struct ipoib_attachment *ipoib_attach(struct ipoib_attachments *all,
+				      const struct ib_sa_mcmember_rec *rec);
 void ipoib_detach(struct ipoib_attachments *all, struct ipoib_attachment *attachment);
 
 #endif

@@ -16,7 +16,7 @@
 /* In a REQ: the connection adds to those that exist, and replaces none. */
 #define IPOIB_OFFER_EXTRA	BIT(0)
 
-/* Follows the 8 standard bytes of private data in a REQ or REP. */
+/* The offer follows the 8 standard bytes of private data in a REQ or REP. */
 struct ipoib_offer {
 	__be32 magic;
 	u8 version;
@@ -30,15 +30,15 @@ struct ipoib_private_data {
 	struct ipoib_offer offer;
 };
 
-/* IEEE 802's first local experimental EtherType. Never sent to a peer without the offer. */
+/* IEEE 802's first local experimental EtherType. It is never sent without an offer. */
 #define IPOIB_TYPE_BUNDLE	0x88b5
 #define IPOIB_BUNDLE_DEFERRED	BIT(0)
 #define IPOIB_BUNDLE_MAX_LEN	(IPOIB_CM_RECEIVE_MTU - IPOIB_ENCAP_LEN)
 #define IPOIB_BUNDLE_MAX_SEGS	1024
-/* Below this, summing is cheaper than wrapping. */
+/* Below this length, computing the checksum costs less than deferring it. */
 #define IPOIB_DEFER_MIN_LEN	256
 
-/* Takes the place of the 4-byte IPoIB header. */
+/* This header takes the place of the 4-byte IPoIB header. */
 struct ipoib_bundle {
 	struct ipoib_encap encap;
 	__be16 type;
@@ -50,11 +50,11 @@ struct ipoib_bundle {
 
 /**
  * struct ipoib_layout - what the IP packet in a bundle says of itself
- * @transport: offset of its TCP or UDP header
- * @check: offset of the checksum field in that header
- * @headers: bytes that each segment repeats
- * @segments: how many it stands for
- * @gso_type: if it is more than one
+ * @transport: the offset of the TCP or UDP header
+ * @check: the offset of the checksum field in that header
+ * @headers: the length of the headers that each segment repeats
+ * @segments: how many packets the bundle stands for
+ * @gso_type: the SKB_GSO_* bits, if there is more than one segment
  */
 struct ipoib_layout {
 	u8 transport;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* One connection, from its REQ until its QP has drained. */
 #ifndef IPOIB_CONN_H
 #define IPOIB_CONN_H
 
@@ -8,24 +9,27 @@
 #include "rc.h"
 
 struct ipoib_conn;
+struct seq_file;
 
-/* How a connection reports to its owner. All run under the control mutex. */
+/**
+ * struct ipoib_conn_ops - how a connection reports to its owner, under the worker mutex
+ * @admit: Decide on a received REQ, and return IPOIB_EV_ACCEPT or IPOIB_EV_REFUSE.
+ * @changed: The state has changed. A closed connection is gone after this call.
+ * @wants_more_conns: Bulk flows compete for the connection.
+ */
 struct ipoib_conn_ops {
-	/* Decides on a REQ: returns IPOIB_EV_ACCEPT or IPOIB_EV_REFUSE. */
 	enum ipoib_event (*admit)(struct ipoib_conn *conn);
-	/* The state has changed. A closed connection is gone after this call. */
 	void (*changed)(struct ipoib_conn *conn, enum ipoib_state from, enum ipoib_event cause);
-	/* Busy flows are sharing the connection. */
 	void (*wants_more_conns)(struct ipoib_conn *conn);
 };
 
 /**
- * struct ipoib_request - what a REQ was aimed at
- * @gid: the local GID it names
- * @port: the port it arrived on
- * @pkey: the partition it names
- * @bth_pkey: the partition it travelled in
- * @qp_type: the transport it asks for
+ * struct ipoib_request - what a received REQ was aimed at
+ * @gid: the local GID that it names
+ * @port: the port that it arrived on
+ * @pkey: the partition that it names
+ * @bth_pkey: the partition that it travelled in
+ * @qp_type: the transport that it asks for
  */
 struct ipoib_request {
 	union ib_gid gid;
@@ -36,35 +40,35 @@ struct ipoib_request {
 };
 
 /**
- * struct ipoib_conn - one connection, from REQ until its QP has drained
+ * struct ipoib_conn - one connection
  * @rc: the data path
- * @iface: owner
+ * @iface: the interface that the connection belongs to
  * @ops: the owner's policy
- * @id: in the IB CM
- * @service: fixed by the REQ
- * @active: we sent the REQ
+ * @id: the connection's ID in the IB CM
+ * @service: the service ID that the REQ names
+ * @active: we are the active side, which sent the REQ
  * @routed: the path leaves the subnet
- * @extra: it adds to the peer's connections, and replaces none
+ * @extra: the connection adds to those with its peer, and replaces none
  * @extended: both ends made the offer of bundle.h
  * @superseded: a newer connection has taken over our packets
- * @offered: the IPOIB_FEATURE_* that we named in the handshake
- * @generation: of our settings at that time
- * @state: changed by ipoib_conn_event() alone
+ * @offered: the IPOIB_EXT_* that we named in the handshake
+ * @generation: the generation of our settings at the handshake
+ * @state: changed by ipoib_conn_event() alone; may be read at any time
  * @since: jiffies when @state was entered; updated after the owner is told
- * @events: bitmap of events that the CM reported and the task has not handled
- * @remote_data: private data of the REQ or REP; written before the event is set
- * @rej_reason: of a REJ; written before the event is set
+ * @events: a bitmap of the events that the CM reported and the task has not handled
+ * @remote_data: the private data of the REQ or REP; written before its event is set
+ * @rej_reason: the reason in a REJ; written before its event is set
  * @notified: the first packet has been turned into an event
- * @path: while the REQ is being sent
+ * @path: the path record, while the REQ is being sent
  * @remote: the link address at the other end
- * @request: if the peer sent the REQ
- * @peer: NULL until admitted
- * @peer_node: in the peer's list
- * @node: in the interface's list
+ * @request: what the REQ was aimed at, if we are the passive side
+ * @flows: the peer's set of connections, or NULL until the connection is admitted
+ * @flows_node: the connection's entry in that set
+ * @node: for the owner's list of all connections
  * @task: handles events and deadlines
- * @free_work: once closed
+ * @free_work: frees the connection once it has closed
  *
- * Unless noted otherwise, fields belong to the control mutex.
+ * Only rc/ writes these fields, and unless noted it does so under the worker mutex.
  */
 struct ipoib_conn {
 	struct ipoib_rc rc;
@@ -88,19 +92,32 @@ struct ipoib_conn {
 	struct sa_path_rec *path;
 	struct ipoib_addr remote __aligned(4);
 	struct ipoib_request request;
-	struct ipoib_cm_peer *peer;
-	struct list_head peer_node;
+	struct ipoib_flows *flows;
+	struct list_head flows_node;
 	struct list_head node;
 	struct ipoib_task task;
 	struct ipoib_free_work free_work;
 };
 
-struct ipoib_conn *ipoib_conn_create(struct ipoib_iface *iface, const struct ipoib_conn_ops *ops,
-				     enum ipoib_service service, bool active);
+static inline bool ipoib_conn_sends(const struct ipoib_conn *conn)
+{
+	return ipoib_fsm_may_send(conn->service, conn->active);
+}
+
+static inline bool ipoib_conn_receives(const struct ipoib_conn *conn)
+{
+	return ipoib_fsm_may_receive(conn->service, conn->active);
+}
+
+struct ipoib_conn *ipoib_conn_create_active(struct ipoib_iface *iface,
+					    const struct ipoib_conn_ops *ops,
+					    enum ipoib_service service, bool extra);
+struct ipoib_conn *ipoib_conn_create_passive(struct ipoib_iface *iface,
+					     const struct ipoib_conn_ops *ops, struct ib_cm_id *id,
+					     const struct ib_cm_event *req);
 void ipoib_conn_open(struct ipoib_conn *conn, const struct ipoib_addr *to,
 		     struct sa_path_rec *path);
-void ipoib_conn_adopt(struct ipoib_conn *conn, struct ib_cm_id *id,
-		      const struct ib_cm_event *req);
 bool ipoib_conn_event(struct ipoib_conn *conn, enum ipoib_event event);
+void ipoib_conn_show(const struct ipoib_conn *conn, struct seq_file *file);
 
 #endif

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The counters, in the order of "ethtool -S". Whoever includes this defines
+ * The counters, in the order of "ethtool -S". A file that includes this defines
  * IPOIB_COUNTER(). Documentation/admin/configuration.rst explains each.
  */
 IPOIB_COUNTER(rx_packets)

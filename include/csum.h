@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The choice, for each packet, between the HCA's offloads and the CPU. */
 #ifndef IPOIB_CSUM_H
 #define IPOIB_CSUM_H
 
@@ -15,7 +16,7 @@ enum ipoib_csum_mode {
 
 #define IPOIB_OFFLOAD_CSUM	BIT(0)
 #define IPOIB_OFFLOAD_LSO	BIT(1)
-/* The two above hold for IPv6 too. Only the operator can vouch for that. */
+/* Both offloads work for IPv6 too. Verbs do not promise that, so only the operator sets it. */
 #define IPOIB_OFFLOAD_IPV6	BIT(2)
 
 /* What a packet still needs before it can leave. */
@@ -25,8 +26,8 @@ enum ipoib_tx_plan {
 	IPOIB_TX_HW_LSO,
 	IPOIB_TX_SW_CSUM,
 	IPOIB_TX_SW_SEGMENT,
-	IPOIB_TX_BUNDLE,	/* wrapped, with a checksum of the whole */
-	IPOIB_TX_DEFER,		/* wrapped, with none */
+	IPOIB_TX_BUNDLE,	/* a bundle with a checksum of the whole message */
+	IPOIB_TX_DEFER,		/* a bundle with no checksum */
 };
 
 /* Why the stack need not verify a received packet. */
@@ -36,7 +37,7 @@ enum ipoib_rx_trust {
 	IPOIB_RX_BYPASSED,
 };
 
-/* The adapter's help that one packet may use. No adapter has any for RC. */
+/* Returns the offloads that one packet may use. No HCA has any for RC. */
 static inline unsigned int ipoib_csum_usable(unsigned int offloads, enum ipoib_csum_mode mode,
 					     bool over_rc)
 {
@@ -45,11 +46,11 @@ static inline unsigned int ipoib_csum_usable(unsigned int offloads, enum ipoib_c
 
 /**
  * ipoib_ip_protocol - recognise a whole, unfragmented IP packet
- * @type: from its IPoIB header
- * @packet: from the network header on; untrusted
- * @readable: bytes at @packet
- * @len: of all of it
- * @transport: set to the length of its IP header, which may exceed @readable
+ * @type: the EtherType in the IPoIB header
+ * @packet: the untrusted packet, from its network header on
+ * @readable: how many bytes can be read at @packet
+ * @len: the length of the whole packet
+ * @transport: set to the length of the IP header, which may exceed @readable
  *
  * Return: the protocol of what follows that header, or 0.
  */

@@ -1,126 +1,151 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The table of destinations, and the packets that wait for one. */
 #ifndef IPOIB_DEST_H
 #define IPOIB_DEST_H
 
-#include <linux/rhashtable.h>
+#include <linux/rhashtable-types.h>
 #include <linux/skbuff.h>
 
-#include "worker.h"
-#include "wire.h"
+#include "iface.h"
 
-struct ipoib_iface;
+struct ipoib_ah;
+struct ipoib_dest;
+
+enum ipoib_dest_kind {
+	IPOIB_PEERS,
+	IPOIB_GROUPS,
+	IPOIB_NR_DEST_KINDS
+};
 
 /**
- * struct ipoib_dest - what peers and groups have in common
- * @hash: in the table
- * @addr: the key: the link address with its flags zeroed
- * @ah: how to reach it by UD; written under the control mutex
- * @used: jiffies of the latest packet sent to it
- * @epoch: the table's epoch when it was last looked at; under the control mutex
- * @flags: of the link address that a recent packet was sent to
- * @no_listeners: a group that nobody listens to; written under the control mutex
- * @has_pending: @pending has packets, or its last is on its way; written under the hold lock
- * @pending: packets that wait for a route; under the hold lock
- * @pending_bytes: their true size; under the hold lock
- * @error: the last thing that went wrong, in one word; under the control mutex
- * @iface: owner
+ * struct ipoib_dest_ops - what the owner of a kind of destination provides
+ * @run: the function of the destination's task
+ * @evictable: Tell whether the destination may be removed to make room for another.
+ * @evict: Remove the destination, through ipoib_dest_remove().
+ * @free: Free the object around the destination; runs in deferred free.
+ */
+struct ipoib_dest_ops {
+	void (*run)(struct ipoib_task *task);
+	bool (*evictable)(struct ipoib_dest *dest);
+	void (*evict)(struct ipoib_dest *dest);
+	void (*free)(struct ipoib_dest *dest);
+};
+
+/**
+ * struct ipoib_dest - what peers and groups have in common; only sa/dest.c writes it
+ * @hash: the entry in the hash table
+ * @addr: the key, which is the link address with its flags zeroed
+ * @sa_epoch: the link's sa_epoch when the task last looked; under the worker mutex
+ * @ah: the address handle for datagrams, or NULL; written under the worker mutex
+ * @used: jiffies of the latest packet sent to the destination
+ * @flags: the flags of the link address that a recent packet was sent to
+ * @has_pending: @pending has packets, or its last is being sent; written under the pending lock
+ * @removed: the destination has left the table; under the table's lock
+ * @pending_bytes: the sum of truesize over @pending; under the pending lock
+ * @pending: the packets that wait for a path, a connection or room; under the pending lock
+ * @error: the last thing that went wrong, in one word; under the worker mutex
+ * @iface: the interface that the destination belongs to
+ * @ops: the owner's operations
  * @task: the peer's or group's own work
- * @node: in the set of its kind; under the table's lock
- * @ready: in the table's ready list; under the table's lock
- * @removed: can no longer become ready; under the table's lock
- * @free_work: after removal
+ * @node: the entry in the list of its kind; under the table's lock
+ * @ready: the entry in the list of destinations to resume; under the table's lock
+ * @free_work: frees the destination after its removal
  */
 struct ipoib_dest {
 	struct rhash_head hash;
 	struct ipoib_addr addr;
+	unsigned int sa_epoch;
 	struct ipoib_ah __rcu *ah;
 	unsigned long used;
-	unsigned int epoch;
 	u8 flags;
-	bool no_listeners;
 	bool has_pending;
-	struct sk_buff_head pending;
+	bool removed;
 	unsigned int pending_bytes;
+	struct sk_buff_head pending;
 	char error[16];
 	struct ipoib_iface *iface;
+	const struct ipoib_dest_ops *ops;
 	struct ipoib_task task;
 	struct list_head node;
 	struct list_head ready;
-	bool removed;
 	struct ipoib_free_work free_work;
 };
 
 /**
- * struct ipoib_dest_set - all peers, or all groups
- * @list: only a holder of the control mutex removes from it
- * @count: of @list
- * @limit: above which @evict is kicked
- * @evict: makes room
+ * struct ipoib_dest_cache - one CPU's latest lookup of a peer
+ * @addr: the link address that was looked up, with its flags
+ * @dest: the peer that was found
+ * @removals: the interface's dest_removals before the lookup; @dest is valid while it is current
  */
-struct ipoib_dest_set {
-	struct list_head list;
-	unsigned int count;
-	unsigned int limit;
-	struct ipoib_task evict;
-};
-
-/**
- * struct ipoib_dests - an interface's destinations
- * @table: by link address; read under RCU
- * @removals: from @table, each counted before its grace period; under @lock
- * @epoch: grows when the SA may have changed its mind; under the control mutex
- * @pending_lock: guards all held packets; never taken while a route is in place
- * @pending_bytes: their true size
- * @lock: guards the lists
- * @peers: unicast destinations
- * @groups: multicast destinations
- * @ready: destinations whose held packets should be tried again
- * @release: tries them
- */
-struct ipoib_dests {
-	struct rhashtable table;
+struct ipoib_dest_cache {
+	struct ipoib_addr addr;
+	struct ipoib_dest *dest;
 	unsigned long removals;
-	unsigned int epoch;
-	spinlock_t pending_lock;	/* see above */
-	unsigned int pending_bytes;
-	spinlock_t lock;	/* see above */
-	struct ipoib_dest_set peers;
-	struct ipoib_dest_set groups;
-	struct list_head ready;
-	struct ipoib_task release;
 };
 
-int ipoib_dests_create(struct ipoib_iface *iface, void (*release)(struct ipoib_task *task));
-void ipoib_dests_destroy(struct ipoib_iface *iface);
-struct ipoib_dest *ipoib_dests_next(struct ipoib_iface *iface, struct ipoib_dest_set *set,
-				    struct ipoib_dest *prev);
-void ipoib_dests_trim(struct ipoib_iface *iface, struct ipoib_dest_set *set,
-		      bool (*evictable)(struct ipoib_dest *dest),
-		      void (*evict)(struct ipoib_dest *dest));
-struct ipoib_dest *ipoib_dests_pop_ready(struct ipoib_iface *iface);
+/* Sends or drops a pending packet. Returns what has to go on waiting, as a list, or NULL. */
+typedef struct sk_buff *ipoib_send_fn(struct ipoib_dest *dest, struct sk_buff *skb, void *context);
 
+#define ipoib_for_each_dest(dest, iface, kind) \
+	for (dest = NULL; (dest = ipoib_dest_next(iface, kind, dest));)
+
+int ipoib_dests_create(struct ipoib_iface *iface, void (*resume)(struct ipoib_dest *dest));
+void ipoib_dests_destroy(struct ipoib_iface *iface);
+struct ipoib_dest *ipoib_dest_next(struct ipoib_iface *iface, enum ipoib_dest_kind kind,
+				   struct ipoib_dest *prev);
+
+void ipoib_dest_key(const struct ipoib_iface *iface, const struct ipoib_addr *addr,
+		    struct ipoib_addr *key);
 struct ipoib_dest *ipoib_dest_find(struct ipoib_iface *iface, const struct ipoib_addr *key);
 struct ipoib_dest *ipoib_dest_find_rcu(struct ipoib_iface *iface, const struct ipoib_addr *key);
+struct ipoib_dest *ipoib_dest_fill_cache(struct ipoib_iface *iface, struct ipoib_dest_cache *cache,
+					 const struct ipoib_addr *addr);
 struct ipoib_dest *ipoib_dest_insert(struct ipoib_iface *iface, struct ipoib_dest *dest,
 				     const struct ipoib_addr *key,
-				     void (*run)(struct ipoib_task *task));
-void ipoib_dest_remove(struct ipoib_dest *dest, void (*free)(struct ipoib_free_work *free_work));
+				     const struct ipoib_dest_ops *ops);
+void ipoib_dest_remove(struct ipoib_dest *dest);
 void ipoib_dest_touch(struct ipoib_dest *dest, u8 flags);
+bool ipoib_dest_new_sa_epoch(struct ipoib_dest *dest);
+__printf(2, 3) void ipoib_dest_set_error(struct ipoib_dest *dest, const char *fmt, ...);
 void ipoib_dest_set_sa_error(struct ipoib_dest *dest, const char *request, int err);
-void ipoib_dest_set_ah(struct ipoib_dest *dest, struct ipoib_ah *ah);
+int ipoib_dest_set_ah(struct ipoib_dest *dest, struct rdma_ah_attr *attr);
+void ipoib_dest_clear_ah(struct ipoib_dest *dest);
 
 void ipoib_dest_enqueue(struct ipoib_dest *dest, struct sk_buff *skb, bool urgent);
-void ipoib_dest_enqueue_head(struct ipoib_dest *dest, struct sk_buff_head *packets);
-struct sk_buff *ipoib_dest_dequeue(struct ipoib_dest *dest);
-void ipoib_dest_wake(struct ipoib_dest *dest);
 void ipoib_dest_requeue(struct ipoib_dest *dest, struct sk_buff_head *packets);
+void ipoib_dest_drain(struct ipoib_dest *dest, ipoib_send_fn *send, void *context);
+void ipoib_dest_wake(struct ipoib_dest *dest);
 void ipoib_dest_purge(struct ipoib_dest *dest);
 
-#define ipoib_dest_set_error(dest, ...) snprintf((dest)->error, sizeof((dest)->error), __VA_ARGS__)
+/*
+ * Looks up a link address for the data path, with BHs off. A packet is looked up to pick its
+ * queue and again to send it, and the next one often goes the same way. A removal that is not
+ * counted yet still has a grace period ahead, so a cached peer is as safe as one from the table.
+ */
+static inline struct ipoib_dest *ipoib_dest_find_cached(struct ipoib_iface *iface,
+							struct ipoib_dest_cache *cache,
+							const struct ipoib_addr *addr)
+{
+	if (likely(!memcmp(addr, &cache->addr, sizeof(*addr)) &&
+		   cache->removals == READ_ONCE(iface->dest_removals)))
+		return cache->dest;
+	return ipoib_dest_fill_cache(iface, cache, addr);
+}
+
+static inline void ipoib_dest_set_flags(struct ipoib_dest *dest, u8 flags)
+{
+	WRITE_ONCE(dest->flags, flags);
+}
 
 static inline bool ipoib_dest_has_pending(const struct ipoib_dest *dest)
 {
 	return READ_ONCE(dest->has_pending);
+}
+
+/* Returns the error column of the debugfs tables. */
+static inline const char *ipoib_dest_error(const struct ipoib_dest *dest)
+{
+	return dest->error[0] ? dest->error : "-";
 }
 
 #endif

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The decisions of connected mode, as pure functions. */
 #ifndef IPOIB_FSM_H
 #define IPOIB_FSM_H
 
 #include "wire.h"
 
 enum ipoib_state {
-	IPOIB_ST_IDLE,		/* ours, REQ not yet sent */
+	IPOIB_ST_IDLE,		/* Our REQ has not been sent yet. */
 	IPOIB_ST_REQ_SENT,
-	IPOIB_ST_ABANDONED,	/* ours, lost to a crossing REQ, awaiting its answer */
+	IPOIB_ST_ABANDONED,	/* Our REQ lost to a crossing one, and awaits its answer. */
 	IPOIB_ST_REQ_RCVD,
 	IPOIB_ST_REP_SENT,
 	IPOIB_ST_ESTABLISHED,
@@ -18,20 +19,20 @@ enum ipoib_state {
 
 /* Events that are pending together are handled in this order. */
 enum ipoib_event {
-	IPOIB_EV_OPEN,		/* we want this connection */
-	IPOIB_EV_ACCEPT,	/* we take the peer's REQ */
-	IPOIB_EV_REFUSE,	/* we will not, or cannot, take its REQ or REP */
-	IPOIB_EV_YIELD,		/* its REQ beat ours */
+	IPOIB_EV_OPEN,		/* We want this connection. */
+	IPOIB_EV_ACCEPT,	/* We take the peer's REQ. */
+	IPOIB_EV_REFUSE,	/* We will not, or cannot, take the peer's REQ or REP. */
+	IPOIB_EV_YIELD,		/* The peer's REQ beat ours. */
 	IPOIB_EV_REP,
-	IPOIB_EV_RTU,		/* or the CM's word that none is needed */
-	IPOIB_EV_DATA,		/* a first packet */
+	IPOIB_EV_RTU,		/* An RTU came, or the CM says that none is needed. */
+	IPOIB_EV_DATA,		/* The first packet came. */
 	IPOIB_EV_REJ,
 	IPOIB_EV_DREQ,
 	IPOIB_EV_DREP,
-	IPOIB_EV_TIMEOUT,	/* the CM ran out of retries */
-	IPOIB_EV_ERROR,		/* the QP failed */
-	IPOIB_EV_CLOSE,		/* close and await the answer */
-	IPOIB_EV_ABORT,		/* close now */
+	IPOIB_EV_TIMEOUT,	/* The CM ran out of retries. */
+	IPOIB_EV_ERROR,		/* The QP failed. */
+	IPOIB_EV_CLOSE,		/* Close, and await the answer. */
+	IPOIB_EV_ABORT,		/* Close now. */
 	IPOIB_NR_EVENTS
 };
 
@@ -41,7 +42,7 @@ enum ipoib_action {
 	IPOIB_DO_REP,
 	IPOIB_DO_RTU,
 	IPOIB_DO_REJ,
-	IPOIB_DO_NOTIFY,	/* tell the CM that data stands in for the RTU */
+	IPOIB_DO_NOTIFY,	/* Tell the CM that data stands in for the RTU. */
 	IPOIB_DO_DREQ,
 	IPOIB_DO_DREP,
 };
@@ -60,8 +61,8 @@ enum ipoib_verdict {
 /* What a failed attempt to connect tells us about the next one. */
 enum ipoib_retry {
 	IPOIB_RETRY_BACKOFF,
-	IPOIB_RETRY_LEGACY,	/* at once, on the legacy service ID */
-	IPOIB_RETRY_AFTER_PEER,	/* its own REQ is probably on the way */
+	IPOIB_RETRY_LEGACY,	/* Try the legacy service ID at once. */
+	IPOIB_RETRY_AFTER_PEER,	/* The peer's own REQ is probably on the way. */
 };
 
 extern const char *const ipoib_state_names[IPOIB_NR_STATES];

@@ -1,102 +1,183 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The interface: one member for each part of the driver. */
+/*
+ * The interface as every layer sees it: its port, its settings, its place on the fabric,
+ * and a pointer to each part's own state. Only netdev/ writes the first three.
+ */
 #ifndef IPOIB_IFACE_H
 #define IPOIB_IFACE_H
 
 #include <linux/netdevice.h>
+#include <rdma/ib_verbs.h>
 
-#include "announce.h"
-#include "carrier.h"
-#include "cm.h"
-#include "log.h"
-#include "link.h"
-#include "mcast.h"
-#include "pmtu.h"
-#include "params.h"
-#include "port.h"
-#include "skb.h"
-#include "stats.h"
-#include "xmit.h"
-#include "ud.h"
+#include "csum.h"
+#include "wire.h"
+#include "worker.h"
+
+/**
+ * struct ipoib_port - an InfiniBand port, fixed for as long as its HCA is present
+ * @ibdev: the HCA
+ * @num: the port's number on the HCA
+ * @pd: the protection domain of every queue on the port
+ * @sa_client: the module's handle for requests to the SA
+ * @mad_agent: the agent for the SA requests that the IB core cannot make
+ * @offloads: the IPOIB_OFFLOAD_* that the port's UD QPs can be trusted with
+ * @max_ud_mtu: the IP MTU of the largest datagram that the port can carry
+ * @has_srq: the HCA has shared receive queues
+ * @receive_mtu: the Receive MTU that we offer in a handshake; 0 without connected mode
+ */
+struct ipoib_port {
+	struct ib_device *ibdev;
+	u32 num;
+	struct ib_pd *pd;
+	struct ib_sa_client *sa_client;
+	struct ib_mad_agent *mad_agent;
+	unsigned int offloads;
+	unsigned int max_ud_mtu;
+	bool has_srq;
+	unsigned int receive_mtu;
+};
+
+/* An interrupt waits for this many completions or microseconds. Zeros turn that off. */
+struct ipoib_moderation {
+	u16 frames;
+	u16 usecs;
+};
+
+/**
+ * struct ipoib_config - what the operator has set
+ * @mode: IPOIB_MODE_DATAGRAM or IPOIB_MODE_CONNECTED
+ * @csum_mode: who computes and verifies checksums
+ * @offloads: the port's IPOIB_OFFLOAD_*, and any that the operator has added
+ * @umcast: stay out of the groups that a program on this port has joined
+ * @rx_budget: how many receive buffers all connections may have together
+ * @exts: the IPOIB_EXT_* that connections may use
+ * @nr_channels: how many channels take new connections
+ * @max_channels: how many channels exist; fixed at registration
+ * @generation: grows when @exts or @nr_channels changes, which outdates every connection
+ * @generation_start: jiffies when @generation last grew
+ * @send_depth: the size of the datagram TX ring from the link's next start
+ * @recv_depth: the size of the datagram RX ring from the link's next start
+ * @moderation: the interrupt moderation of every CQ
+ *
+ * All fields are written under rtnl, and those from @exts on under the worker mutex too.
+ * The data path reads them with READ_ONCE().
+ */
+struct ipoib_config {
+	int mode;
+	enum ipoib_csum_mode csum_mode;
+	unsigned int offloads;
+	bool umcast;
+	unsigned int rx_budget;
+	unsigned int exts;
+	unsigned int nr_channels;
+	unsigned int max_channels;
+	unsigned int generation;
+	unsigned long generation_start;
+	unsigned int send_depth;
+	unsigned int recv_depth;
+	struct ipoib_moderation moderation;
+};
+
+/**
+ * struct ipoib_link_attr - where the interface sits on the fabric
+ * @started: the datagram back end runs and groups are being joined
+ * @ready: the link has carrier, so packets may be sent
+ * @addr: our link address
+ * @broadcast: the link address of the broadcast group
+ * @pkey: our P_Key, with the full-membership bit set
+ * @pkey_index: the index of @pkey in the port's P_Key table
+ * @gid_index: the index of our GID in the port's GID table
+ * @lid: the port's LID
+ * @sm_lid: the LID at which the SA answers
+ * @sm_sl: the service level towards the SA
+ * @traffic_class: the broadcast group's traffic class, which our paths share
+ * @mtu: the IP MTU of a datagram, which the broadcast group dictates
+ * @sa_epoch: grows whenever the SA's earlier answers may no longer hold
+ *
+ * netdev/link.c writes these under the worker mutex. The fields from @addr to @lid change
+ * only while the link is not started, so the data path reads them without a lock.
+ */
+struct ipoib_link_attr {
+	bool started;
+	bool ready;
+	struct ipoib_addr addr;
+	struct ipoib_addr broadcast;
+	u16 pkey;
+	u16 pkey_index;
+	u8 gid_index;
+	u32 lid;
+	u32 sm_lid;
+	u8 sm_sl;
+	u8 traffic_class;
+	unsigned int mtu;
+	unsigned int sa_epoch;
+};
+
+/* What any layer can report to the link. */
+enum ipoib_link_event {
+	IPOIB_LINK_CHANGED,	/* The port or the broadcast group may have changed. */
+	IPOIB_LINK_RESTART,	/* No path, group or connection can be trusted. */
+	IPOIB_LINK_BROKEN,	/* The same, through a fault of the HCA that may recur. */
+	IPOIB_LINK_NEW_SM,	/* Paths may have moved, and failed requests may now work. */
+};
 
 /**
  * struct ipoib_iface - one IPoIB interface
- * @netdev: its face to the stack
- * @port: owner
- * @parent: the port's first interface, if this is a child
- * @from_sysfs: a child that was made through sysfs
- * @delete_pending: a child that the port's work is about to delete; under rtnl
- * @umcast: keep out of groups that a program on this port has joined
- * @stats: counters
- * @burst: of the CPU; used with BHs off
- * @mode: IPOIB_MODE_*; written under rtnl, read once per packet
- * @csum_mode: read once per packet
- * @exts: IPOIB_FEATURE_* that the operator allows; written under the control mutex
- * @offloads: the port's, and any that the operator has added; written under rtnl
- * @nr_channels: lanes that take new connections; written under the control mutex
- * @max_channels: how many of @channels are set up
- * @moderation: for every CQ; under the control mutex
- * @link: address and carrier
- * @carrier: why there is none
- * @announce: tells peers where we are
- * @dests: peers and groups
- * @ud: datagrams
- * @rx_budget: for the receive buffers of all connections
- * @cm: listeners and connections
- * @mcast: group membership
- * @path_queries: limits those outstanding at the SA
- * @too_big: ICMP errors to send
- * @worker: runs the tasks of all the above
- * @history: recent events
- * @debugfs: its directory; under rtnl
- * @node: in the port's list
- * @channels: resources of the connections; lane n sends on TX queue n + 1
+ * @netdev: the interface as the stack knows it
+ * @port: the port that it is on
+ * @config: its settings
+ * @link: its place on the fabric
+ * @stats: the counters, in lib/stats.c
+ * @history: the recent events, in lib/log.c
+ * @rx_buffers: how much of the RX budget is in use, in queue/rxring.c
+ * @ud: the datagram back end; see ud.h
+ * @channels: an array of @config.max_channels, in rc/channel.c
+ * @ahs: the address handles that await destruction, in sa/ah.c
+ * @path_queries: the limiter of path queries, in sa/path.c
+ * @dests: the table of peers and groups, in sa/dest.c
+ * @dest_removals: how many destinations have left that table, in sa/dest.c
+ * @cm: the listeners and connections, in ipoib_cm.c
+ * @mcast: the multicast state, in ipoib_mcast.c
+ * @pmtu: the ICMP errors to send, in xmit/pmtu.c
+ * @burst: each CPU's packets that await a doorbell, in xmit/xmit.c
+ * @link_events: a bitmap of enum ipoib_link_event; see ipoib_link_notify()
+ * @link_task: the task that handles @link_events, in netdev/link.c
+ * @worker: runs the tasks of every part
+ *
+ * A part is stopped in ndo_uninit, but the stack may call in until the net_device's
+ * destructor runs, so the part's memory stays until then.
  */
 struct ipoib_iface {
 	struct net_device *netdev;
-	struct ipoib_port *port;
-	struct ipoib_iface *parent;
-	bool from_sysfs;
-	bool delete_pending;
-	bool umcast;
+	const struct ipoib_port *port;
+	struct ipoib_config config;
+	struct ipoib_link_attr link;
+
 	struct ipoib_stats __percpu *stats;
+	struct ipoib_history *history;
+	atomic_t rx_buffers;
+	struct ipoib_ud *ud;
+	struct ipoib_channel *channels;
+	struct ipoib_ahs *ahs;
+	struct ipoib_limiter *path_queries;
+	struct ipoib_dests *dests;
+	unsigned long dest_removals;
+	struct ipoib_cm *cm;
+	struct ipoib_mcast *mcast;
+	struct ipoib_pmtu *pmtu;
 	struct ipoib_burst __percpu *burst;
-	int mode;
-	enum ipoib_csum_mode csum_mode;
-	unsigned int exts;
-	unsigned int offloads;
-	unsigned int nr_channels;
-	unsigned int max_channels;
-	struct ipoib_moderation moderation;
-	struct ipoib_link link;
-	struct ipoib_carrier carrier;
-	struct ipoib_announce announce;
-	struct ipoib_dests dests;
-	struct ipoib_ud ud;
-	struct ipoib_rx_budget rx_budget;
-	struct ipoib_cm cm;
-	struct ipoib_mcast mcast;
-	struct ipoib_limiter path_queries;
-	struct ipoib_pmtu too_big;
+
+	unsigned long link_events;
+	struct ipoib_task link_task;
 	struct ipoib_worker worker;
-	struct ipoib_history history;
-	struct dentry *debugfs;
-	struct list_head node;
-	struct ipoib_channel channels[];
 };
 
-/* Under rtnl. @of is first in its port's list, and its children are the rest. */
-#define ipoib_for_each_child(child, of)						\
-	for (child = list_next_entry(of, node);					\
-	     !(of)->parent && !list_entry_is_head(child, &(of)->port->ifaces, node);	\
-	     child = list_next_entry(child, node))
-
-#define ipoib_for_each_channel(channel, iface) \
-	for (channel = (iface)->channels; channel < (iface)->channels + (iface)->max_channels; channel++)
-
+/* The private area starts with a struct rdma_netdev, as it does when an HCA's driver owns it. */
 static inline struct ipoib_iface *ipoib_iface(const struct net_device *netdev)
 {
-	return netdev_priv(netdev);
+	const struct rdma_netdev *rn = netdev_priv(netdev);
+
+	return rn->clnt_priv;
 }
 
 static inline struct ipoib_iface *ipoib_task_iface(const struct ipoib_task *task)
@@ -109,16 +190,11 @@ static inline void ipoib_assert_worker(struct ipoib_iface *iface)
 	lockdep_assert_held(&iface->worker.mutex);
 }
 
-static inline void __ipoib_tx_drop(struct ipoib_iface *iface, struct sk_buff *skb,
-				   enum ipoib_counter reason)
+/* May be called from any context. */
+static inline void ipoib_link_notify(struct ipoib_iface *iface, enum ipoib_link_event event)
 {
-	ipoib_count_drop(iface, IPOIB_STAT_tx_dropped, reason);
-	dev_kfree_skb_any(skb);
+	set_bit(event, &iface->link_events);
+	ipoib_task_schedule(&iface->link_task);
 }
-
-#define ipoib_tx_drop(iface, skb, reason) \
-	__ipoib_tx_drop(iface, skb, IPOIB_STAT_tx_drop_##reason)
-#define ipoib_rx_drop(iface, reason) \
-	ipoib_count_drop(iface, IPOIB_STAT_rx_dropped, IPOIB_STAT_rx_drop_##reason)
 
 #endif

@@ -1,44 +1,40 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Multicast groups. Unless noted, these functions run under the worker mutex. */
 #ifndef IPOIB_MCAST_H
 #define IPOIB_MCAST_H
 
-#include "attach.h"
-#include "join.h"
+#include <rdma/ib_sa.h>
 
-struct ipoib_group;
+#include "dest.h"
+
+struct seq_file;
 
 /**
- * struct ipoib_mcast - an interface's multicast state, under the control mutex
- * @broadcast: the broadcast group, while the link is started
- * @bcast_joined: it has been joined since then, so @link is valid
- * @link: its record, which defines the link (RFC 4391 section 5)
- * @error: why the latest join of it failed, or 0
- * @failures: counts those
- * @scan: counts readings of the stack's address list
- * @sync: reads that list
- * @listeners: limits the joins of groups that we listen to, other than @broadcast
- * @senders: the same for the rest, so that a flood of those delays no listener
- * @attachments: of the UD QP
+ * struct ipoib_broadcast - what is known of the broadcast group, which defines the link
+ * @joined: the group has been joined since the link started, so @rec is valid
+ * @rec: the group's record (RFC 4391 section 5)
+ * @error: why the latest join failed, or 0
+ * @failures: how many joins have failed
  */
-struct ipoib_mcast {
-	struct ipoib_group *broadcast;
-	bool bcast_joined;
-	struct ib_sa_mcmember_rec bcast_rec;
+struct ipoib_broadcast {
+	bool joined;
+	struct ib_sa_mcmember_rec rec;
 	int error;
 	unsigned int failures;
-	unsigned int scan;
-	struct ipoib_task sync;
-	struct ipoib_limiter listeners;
-	struct ipoib_limiter senders;
-	struct ipoib_attachments attachments;
 };
 
-void ipoib_mcast_init(struct ipoib_iface *iface);
+int ipoib_mcast_create(struct ipoib_iface *iface);
 void ipoib_mcast_destroy(struct ipoib_iface *iface);
 int ipoib_mcast_start(struct ipoib_iface *iface);
 void ipoib_mcast_stop(struct ipoib_iface *iface);
 void ipoib_mcast_retry(struct ipoib_iface *iface);
-void ipoib_mcast_set_umcast(struct ipoib_iface *iface, bool on);
+const struct ipoib_broadcast *ipoib_mcast_broadcast(struct ipoib_iface *iface);
+void ipoib_groups_show(struct ipoib_iface *iface, struct seq_file *file);
+
+/* These may be called from any context but hard IRQ. */
+void ipoib_mcast_schedule_sync(struct ipoib_iface *iface);
+struct ipoib_dest *ipoib_group_create(struct ipoib_iface *iface, const struct ipoib_addr *key);
+bool ipoib_mcast_has_no_listeners(struct ipoib_dest *dest);
 struct ipoib_ah *ipoib_mcast_all_routers_ah(struct ipoib_iface *iface, const struct sk_buff *skb);
 
 #endif

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Module parameters, and the reading of words that operators type. */
 #ifndef IPOIB_PARAMS_H
 #define IPOIB_PARAMS_H
 
@@ -9,7 +10,7 @@
 /* Kbuild defines IPOIB_NAME and IPOIB_IFNAME, which differ in the trial build. */
 #define IPOIB_KIND __stringify(IPOIB_NAME)
 
-/* Fixed once the module has loaded, except for the two debug levels. */
+/* These are fixed once the module has loaded, except for the two debug levels. */
 struct ipoib_params {
 	int send_queue_size;
 	int recv_queue_size;

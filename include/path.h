@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Path queries. */
 #ifndef IPOIB_PATH_H
 #define IPOIB_PATH_H
 
 #include <rdma/ib_sa.h>
 
 #include "dest.h"
+#include "limiter.h"
 
 enum ipoib_path_state {
 	IPOIB_PATH_IDLE,
@@ -13,27 +15,27 @@ enum ipoib_path_state {
 };
 
 /**
- * struct ipoib_path - the SA's way to one peer
+ * struct ipoib_path - the SA's path to one peer; only sa/path.c writes it
  * @dest: the peer
- * @rec: the latest good record, if @dest has an address handle
+ * @rec: the latest good record, which is valid if @dest has an address handle
  * @reversible: @rec may be used for a connection
- * @stale: ask again, and keep using @rec meanwhile
- * @one_way: the SA refused a reversible path, so the next query asks for any
- * @backoff: after failed queries
+ * @stale: the SA should be asked again, while @rec stays in use
+ * @one_way: the SA refused a reversible path, so the next query asks for any path
+ * @backoff: the delay after failed queries
  * @queried: jiffies of the latest query
- * @waiter: to make one
- * @lid: that of @rec; read at any time
- * @heard_lid: where the peer's latest multicast came from; written by NAPI
+ * @waiter: the entry among those that wait for the limiter of path queries
+ * @lid: the DLID of @rec; may be read at any time
+ * @heard_lid: the LID that the peer's latest multicast came from; written by NAPI
  * @refresh_requested: the peer may have moved; set from any context
- * @lock: guards the fields below it, which the SA's callback shares
- * @state: of the query
- * @query: while asking
- * @query_id: while asking
- * @status: once answered
- * @answer: once answered well
- * @answered: the callback has run
+ * @lock: guards what the SA's callback shares with the peer's task
+ * @state: the state of the query
+ * @query: the IB core's handle of an outstanding query
+ * @query_id: the IB core's ID of an outstanding query
+ * @status: the result of an answered query
+ * @answer: the record of an answered query, if @status is 0
+ * @answered: completed when the callback has run
  *
- * The fields down to @lid belong to the control mutex.
+ * The fields down to @lid are written under the worker mutex.
  */
 struct ipoib_path {
 	struct ipoib_dest *dest;
@@ -47,7 +49,7 @@ struct ipoib_path {
 	u32 lid;
 	u32 heard_lid;
 	bool refresh_requested;
-	spinlock_t lock;	/* see above */
+	spinlock_t lock;	/* guards the fields below */
 	enum ipoib_path_state state;
 	struct ib_sa_query *query;
 	int query_id;
@@ -56,11 +58,20 @@ struct ipoib_path {
 	struct completion answered;
 };
 
+int ipoib_path_queries_create(struct ipoib_iface *iface);
+void ipoib_path_queries_destroy(struct ipoib_iface *iface);
+
 void ipoib_path_init(struct ipoib_path *path, struct ipoib_dest *dest);
 void ipoib_path_stop(struct ipoib_path *path);
 void ipoib_path_destroy(struct ipoib_path *path);
-void ipoib_path_new_sm(struct ipoib_path *path);
-void ipoib_path_request_refresh(struct ipoib_path *path);
 void ipoib_path_run(struct ipoib_path *path, bool wanted);
+void ipoib_path_request_refresh(struct ipoib_path *path);
+void ipoib_path_heard(struct ipoib_path *path, u32 lid);
+
+/* Has the peer's task ask the SA again when it next runs; under the worker mutex. */
+static inline void ipoib_path_set_stale(struct ipoib_path *path)
+{
+	path->stale = true;
+}
 
 #endif

@@ -1,68 +1,88 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The data path of one connection, and the channels that connections share. */
 #ifndef IPOIB_RC_H
 #define IPOIB_RC_H
 
 #include "bundle.h"
-#include "channel.h"
+#include "rxring.h"
 #include "txring.h"
 
-/* Flows are hashed into this many. */
+/* Flows are hashed into this many buckets. */
 #define IPOIB_FLOW_BUCKETS 64
 
-/* How a packet is to be wrapped as it is posted. Until then it can still be rerouted. */
+/* The bundle header that a packet gets as it is posted. Until then it can still be rerouted. */
 struct ipoib_wrap {
 	struct ipoib_bundle bundle;
 	struct ipoib_layout layout;
 };
 
+/* A connection's entry among those that wait for their channel's CQE quota. */
+struct ipoib_cqe_waiter {
+	struct list_head node;
+	void (*grant)(struct ipoib_cqe_waiter *waiter);
+};
+
 /**
- * struct ipoib_rc - the RC QP of one connection
- * @channel: chosen by the owner before the QP is created
- * @qp: NULL until created
- * @mtu: IP MTU; set before packets may be sent
- * @exts: IPOIB_FEATURE_* agreed; set before packets may be sent or received
+ * struct ipoib_flow_meter - notices bulk flows that compete for one connection
+ * @active_flows: the buckets that have sent since the connection last paused for a second
+ * @bytes: how much each bucket has sent since it last reached 128 KiB
+ * @heavy_flows: the buckets that have sent 128 KiB. Cleared after a second in which none does.
+ * @heavy_switches: how often one of @heavy_flows sent another 128 KiB right after a different
+ *	bucket did. At four, we ask for one more connection.
+ * @last_heavy: the bucket that reached 128 KiB last
+ * @last_heavy_at: jiffies when it did
+ */
+struct ipoib_flow_meter {
+	DECLARE_BITMAP(active_flows, IPOIB_FLOW_BUCKETS);
+	unsigned int bytes[IPOIB_FLOW_BUCKETS];
+	DECLARE_BITMAP(heavy_flows, IPOIB_FLOW_BUCKETS);
+	unsigned int heavy_switches;
+	unsigned int last_heavy;
+	unsigned long last_heavy_at;
+};
+
+/**
+ * struct ipoib_rc - the RC QP of one connection; only rc/ writes these fields
+ * @channel: the channel that the QP completes on, chosen before the QP is created
+ * @channel_index: the number of @channel
+ * @qpn: the number of @qp, or 0; may be read at any time
+ * @qp: the QP, or NULL until it is created
+ * @mtu: the connection's IP MTU, set before packets may be sent
+ * @exts: the IPOIB_EXT_* that both ends agreed to, set before packets may be sent or received
  * @used: jiffies of the latest packet in either direction
- * @lock: guards the producer's side of @ring and the fields down to @halted
- * @ring: the send window; no slots if this end never sends
- * @window: slots of @ring that the QP has room for
- * @cqe_quota: slots of @ring that the lane's CQ has room for
- * @backlog: packets waiting for the window
- * @backlog_bytes: their true size
- * @active_flows: buckets that have sent since the connection last paused
- * @load: bytes of each bucket since it last counted as heavy
- * @heavy_flows: buckets that have done so since a second passed without any
- * @heavy_switches: times that one of those did again, after another
- * @heavy: the bucket that last did
- * @heavy_at: jiffies then
- * @halted: takes no more packets
- * @wants_more_conns: heavy buckets take turns; cleared by the owner
+ * @lock: serialises senders and send completions
+ * @txring: the sends; it has no descriptors if this end never sends
+ * @window: how many descriptors of @txring the QP has room for
+ * @cqe_quota: how many descriptors of @txring the channel's CQ has room for
+ * @backlog: the packets that wait for the window to open
+ * @backlog_bytes: the sum of truesize over @backlog
+ * @meter: the load of each flow bucket
+ * @halted: the connection takes no more packets
+ * @wants_more_conns: bulk flows compete for the connection; cleared when flows are spread anew
  * @failed: the QP is broken; never cleared
  * @heard: a packet has arrived; never cleared
- * @left_reset: the QP has left Reset
+ * @left_reset: the QP has left the Reset state
  * @receives: the peer may send to us
- * @task: kicked when @wants_more_conns, @failed or @heard is set
- * @waiter: in the lane's line for credits
- * @rxring: its own buffers, if the adapter has no SRQ
- * @last_wqe: the QP will take no more buffers from the SRQ
+ * @task: the task to schedule when @wants_more_conns, @failed or @heard is set
+ * @waiter: the connection's entry among those that wait for CQE quota
+ * @rxring: the connection's own receive buffers, if the HCA has no SRQ
+ * @last_wqe: completed when the QP will take no more buffers from the SRQ
  */
 struct ipoib_rc {
 	struct ipoib_channel *channel;
+	unsigned int channel_index;
+	u32 qpn;
 	struct ib_qp *qp;
 	unsigned int mtu;
 	u8 exts;
 	unsigned long used;
-	spinlock_t lock;	/* see above */
-	struct ipoib_txring ring;
+	spinlock_t lock;	/* guards the producer's side of @txring, and down to @halted */
+	struct ipoib_txring txring;
 	unsigned int window;
 	unsigned int cqe_quota;
 	struct sk_buff_head backlog;
 	unsigned int backlog_bytes;
-	DECLARE_BITMAP(active_flows, IPOIB_FLOW_BUCKETS);
-	unsigned int load[IPOIB_FLOW_BUCKETS];
-	DECLARE_BITMAP(heavy_flows, IPOIB_FLOW_BUCKETS);
-	unsigned int heavy_switches;
-	unsigned int heavy;
-	unsigned long heavy_at;
+	struct ipoib_flow_meter meter;
 	bool halted;
 	bool wants_more_conns;
 	bool failed;
@@ -75,15 +95,14 @@ struct ipoib_rc {
 	struct completion last_wqe;
 };
 
-void ipoib_rc_init(struct ipoib_rc *rc, struct ipoib_task *task);
-int ipoib_rc_create(struct ipoib_rc *rc, bool sends, bool receives, u16 pkey_index);
-void ipoib_rc_destroy(struct ipoib_rc *rc);
-int ipoib_rc_post_receives(struct ipoib_rc *rc);
-bool ipoib_rc_rxring_is_oversized(const struct ipoib_rc *rc, unsigned long idle);
-void ipoib_rc_halt(struct ipoib_rc *rc, struct sk_buff_head *unsent);
 bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb, const struct ipoib_wrap *wrap,
 		   unsigned int bucket);
-void ipoib_rc_read_active(struct ipoib_rc *rc, unsigned long *active_flows);
 void ipoib_rc_doorbell(struct ipoib_rc *rc);
+void ipoib_rc_halt(struct ipoib_rc *rc, struct sk_buff_head *unsent);
+
+int ipoib_channels_create(struct ipoib_iface *iface);
+void ipoib_channels_destroy(struct ipoib_iface *iface);
+void ipoib_channels_close_unused(struct ipoib_iface *iface);
+int ipoib_channels_moderate(struct ipoib_iface *iface, struct ipoib_moderation moderation);
 
 #endif

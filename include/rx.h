@@ -1,16 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* A received frame's way into the stack. */
 #ifndef IPOIB_RX_H
 #define IPOIB_RX_H
 
-#include "rxring.h"
+#include <rdma/ib_verbs.h>
 
 /**
  * struct ipoib_rx_info - what the transport knows of a received frame
- * @len: from its IPoIB header on
+ * @len: the length of the frame, from its IPoIB header on
  * @mtu: the most IP bytes that the sender was entitled to send
- * @pkt_type: PACKET_*
- * @csum_ok: the adapter vouches for the checksum
- * @exts: IPOIB_FEATURE_* of the connection
+ * @pkt_type: the PACKET_* value for the skb
+ * @csum_ok: the HCA has verified the checksum
+ * @exts: the IPOIB_EXT_* of the connection that the frame came on
  */
 struct ipoib_rx_info {
 	unsigned int len;
@@ -22,6 +23,7 @@ struct ipoib_rx_info {
 
 int ipoib_rx_module_init(void);
 void ipoib_rx_module_exit(void);
-unsigned int ipoib_rx_deliver(struct ipoib_rx_buf *buf, const struct ipoib_rx_info *info);
+void ipoib_rx_read_grh(const struct ib_wc *wc, struct ib_grh *grh);
+unsigned int ipoib_rx_deliver(const struct ib_wc *wc, const struct ipoib_rx_info *info);
 
 #endif

@@ -1,56 +1,64 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The receive buffers of one QP or SRQ. */
 #ifndef IPOIB_RXRING_H
 #define IPOIB_RXRING_H
 
-#include <rdma/ib_verbs.h>
+#include "cq.h"
 
-struct ipoib_cq;
-struct ipoib_iface;
-
-/* Buffers that a connected-mode queue starts with. */
+/* A connected-mode ring starts with this many buffers. */
 #define IPOIB_RXRING_START 16U
-/* A piece of a buffer is a page of an order below this. */
+/* Each fragment of a buffer is a page of an order below this. */
 #define IPOIB_RX_ORDERS (PAGE_ALLOC_COSTLY_ORDER + 1)
 
+struct ipoib_rxring;
+
 /**
- * struct ipoib_rxring - the buffers of one receive queue
- * @iface: owner of the counters
- * @cq: where the buffers complete
- * @qp: the queue, unless it is @srq
- * @srq: the queue, if it is shared
- * @pages: the size of each buffer, and the most pieces that it has
- * @datagram: each buffer starts with room for a GRH
- * @done: completion handler
- * @empty: from NAPI, once the adapter has refused every buffer. A connection's own queue
- *	needs none, as its sender will give up and connect again.
- * @floor: buffers to keep when idle; may be changed at any time
- * @ceiling: the most that it can hold
- * @pool: where pieces of each order come from; NULL until the queue is filled
- * @bufs: every buffer, posted or not
- * @count: their number
- * @target: what @count should be
- * @filled: the first buffers have been posted
- * @unposted: chain of buffers to post
- * @round: the channel's lap when a buffer last came back
- * @burst: buffers that came back in that lap
- * @peak: the largest burst since @reviewed
- * @reviewed: jiffies when @target was last compared with what is used
- * @busy: jiffies when the buffers above @floor were last needed
- *
- * The owner sets the fields down to @ceiling. The rest belong to NAPI from the
- * moment the queue is filled until the owner has shown that nothing can complete.
+ * struct ipoib_rxring_attr - what an RX ring's owner decides
+ * @cq: the CQ on which the buffers complete
+ * @qp: the QP that the buffers are posted to, unless there is an @srq
+ * @srq: the SRQ that the buffers are posted to, or NULL
+ * @pages: the size of each buffer in pages, which is also its most fragments
+ * @datagram: each buffer starts with room for a GRH, and is not part of the RX budget
+ * @ceiling: the most buffers that the receive queue can hold
+ * @done: the completion handler
+ * @empty: called from NAPI when the HCA has refused every buffer. A connection's own ring
+ *	needs no such handler, as its sender will give up and connect again.
  */
-struct ipoib_rxring {
-	struct ipoib_iface *iface;
+struct ipoib_rxring_attr {
 	struct ipoib_cq *cq;
 	struct ib_qp *qp;
 	struct ib_srq *srq;
 	unsigned int pages;
 	bool datagram;
+	unsigned int ceiling;
 	void (*done)(struct ib_cq *ibcq, struct ib_wc *wc);
 	void (*empty)(struct ipoib_rxring *rxring);
+};
+
+/**
+ * struct ipoib_rxring - the buffers of one receive queue
+ * @iface: the interface that receives the packets
+ * @attr: what the owner decided
+ * @floor: how many buffers the ring keeps when idle; see ipoib_rxring_set_floor()
+ * @pool: the page pool for fragments of each order; NULL until the ring is filled
+ * @bufs: every buffer, posted or not
+ * @count: the length of @bufs
+ * @target: the @count that recent bursts call for
+ * @filled: the first buffers have been posted
+ * @unposted: the chain of buffers that wait to be posted
+ * @round: the CQ's poll round in which a buffer last completed
+ * @burst: how many buffers completed in @round
+ * @peak: the largest @burst since @reviewed
+ * @reviewed: jiffies when @target was last compared with @peak
+ * @busy: jiffies when the buffers above @floor were last needed
+ *
+ * The fields from @pool on belong to NAPI from the moment the ring is filled until the
+ * owner has made sure that nothing more can complete.
+ */
+struct ipoib_rxring {
+	struct ipoib_iface *iface;
+	struct ipoib_rxring_attr attr;
 	unsigned int floor;
-	unsigned int ceiling;
 	struct page_pool *pool[IPOIB_RX_ORDERS];
 	struct list_head bufs;
 	unsigned int count;
@@ -64,42 +72,18 @@ struct ipoib_rxring {
 	unsigned long busy;
 };
 
-/* An interface's connected-mode buffers. Only a queue at its floor may exceed @limit. */
-struct ipoib_rx_budget {
-	atomic_t used;
-	unsigned int limit;
-};
-
-/* A receive request that is built once and reposted with fresh pieces. */
-struct ipoib_rx_buf {
-	struct ib_cqe cqe;
-	struct ipoib_rxring *rxring;
-	struct list_head node;
-	struct ib_recv_wr wr;
-	struct ib_grh *grh;
-	struct page **page;
-	struct ib_sge sge[];
-};
-
-static inline struct ipoib_rx_buf *ipoib_rx_buf_of(const struct ib_wc *wc)
+/* May be called at any time. NAPI follows a raised floor in ipoib_rxring_top_up(). */
+static inline void ipoib_rxring_set_floor(struct ipoib_rxring *rxring, unsigned int floor)
 {
-	return container_of(wc->wr_cqe, struct ipoib_rx_buf, cqe);
+	WRITE_ONCE(rxring->floor, min(floor, rxring->attr.ceiling));
 }
 
-/* The scatter entries of the pieces, past that of the GRH. */
-static inline struct ib_sge *ipoib_rx_page_sge(struct ipoib_rx_buf *buf)
-{
-	return buf->sge + buf->rxring->datagram;
-}
-
+void ipoib_rxring_init(struct ipoib_rxring *rxring, const struct ipoib_rxring_attr *attr);
 int ipoib_rxring_fill(struct ipoib_rxring *rxring);
 void ipoib_rxring_release(struct ipoib_rxring *rxring);
 bool ipoib_rxring_is_oversized(const struct ipoib_rxring *rxring, unsigned long idle);
 void ipoib_rxring_top_up(struct ipoib_rxring *rxring);
+void ipoib_rxring_recycle(const struct ib_wc *wc);
 void ipoib_rxring_repost(struct ipoib_cq *cq);
-void ipoib_rx_recycle(struct ipoib_rx_buf *buf);
-bool ipoib_rx_take_pages(struct ipoib_rx_buf *buf, struct sk_buff *skb, unsigned int skip,
-			 unsigned int len);
-void ipoib_rx_read_grh(struct ipoib_rx_buf *buf, struct ib_grh *grh);
 
 #endif

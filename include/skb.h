@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* An outgoing packet's ties to its socket. */
 #ifndef IPOIB_SKB_H
 #define IPOIB_SKB_H
 
@@ -8,10 +9,10 @@
 struct sk_buff *ipoib_skb_copy(struct sk_buff *skb);
 
 /*
- * For a packet whose fate depends on one destination. A connected socket stays
- * charged and so throttles itself. Any other, such as the kernel's own for
- * ICMP, has more destinations, which this one must not block. Other destructors
- * than sock_wfree() may hand the packet's pages back to a program.
+ * Uncharges the socket of a packet whose fate depends on one destination. A connected
+ * socket stays charged and so throttles itself. Any other socket, such as the kernel's own
+ * for ICMP, has more destinations, which this one must not block. A destructor other than
+ * sock_wfree() may hand the packet's pages back to a program, and so is not run early.
  */
 static inline void ipoib_skb_orphan_unconnected(struct sk_buff *skb)
 {

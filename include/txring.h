@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The sends of one QP. */
 #ifndef IPOIB_TXRING_H
 #define IPOIB_TXRING_H
 
@@ -9,7 +10,7 @@
 
 struct ipoib_iface;
 
-/* One send. The gather list doubles as the record of its DMA mappings. */
+/* A TX descriptor holds one send. Its gather list doubles as the record of its DMA mappings. */
 struct ipoib_tx_desc {
 	struct ib_cqe cqe;
 	struct ipoib_txring *ring;
@@ -20,15 +21,15 @@ struct ipoib_tx_desc {
 
 /**
  * struct ipoib_txring - the sends of one QP, from mapping to completion
- * @iface: owner of the counters
- * @qp: where they are posted
- * @descs: @size of them
- * @size: a power of two
- * @max_sge: gather entries that one send may use
- * @max_inline: bytes that the adapter takes from the CPU as a send is posted
- * @head: next slot to fill; under the producer's lock
- * @posted: next slot to post; under the producer's lock
- * @tail: next slot to free; written by NAPI alone
+ * @iface: the interface that counts the sends
+ * @qp: the QP that the sends are posted to
+ * @descs: the descriptors
+ * @size: the number of descriptors, a power of two
+ * @max_sge: how many gather entries one send may use
+ * @max_inline: the longest send that the HCA copies as it is posted
+ * @head: the next descriptor to fill; under the producer's lock
+ * @posted: the next descriptor to post; under the producer's lock
+ * @tail: the next descriptor to free; written by NAPI alone
  */
 struct ipoib_txring {
 	struct ipoib_iface *iface;
@@ -53,7 +54,7 @@ static inline unsigned int ipoib_txring_room(const struct ipoib_txring *ring)
 	return ring->size - ipoib_txring_used(ring);
 }
 
-/* Half a ring at a time lets the adapter work while we fill the other half. */
+/* Posting half a ring at a time lets the HCA work while we fill the other half. */
 static inline bool ipoib_txring_batch_full(const struct ipoib_txring *ring)
 {
 	return ring->head - ring->posted >= ring->size / 2;
@@ -64,7 +65,6 @@ static inline struct ipoib_txring *ipoib_txring_of(const struct ib_wc *wc)
 	return container_of(wc->wr_cqe, struct ipoib_tx_desc, cqe)->ring;
 }
 
-int ipoib_qp_move(struct ib_qp *qp, enum ib_qp_state state, int mask);
 int ipoib_txring_create(struct ipoib_txring *ring, struct ipoib_iface *iface, struct ib_qp *qp,
 			unsigned int size, const struct ib_qp_cap *cap,
 			void (*done)(struct ib_cq *ibcq, struct ib_wc *wc));

@@ -1,82 +1,111 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The datagram back end. Everything above it reaches the UD QP through struct ipoib_ud_ops
+ * alone. ipoib_ud.c implements that table with verbs. The table is shaped so that an HCA
+ * driver's own queues (struct rdma_netdev) can implement it too.
+ */
 #ifndef IPOIB_UD_H
 #define IPOIB_UD_H
 
-#include "cq.h"
-#include "csum.h"
-#include "worker.h"
-#include "txring.h"
-#include "rxring.h"
-#include "wire.h"
+#include <linux/indirect_call_wrapper.h>
+#include <rdma/ib_sa.h>
+
+#include "iface.h"
+
+/* The channel argument of select_queue() for a packet that no connection will carry. */
+#define IPOIB_NO_CHANNEL (-1)
 
 /**
- * struct ipoib_ah - an address handle that sends use without a reference
- * @ibah: the handle
- * @last_send: ring position of its latest send; under the UD lock
- * @grace: RCU cookie taken when it was retired
- * @node: in the retired list
+ * struct ipoib_ah - an address handle, which sends use under RCU without a reference
+ * @ibah: the handle itself
+ * @last_send: the back end's record of the latest send, for its ah_in_use()
  */
 struct ipoib_ah {
 	struct ib_ah *ibah;
 	unsigned int last_send;
-	unsigned long grace;
-	struct list_head node;
 };
 
 /**
- * struct ipoib_ud - the interface's one UD QP
- * @qp: lives as long as the interface, since its number is in the address
- * @txq: the queue that the ring stops and wakes
- * @lock: guards the producer's side of @ring; other queues may need UD too
- * @ring: sends
- * @batch_bytes: added to the ring and not yet posted; under @lock
- * @qkey: the broadcast group's; written under the control mutex
- * @mtu: IP MTU of a datagram; written under the control mutex
- * @waiter: task to kick when the ring has room again
- * @rxring: receives
- * @heard: told of the sender of each multicast
- * @send_depth: size of the next ring; under the control mutex
- * @recv_depth: buffers in @rxring from the next start; under the control mutex
- * @cap: the most that the QP can take
- * @running: between start and stop; under the control mutex
- * @retired: address handles that sends may still use; under the control mutex
- * @sweep: destroys them
- * @repair: revives the QP after an error completion
- * @cq: completions of both directions
+ * struct ipoib_ud - what every back end tells the rest of the driver; fixed at creation
+ * @ops: the back end's operations
+ * @qpn: the number of the UD QP, which is part of the link address
+ * @max_sge: how many gather entries one datagram may use
+ * @max_send_depth: the largest TX ring that the operator may ask for
+ * @max_recv_depth: the largest RX ring that the operator may ask for
  */
 struct ipoib_ud {
-	struct ib_qp *qp;
-	struct netdev_queue *txq;
-	spinlock_t lock;	/* see above */
-	struct ipoib_txring ring;
-	unsigned int batch_bytes;
-	u32 qkey;
-	unsigned int mtu;
-	struct ipoib_task *waiter;
-	struct ipoib_rxring rxring;
-	void (*heard)(struct ipoib_iface *iface, const struct ipoib_addr *sender, u32 lid);
-	unsigned int send_depth;
-	unsigned int recv_depth;
-	struct ib_qp_cap cap;
-	bool running;
-	struct list_head retired;
-	struct ipoib_task sweep;
-	struct ipoib_task repair;
-	struct ipoib_cq cq;
+	const struct ipoib_ud_ops *ops;
+	u32 qpn;
+	unsigned int max_sge;
+	unsigned int max_send_depth;
+	unsigned int max_recv_depth;
 };
 
-int ipoib_ud_create(struct ipoib_iface *iface);
-void ipoib_ud_destroy(struct ipoib_iface *iface);
-int ipoib_ud_start(struct ipoib_iface *iface, u16 pkey_index);
-void ipoib_ud_stop(struct ipoib_iface *iface);
-int ipoib_ud_set_link(struct ipoib_iface *iface, u32 qkey, unsigned int mtu);
+/* A back end that sees received multicast calls this from NAPI with the sender's LID. */
+typedef void ipoib_heard_fn(struct ipoib_iface *iface, const struct ipoib_addr *sender, u32 lid);
 
-struct ipoib_ah *ipoib_ah_create(struct ipoib_iface *iface, struct rdma_ah_attr *attr);
-void ipoib_ah_retire(struct ipoib_iface *iface, struct ipoib_ah *ah);
+/**
+ * struct ipoib_ud_ops - the operations of a datagram back end
+ * @create: Make the UD QP and the TX queues, and set iface->ud. The QPN never changes.
+ * @destroy: Destroy the QP. The back end is stopped and attached to no group.
+ * @free: Free the memory, an RCU grace period after @destroy, without the worker mutex.
+ * @start: Ready the QP in the partition of iface->link, with the rings that iface->config
+ *	asks for. The link calls again after an error.
+ * @stop: Reset the QP and drop what is in flight. Nobody is sending any more.
+ * @set_link: Take over the Q_Key and the IP MTU of the broadcast group.
+ * @attach: Receive the group of @rec. The record has the Q_Key as well as the MGID and MLID.
+ * @detach: Stop receiving a group. The caller tries again after an error.
+ * @ah_in_use: Tell whether the HCA may still read an address handle that nobody sends on.
+ * @set_channels: Provide TX queues for that many channels; under rtnl alone.
+ * @set_moderation: Apply interrupt moderation to the datagram queues.
+ * @select_queue: Return the TX queue of a datagram, or of a packet for a channel. Only the
+ *	back end knows how the TX queues are numbered.
+ * @send: Consume a packet that starts with a struct ipoib_header and needs no more from the
+ *	CPU, and return true. Or return false and leave it alone, if it cannot be sent now.
+ * @doorbell: Post whatever @send has held back. It follows before BHs are enabled again.
+ * @await_room: Schedule the task once a @send that was refused is worth repeating.
+ * @owned_queue: Return the TX queue that this CPU has locked, if the back end may stop it.
+ *
+ * The operations down to @set_moderation may sleep and, unless noted, run under the worker
+ * mutex. The rest are the data path's. @send and @doorbell run with BHs off, from
+ * ndo_start_xmit on any TX queue or from the worker with no TX queue locked.
+ */
+struct ipoib_ud_ops {
+	int (*create)(struct ipoib_iface *iface, ipoib_heard_fn *heard);
+	void (*destroy)(struct ipoib_ud *ud);
+	void (*free)(struct ipoib_ud *ud);
+	int (*start)(struct ipoib_ud *ud);
+	void (*stop)(struct ipoib_ud *ud);
+	int (*set_link)(struct ipoib_ud *ud, u32 qkey, unsigned int mtu);
+	int (*attach)(struct ipoib_ud *ud, const struct ib_sa_mcmember_rec *rec);
+	int (*detach)(struct ipoib_ud *ud, union ib_gid mgid, u16 mlid);
+	bool (*ah_in_use)(struct ipoib_ud *ud, const struct ipoib_ah *ah);
+	int (*set_channels)(struct ipoib_ud *ud, unsigned int nr_channels);
+	int (*set_moderation)(struct ipoib_ud *ud, struct ipoib_moderation moderation);
 
-bool ipoib_ud_send(struct ipoib_iface *iface, struct sk_buff *skb, struct ipoib_ah *ah,
-		   u32 qpn, enum ipoib_tx_plan plan);
-void ipoib_ud_doorbell(struct ipoib_iface *iface);
-void ipoib_ud_await_room(struct ipoib_iface *iface, struct ipoib_task *waiter);
+	u16 (*select_queue)(struct ipoib_ud *ud, struct sk_buff *skb, int channel);
+	bool (*send)(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_ah *ah, u32 qpn,
+		     enum ipoib_tx_plan plan);
+	void (*doorbell)(struct ipoib_ud *ud);
+	void (*await_room)(struct ipoib_ud *ud, struct ipoib_task *task);
+	struct netdev_queue *(*owned_queue)(struct ipoib_ud *ud);
+};
+
+extern const struct ipoib_ud_ops ipoib_verbs_ops;
+
+/* These are declared only for ipoib_ud_call(). */
+u16 ipoib_verbs_select_queue(struct ipoib_ud *ud, struct sk_buff *skb, int channel);
+bool ipoib_verbs_send(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_ah *ah, u32 qpn,
+		      enum ipoib_tx_plan plan);
+void ipoib_verbs_doorbell(struct ipoib_ud *ud);
+struct netdev_queue *ipoib_verbs_owned_queue(struct ipoib_ud *ud);
+
+/* Calls a per-packet operation, without a retpoline if the back end is verbs. */
+#define ipoib_ud_call(iface, op, ...)							\
+	({										\
+		struct ipoib_ud *__ud = (iface)->ud;					\
+											\
+		INDIRECT_CALL_1(__ud->ops->op, ipoib_verbs_##op, __ud, ##__VA_ARGS__);	\
+	})
 
 #endif

@@ -22,7 +22,7 @@ struct ipoib_addr {
 	u8 gid[16];
 };
 
-/* What precedes the payload on both UD and RC, RFC 4391 section 6. */
+/* The header that precedes the payload on both UD and RC, RFC 4391 section 6. */
 struct ipoib_encap {
 	__be16 type;
 	__be16 reserved;
@@ -40,7 +40,7 @@ struct ipoib_header {
 #define IPOIB_ENCAP_LEN		4U
 #define IPOIB_HLEN		(INFINIBAND_ALEN + IPOIB_ENCAP_LEN)
 
-/* The Receive MTU that every peer offers and some insist on. */
+/* Every known peer offers this Receive MTU, and some insist on it. */
 #define IPOIB_CM_RECEIVE_MTU	65524U
 
 /* Private data of REQ, REP, RTU and REJ, RFC 4755 section 6. */
@@ -53,7 +53,7 @@ struct ipoib_cm_data {
 /**
  * enum ipoib_service - the first byte of a service ID
  * @IPOIB_SERVICE_RFC: RFC 4755 section 3.5; both ends send on the connection
- * @IPOIB_SERVICE_LEGACY: what most stacks use instead; only the opener sends
+ * @IPOIB_SERVICE_LEGACY: the value that most stacks use instead; only the active side sends
  */
 enum ipoib_service {
 	IPOIB_SERVICE_RFC	= 0x01,
@@ -95,8 +95,8 @@ static inline int ipoib_addr_cmp(const struct ipoib_addr *a, const struct ipoib_
 }
 
 /*
- * Puts a group address on our link (RFC 4391 section 4). The stack and bonding
- * may have formed it from an earlier broadcast address.
+ * Writes our P_Key and scope into a group address (RFC 4391 section 4). The stack and
+ * bonding may have formed it from an earlier broadcast address.
  */
 static inline void ipoib_addr_set_link(struct ipoib_addr *group, u16 pkey)
 {
@@ -141,7 +141,7 @@ static inline void ipoib_cm_data_build(struct ipoib_cm_data *data,
 }
 
 /*
- * The IP MTU of a connection (RFC 4755 section 5.1), or 0 if the peer's private
+ * Returns the IP MTU of a connection (RFC 4755 section 5.1), or 0 if the peer's private
  * data names no UD QP or cannot carry the smallest IPv6 MTU.
  */
 static inline u32 ipoib_cm_data_mtu(const struct ipoib_cm_data *theirs, u32 our_receive_mtu)

@@ -1,31 +1,40 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The worker, which runs an interface's control path, and deferred free. */
 #ifndef IPOIB_WORKER_H
 #define IPOIB_WORKER_H
 
 #include <linux/mutex.h>
+#include <linux/random.h>
 #include <linux/spinlock.h>
 #include <linux/timer.h>
 #include <linux/workqueue.h>
 
 /**
- * struct ipoib_worker - an interface's control thread
- * @mutex: "the control mutex"; held while a task runs
- * @noio: allocation scope to restore on unlock; under @mutex
- * @lock: guards @runnable and each task's node and stopped flag
- * @runnable: tasks that are due
- * @work: runs them
- * @nr_deferred: objects handed to the reaper and not yet freed
+ * struct ipoib_worker - runs the tasks of one interface, one at a time
+ * @mutex: the worker mutex, which is held while a task runs
+ * @noio: the allocation scope to restore when @mutex is released
+ * @lock: guards the list of runnable tasks
+ * @runnable: the tasks that have been scheduled
+ * @work: runs the first runnable task
+ * @nr_deferred: how many objects await their deferred free
  */
 struct ipoib_worker {
-	struct mutex mutex;	/* see above */
+	struct mutex mutex;	/* serialises the control path */
 	unsigned int noio;
-	spinlock_t lock;	/* see above */
+	spinlock_t lock;	/* guards @runnable, and each task's @node and @stopped */
 	struct list_head runnable;
 	struct work_struct work;
 	atomic_t nr_deferred;
 };
 
-/* The part of an object that asks to be looked at again. Repeats merge. */
+/**
+ * struct ipoib_task - the control work of one object; repeated requests to run it merge
+ * @worker: the worker that runs the task
+ * @run: compares what the object should be with what it is, and makes up the difference
+ * @node: the task's entry in the runnable list
+ * @timer: schedules the task at its earliest deadline
+ * @stopped: the task will never run again
+ */
 struct ipoib_task {
 	struct ipoib_worker *worker;
 	void (*run)(struct ipoib_task *task);
@@ -34,44 +43,18 @@ struct ipoib_task {
 	bool stopped;
 };
 
-/**
- * struct ipoib_limiter - lets a few at a time do something, in the order that they came
- * @free_slots: how many more may begin
- * @waiters: tickets that wait
- * @woken: the ticket whose task was last kicked, until that has had its turn
- * @orphans: those that were given up, but may go on without us
- * @orphans_expire: jiffies when @orphans count as ended
- * @wake_task: calls the next
- *
- * All under the control mutex.
- */
-struct ipoib_limiter {
-	int free_slots;
-	struct list_head waiters;
-	struct ipoib_waiter *woken;
-	unsigned int orphans;
-	unsigned long orphans_expire;
-	struct ipoib_task wake_task;
-};
-
-/* A task's place in the line at one gate. */
-struct ipoib_waiter {
-	struct list_head node;
-	struct ipoib_task *task;
-};
-
-/* The part of an object that the reaper holds it by. */
+/* An object embeds this in order to be passed to ipoib_defer_free(). */
 struct ipoib_free_work {
 	struct ipoib_worker *worker;
 	void (*free)(struct ipoib_free_work *free_work);
 	struct rcu_work work;
 };
 
-/* Delays that double from 50 ms, with jitter. Zeroed means "go ahead". */
-struct ipoib_backoff {
-	unsigned int failures;
-	unsigned long until;
-};
+/* Lengthens @delay by up to half, so that hosts which failed together do not retry together. */
+static inline unsigned long ipoib_jitter(unsigned long delay)
+{
+	return delay + get_random_u32_below(delay / 2 + 1);
+}
 
 int ipoib_worker_module_init(void);
 void ipoib_worker_module_exit(void);
@@ -87,17 +70,6 @@ void ipoib_task_stop(struct ipoib_task *task);
 void ipoib_task_schedule(struct ipoib_task *task);
 void ipoib_task_schedule_soon(struct ipoib_task *task);
 bool ipoib_task_wait_until(struct ipoib_task *task, unsigned long when);
-
-void ipoib_limiter_init(struct ipoib_limiter *limiter, struct ipoib_worker *worker, unsigned int free_slots);
-void ipoib_limiter_destroy(struct ipoib_limiter *limiter);
-bool ipoib_limiter_admits(struct ipoib_limiter *limiter, struct ipoib_waiter *waiter);
-void ipoib_limiter_count(struct ipoib_limiter *limiter, int change);
-void ipoib_limiter_abandon(struct ipoib_limiter *limiter, unsigned long lifetime);
-void ipoib_waiter_init(struct ipoib_waiter *waiter, struct ipoib_task *task);
-void ipoib_waiter_cancel(struct ipoib_waiter *waiter);
-
-void ipoib_backoff_fail(struct ipoib_backoff *backoff, unsigned long least, unsigned long most);
-bool ipoib_backoff_wait(const struct ipoib_backoff *backoff, struct ipoib_task *task);
 
 void ipoib_defer_free(struct ipoib_worker *worker, struct ipoib_free_work *free_work,
 		      void (*free)(struct ipoib_free_work *free_work));

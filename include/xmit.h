@@ -1,33 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The way of an outgoing packet, and the unicast peers that packets go to. */
 #ifndef IPOIB_XMIT_H
 #define IPOIB_XMIT_H
 
-#include <linux/netdevice.h>
+#include "cm.h"
 
-#include "wire.h"
-
-struct ipoib_dest;
-struct ipoib_task;
-
-/* The latest unicast address looked up, and its peer while @removals is current. */
-struct ipoib_recent {
-	struct ipoib_addr addr;
-	struct ipoib_dest *dest;
-	unsigned long removals;
-};
-
-/* What a CPU has sent but not yet posted: on this connection, and perhaps by UD. */
-struct ipoib_burst {
-	struct ipoib_rc *rc;
-	bool ud;
-	struct ipoib_recent recent;
-};
+struct seq_file;
 
 netdev_tx_t ipoib_tx_xmit(struct sk_buff *skb, struct net_device *netdev);
 netdev_features_t ipoib_tx_features_check(struct sk_buff *skb, struct net_device *netdev,
 					  netdev_features_t features);
 u16 ipoib_tx_select_queue(struct net_device *netdev, struct sk_buff *skb,
 			  struct net_device *upper);
-void ipoib_tx_resume(struct ipoib_task *task);
+void ipoib_tx_resume(struct ipoib_dest *dest);
+int ipoib_tx_create(struct ipoib_iface *iface);
+void ipoib_tx_destroy(struct ipoib_iface *iface);
+
+struct ipoib_cm_peer *ipoib_peer_for_request(struct ipoib_iface *iface,
+					     const struct ipoib_addr *key);
+void ipoib_peer_heard(struct ipoib_iface *iface, const struct ipoib_addr *key, u32 lid);
+void ipoib_peer_request_refresh(struct ipoib_iface *iface, const struct ipoib_addr *key);
+void ipoib_peer_remove_all(struct ipoib_iface *iface);
+void ipoib_peers_show(struct ipoib_iface *iface, struct seq_file *file);
+void ipoib_connections_show(struct ipoib_iface *iface, struct seq_file *file);
 
 #endif

@@ -20,7 +20,7 @@ const char *const ipoib_mode_names[] = {
 
 #define IPOIB_WORD_SIZE 32
 
-/* @text in lower case without surrounding space, or "" if it is too long for a word. */
+/* Returns @text in lower case without surrounding space, or "" if it is too long. */
 static const char *ipoib_clean_word(char word[IPOIB_WORD_SIZE], const char *text)
 {
 	if (strscpy(word, skip_spaces(text), IPOIB_WORD_SIZE) < 0)
@@ -29,7 +29,7 @@ static const char *ipoib_clean_word(char word[IPOIB_WORD_SIZE], const char *text
 	return strim(word);
 }
 
-/* Like sysfs_match_string(), but blind to case and to surrounding space. */
+/* Works like sysfs_match_string(), but ignores case and surrounding space. */
 int ipoib_match_word(const char *const *words, size_t count, const char *text)
 {
 	char word[IPOIB_WORD_SIZE];
@@ -37,7 +37,7 @@ int ipoib_match_word(const char *const *words, size_t count, const char *text)
 	return match_string(words, count, ipoib_clean_word(word, text));
 }
 
-/* Decimal, octal or 0x. */
+/* Reads a decimal, octal or 0x number, in either case and with surrounding space. */
 int ipoib_read_u16(const char *text, u16 *value)
 {
 	char word[IPOIB_WORD_SIZE];

@@ -1,22 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The control thread and the reaper.
+ * The worker and deferred free.
  *
- * Callbacks, timers and the data path store their news in an object and kick
- * its task. Tasks run one at a time under the control mutex, never wait for the
- * fabric and never take rtnl.
+ * Callbacks, timers and the data path record an event in an object and schedule its
+ * task. Tasks run one at a time under the worker mutex, never wait for the fabric and
+ * never take rtnl.
  *
- * The reaper frees what has been unpublished, one RCU grace period later. It
- * makes the calls that wait, and takes neither rtnl nor the control mutex.
+ * Deferred free destroys an unpublished object one RCU grace period later. It makes the
+ * calls that wait for the fabric, and takes neither rtnl nor the worker mutex.
  */
-#include <linux/random.h>
 #include <linux/sched/mm.h>
 #include <linux/wait_bit.h>
 
 #include "worker.h"
 
-#define IPOIB_BACKOFF_FIRST_MS	50
-#define IPOIB_SOON_MS		20
+#define IPOIB_SOON_MS 20
 
 /* Storage may depend on this link, so its control work must not wait for memory. */
 static struct workqueue_struct *ipoib_worker_wq;
@@ -70,7 +68,7 @@ static void ipoib_worker_work(struct work_struct *work)
 	spin_unlock_irq(&worker->lock);
 
 	if (task) {
-		/* A distant timer may fire late, and until then hides every nearer request. */
+		/* A distant timer may fire late, and until then hides every nearer deadline. */
 		timer_delete(&task->timer);
 		task->run(task);
 	}
@@ -107,7 +105,7 @@ void ipoib_task_init(struct ipoib_task *task, struct ipoib_worker *worker,
 	timer_setup(&task->timer, ipoib_task_timer, 0);
 }
 
-/* The task never runs again. Kicking it stays harmless until it is freed. */
+/* The task never runs again. Scheduling it stays harmless until it is freed. */
 void ipoib_task_stop(struct ipoib_task *task)
 {
 	struct ipoib_worker *worker = task->worker;
@@ -121,7 +119,7 @@ void ipoib_task_stop(struct ipoib_task *task)
 	timer_shutdown_sync(&task->timer);
 }
 
-/* From any context. The task will see everything written before the kick. */
+/* May be called from any context. The task will see everything written before the call. */
 void ipoib_task_schedule(struct ipoib_task *task)
 {
 	struct ipoib_worker *worker = task->worker;
@@ -137,7 +135,7 @@ void ipoib_task_schedule(struct ipoib_task *task)
 
 /*
  * Returns true if @when is still ahead, and then has the task run by that time.
- * The earliest request wins. Each run forgets them all, so a task repeats its own.
+ * The earliest deadline wins. Each run clears the deadline, so a task sets it anew.
  */
 bool ipoib_task_wait_until(struct ipoib_task *task, unsigned long when)
 {
@@ -147,101 +145,16 @@ bool ipoib_task_wait_until(struct ipoib_task *task, unsigned long when)
 	return true;
 }
 
-static unsigned long ipoib_jitter(unsigned long delay)
-{
-	return delay + get_random_u32_below(delay / 2 + 1);
-}
-
-/* For a task that waits for something which will not kick it. */
+/* Lets a task poll for a condition that no event reports. */
 void ipoib_task_schedule_soon(struct ipoib_task *task)
 {
 	timer_reduce(&task->timer, jiffies + ipoib_jitter(msecs_to_jiffies(IPOIB_SOON_MS)));
 }
 
-/* Runs again after the task that it called, which may no longer want its turn. */
-static void ipoib_limiter_wake_next(struct ipoib_task *task)
-{
-	struct ipoib_limiter *limiter = container_of(task, struct ipoib_limiter, wake_task);
-
-	if (limiter->orphans && !ipoib_task_wait_until(task, limiter->orphans_expire)) {
-		limiter->free_slots += limiter->orphans;
-		limiter->orphans = 0;
-	}
-	limiter->woken = NULL;
-	if (limiter->free_slots <= 0 || list_empty(&limiter->waiters))
-		return;
-	limiter->woken = list_first_entry(&limiter->waiters, struct ipoib_waiter, node);
-	list_del_init(&limiter->woken->node);
-	ipoib_task_schedule(limiter->woken->task);
-	ipoib_task_schedule(task);
-}
-
-void ipoib_limiter_init(struct ipoib_limiter *limiter, struct ipoib_worker *worker, unsigned int free_slots)
-{
-	limiter->free_slots = free_slots;
-	INIT_LIST_HEAD(&limiter->waiters);
-	ipoib_task_init(&limiter->wake_task, worker, ipoib_limiter_wake_next);
-}
-
-void ipoib_limiter_destroy(struct ipoib_limiter *limiter)
-{
-	ipoib_task_stop(&limiter->wake_task);
-}
-
-/* If not, the ticket's task is kicked when its turn comes, and should then ask again. */
-bool ipoib_limiter_admits(struct ipoib_limiter *limiter, struct ipoib_waiter *waiter)
-{
-	if (limiter->free_slots > 0 && (limiter->woken ? limiter->woken == waiter : list_empty(&limiter->waiters)))
-		return true;
-	if (list_empty(&waiter->node))
-		list_add_tail(&waiter->node, &limiter->waiters);
-	return false;
-}
-
-/* @change is 1 for one that has begun, and -1 for one that has ended. */
-void ipoib_limiter_count(struct ipoib_limiter *limiter, int change)
-{
-	limiter->free_slots -= change;
-	if (change < 0 && !list_empty(&limiter->waiters))
-		ipoib_task_schedule(&limiter->wake_task);
-}
-
-/* For one that cannot be cancelled. Its room comes back within @lifetime jiffies. */
-void ipoib_limiter_abandon(struct ipoib_limiter *limiter, unsigned long lifetime)
-{
-	if (!limiter->orphans++)
-		limiter->orphans_expire = jiffies + lifetime;
-	ipoib_task_schedule(&limiter->wake_task);
-}
-
-void ipoib_waiter_init(struct ipoib_waiter *waiter, struct ipoib_task *task)
-{
-	INIT_LIST_HEAD(&waiter->node);
-	waiter->task = task;
-}
-
-void ipoib_waiter_cancel(struct ipoib_waiter *waiter)
-{
-	list_del_init(&waiter->node);
-}
-
-void ipoib_backoff_fail(struct ipoib_backoff *backoff, unsigned long least, unsigned long most)
-{
-	unsigned long delay = msecs_to_jiffies(IPOIB_BACKOFF_FIRST_MS);
-
-	delay <<= min(backoff->failures++, 12U);
-	backoff->until = jiffies + ipoib_jitter(clamp(delay, least, most * 2 / 3));
-}
-
-/* Returns true if it is too early to try again; the task then runs when it is not. */
-bool ipoib_backoff_wait(const struct ipoib_backoff *backoff, struct ipoib_task *task)
-{
-	return backoff->failures && ipoib_task_wait_until(task, backoff->until);
-}
-
 static void ipoib_free_work_run(struct work_struct *work)
 {
-	struct ipoib_free_work *free_work = container_of(to_rcu_work(work), struct ipoib_free_work, work);
+	struct ipoib_free_work *free_work = container_of(to_rcu_work(work),
+							 struct ipoib_free_work, work);
 	struct ipoib_worker *worker = free_work->worker;
 	unsigned int noio;
 
@@ -253,6 +166,7 @@ static void ipoib_free_work_run(struct work_struct *work)
 		wake_up_var(&worker->nr_deferred);
 }
 
+/* Calls @free in process context after an RCU grace period. */
 void ipoib_defer_free(struct ipoib_worker *worker, struct ipoib_free_work *free_work,
 		      void (*free)(struct ipoib_free_work *free_work))
 {

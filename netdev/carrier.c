@@ -5,13 +5,16 @@
  * Programs match the phrase before the colon, so those phrases never change.
  * A reason stands through retries until one of them ends differently.
  */
-#include "iface.h"
+#include "carrier.h"
+#include "log.h"
+#include "mcast.h"
+#include "priv.h"
 
 #define IPOIB_IFACE_DOWN "interface down"
 
 static __printf(2, 3) void ipoib_carrier_set(struct ipoib_iface *iface, const char *fmt, ...)
 {
-	struct ipoib_carrier *carrier = &iface->carrier;
+	struct ipoib_carrier *carrier = &ipoib_priv(iface)->carrier;
 	char reason[IPOIB_REASON_SIZE];
 	va_list args;
 
@@ -25,10 +28,10 @@ static __printf(2, 3) void ipoib_carrier_set(struct ipoib_iface *iface, const ch
 	strscpy(carrier->reason, reason, sizeof(carrier->reason));
 	spin_unlock(&carrier->lock);
 	netdev_info(iface->netdev, "carrier: %s\n", reason);
-	ipoib_link_log(iface, "%s", reason);
+	ipoib_log_link(iface, "%s", reason);
 }
 
-/* The fastest that a port of @mbps can join. The core's figures are up to 7% above ours. */
+/* Returns the best rate that a port of @mbps can join. The core's figures are up to 7% higher. */
 static enum ib_rate ipoib_rate_within(unsigned int mbps)
 {
 	enum ib_rate best = IB_RATE_2_5_GBPS, rate;
@@ -72,11 +75,12 @@ static void ipoib_carrier_end_query(struct ipoib_carrier *carrier)
 	carrier->bcast_query = NULL;
 }
 
-/* Asks once for each refusal, so the joins' back-off paces the questions too. */
+/* Asks once for each refusal, so the joins' back-off paces the queries too. */
 static int ipoib_carrier_query_group(struct ipoib_iface *iface, struct ib_sa_mcmember_rec *group)
 {
-	struct ipoib_carrier *carrier = &iface->carrier;
-	struct ipoib_mcmember_query *bcast_query;
+	struct ipoib_carrier *carrier = &ipoib_priv(iface)->carrier;
+	unsigned int failures = ipoib_mcast_broadcast(iface)->failures;
+	struct ipoib_mcmember *bcast_query;
 	int err;
 
 	if (carrier->bcast_query) {
@@ -85,10 +89,10 @@ static int ipoib_carrier_query_group(struct ipoib_iface *iface, struct ib_sa_mcm
 			ipoib_carrier_end_query(carrier);
 		return err;
 	}
-	if (carrier->queried == iface->mcast.failures)
+	if (carrier->queried == failures)
 		return -EINPROGRESS;
-	carrier->queried = iface->mcast.failures;
-	bcast_query = ipoib_mcmember_read_group(&iface->link.task, iface->link.broadcast.gid);
+	carrier->queried = failures;
+	bcast_query = ipoib_mcmember_read_group(&iface->link_task, iface->link.broadcast.gid);
 	if (IS_ERR(bcast_query))
 		return PTR_ERR(bcast_query);
 	carrier->bcast_query = bcast_query;
@@ -116,10 +120,10 @@ static void ipoib_carrier_explain_refusal(struct ipoib_iface *iface,
 				  ipoib_port_mbps(port));
 }
 
-/* Returns true if the survey is still of use. */
+/* Returns true if the query of the broadcast group is still of use. */
 static bool ipoib_carrier_explain_join(struct ipoib_iface *iface, const struct ib_port_attr *port)
 {
-	int err = iface->mcast.error;
+	int err = ipoib_mcast_broadcast(iface)->error;
 
 	if (!err)
 		ipoib_carrier_set(iface, "joining");
@@ -146,16 +150,17 @@ static const char *ipoib_phys_state_hint(u8 state)
 	}
 }
 
-/* After the link has looked at @port_state, or failed with @err. Neither matters if it is down. */
-void ipoib_carrier_explain(struct ipoib_iface *iface, const struct ipoib_port_state *port_state, int err)
+/* The link has read @state, or failed with @err. Neither matters if the interface is down. */
+void ipoib_carrier_explain(struct ipoib_iface *iface, const struct ipoib_port_state *state, int err)
 {
-	bool port_down = iface->link.up && !err && port_state->attr.state < IB_PORT_INIT;
-	const __be16 *guid = (const __be16 *)&iface->link.guid;
+	struct ipoib_priv *priv = ipoib_priv(iface);
+	bool port_down = priv->link.up && !err && state->attr.state < IB_PORT_INIT;
+	const __be16 *guid = (const __be16 *)&priv->link.guid;
 
 	ipoib_assert_worker(iface);
 
-	WRITE_ONCE(iface->carrier.phys_state, port_down ? port_state->attr.phys_state : 0);
-	if (!iface->link.up)
+	WRITE_ONCE(priv->carrier.phys_state, port_down ? state->attr.phys_state : 0);
+	if (!priv->link.up)
 		ipoib_carrier_set(iface, IPOIB_IFACE_DOWN);
 	else if (iface->link.ready)
 		ipoib_carrier_set(iface, "up");
@@ -163,21 +168,22 @@ void ipoib_carrier_explain(struct ipoib_iface *iface, const struct ipoib_port_st
 		ipoib_carrier_set(iface, "adapter error: %pe", ERR_PTR(err));
 	else if (port_down)
 		ipoib_carrier_set(iface, "port down%s",
-				  ipoib_phys_state_hint(port_state->attr.phys_state));
-	else if (port_state->attr.state != IB_PORT_ACTIVE)
+				  ipoib_phys_state_hint(state->attr.phys_state));
+	else if (state->attr.state != IB_PORT_ACTIVE)
 		ipoib_carrier_set(iface, "no subnet manager: the port has not been activated");
-	else if (!port_state->has_pkey)
-		ipoib_carrier_set(iface, "P_Key 0x%04x not on this port", port_state->pkey);
-	else if (!port_state->has_gid)
+	else if (!state->has_pkey)
+		ipoib_carrier_set(iface, "P_Key 0x%04x not on this port", state->pkey);
+	else if (!state->has_gid)
 		ipoib_carrier_set(iface, "GUID %04x:%04x:%04x:%04x not on this port",
 				  ntohs(guid[0]), ntohs(guid[1]), ntohs(guid[2]), ntohs(guid[3]));
-	else if (ipoib_carrier_explain_join(iface, &port_state->attr))
+	else if (ipoib_carrier_explain_join(iface, &state->attr))
 		return;
-	ipoib_carrier_end_query(&iface->carrier);
+	ipoib_carrier_end_query(&priv->carrier);
 }
 
-ssize_t ipoib_carrier_show(struct ipoib_carrier *carrier, char *buf)
+ssize_t ipoib_carrier_show(struct ipoib_iface *iface, char *buf)
 {
+	struct ipoib_carrier *carrier = &ipoib_priv(iface)->carrier;
 	ssize_t len;
 
 	spin_lock(&carrier->lock);
@@ -186,8 +192,10 @@ ssize_t ipoib_carrier_show(struct ipoib_carrier *carrier, char *buf)
 	return len;
 }
 
-void ipoib_carrier_init(struct ipoib_carrier *carrier)
+void ipoib_carrier_init(struct ipoib_iface *iface)
 {
+	struct ipoib_carrier *carrier = &ipoib_priv(iface)->carrier;
+
 	spin_lock_init(&carrier->lock);
 	strscpy(carrier->reason, IPOIB_IFACE_DOWN, sizeof(carrier->reason));
 }

@@ -10,8 +10,8 @@
 #include <linux/sched/signal.h>
 
 #include "child.h"
-#include "iface.h"
 #include "netdev.h"
+#include "priv.h"
 
 #define IPOIB_MAX_CHILDREN 1024
 
@@ -20,6 +20,7 @@ int ipoib_child_prepare(struct net_device *netdev, struct ipoib_iface *parent, u
 			struct netlink_ext_ack *extack)
 {
 	struct ipoib_iface *iface = ipoib_iface(netdev), *child;
+	const struct ipoib_link *link = &ipoib_priv(parent)->link;
 	unsigned int count = 0;
 
 	ASSERT_RTNL();
@@ -35,11 +36,11 @@ int ipoib_child_prepare(struct net_device *netdev, struct ipoib_iface *parent, u
 		return -ENOSPC;
 	}
 
-	iface->parent = parent;
-	iface->link.pkey = pkey | IPOIB_PKEY_FULL;
-	iface->link.guid = parent->link.guid;
-	iface->link.guid_required = parent->link.guid_required;
-	return ipoib_netdev_bind(netdev, parent->port);
+	ipoib_priv(iface)->parent = parent;
+	ipoib_link_preset_pkey(iface, pkey);
+	ipoib_link_preset_guid(iface, link->guid, link->guid_required);
+	ipoib_netdev_bind(netdev, parent->port);
+	return 0;
 }
 
 static struct ipoib_iface *ipoib_child_find_sysfs(struct ipoib_iface *parent, u16 pkey)
@@ -47,7 +48,8 @@ static struct ipoib_iface *ipoib_child_find_sysfs(struct ipoib_iface *parent, u1
 	struct ipoib_iface *child;
 
 	ipoib_for_each_child(child, parent)
-		if (child->from_sysfs && READ_ONCE(child->link.pkey) == (pkey | IPOIB_PKEY_FULL))
+		if (ipoib_priv(child)->from_sysfs &&
+		    READ_ONCE(child->link.pkey) == (pkey | IPOIB_PKEY_FULL))
 			return child;
 	return NULL;
 }
@@ -67,14 +69,15 @@ int ipoib_child_create_sysfs(struct ipoib_iface *parent, u16 pkey, struct netlin
 	snprintf(name, sizeof(name), "%.10s.%04x", parent->netdev->name, pkey);
 	/* A script that deletes and creates at once finds the name free a moment later. */
 	netdev = __dev_get_by_name(dev_net(parent->netdev), name);
-	if (netdev && ipoib_netdev_is_ours(netdev) && ipoib_iface(netdev)->delete_pending)
+	if (netdev && ipoib_netdev_is_ours(netdev) &&
+	    ipoib_priv(ipoib_iface(netdev))->delete_pending)
 		return restart_syscall();
 
-	netdev = ipoib_netdev_alloc(name, NET_NAME_USER, parent->max_channels);
+	netdev = ipoib_netdev_alloc(name, NET_NAME_USER, parent->config.max_channels);
 	if (!netdev)
 		return -ENOMEM;
 	dev_net_set(netdev, dev_net(parent->netdev));
-	ipoib_iface(netdev)->from_sysfs = true;
+	ipoib_priv(ipoib_iface(netdev))->from_sysfs = true;
 
 	err = ipoib_child_prepare(netdev, parent, pkey, extack) ?: register_netdevice(netdev);
 	if (err)
@@ -83,7 +86,7 @@ int ipoib_child_create_sysfs(struct ipoib_iface *parent, u16 pkey, struct netlin
 }
 
 /*
- * The port's work does the deleting. Waiting for the child's last reference may
+ * The port's rtnl work deletes the child. Waiting for its last reference may
  * take rtnl again, which must not happen inside a sysfs file of the parent.
  */
 int ipoib_child_delete_sysfs(struct ipoib_iface *parent, u16 pkey)
@@ -92,9 +95,9 @@ int ipoib_child_delete_sysfs(struct ipoib_iface *parent, u16 pkey)
 
 	if (!child)
 		return -ENODEV;
-	child->from_sysfs = false;
-	child->delete_pending = true;
-	schedule_work(&parent->port->rtnl_work);
+	ipoib_priv(child)->from_sysfs = false;
+	ipoib_priv(child)->delete_pending = true;
+	ipoib_port_schedule_rtnl_work(parent->port);
 	return 0;
 }
 
@@ -108,7 +111,7 @@ static void __net_exit ipoib_child_net_exit(struct list_head *nets)
 	rtnl_lock();
 	list_for_each_entry(net, nets, exit_list)
 		for_each_netdev(net, netdev)
-			if (ipoib_netdev_is_ours(netdev) && ipoib_iface(netdev)->parent)
+			if (ipoib_netdev_is_ours(netdev) && ipoib_parent(ipoib_iface(netdev)))
 				unregister_netdevice_queue(netdev, &list_kill);
 	unregister_netdevice_many(&list_kill);
 	rtnl_unlock();

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* ethtool: identity, counters, and the settings of the data path. */
 #include "ethtool.h"
-#include "iface.h"
+#include "bundle.h"
+#include "config.h"
+#include "priv.h"
+#include "stats.h"
+#include "ud.h"
 #include "version.h"
 
-/* The first two are the IPOIB_FEATURE_* bits. */
+/* The first two flags are the IPOIB_FEATURE_* bits. */
 static const char ipoib_flag_names[][ETH_GSTRING_LEN] = {
 	"rc-bundle", "rc-defer-csum", "ud-ipv6-offload",
 };
@@ -29,13 +33,14 @@ static void ipoib_get_drvinfo(struct net_device *netdev, struct ethtool_drvinfo 
 
 static unsigned int ipoib_queues(const struct net_device *netdev)
 {
-	return 1 + ipoib_iface(netdev)->max_channels;
+	return IPOIB_CHANNEL_QUEUE(ipoib_iface(netdev)->config.max_channels);
 }
 
 static int ipoib_get_link_ksettings(struct net_device *netdev,
 				    struct ethtool_link_ksettings *settings)
 {
-	unsigned int mbps = netif_carrier_ok(netdev) ? READ_ONCE(ipoib_iface(netdev)->link.mbps) : 0;
+	const struct ipoib_link *link = &ipoib_priv(ipoib_iface(netdev))->link;
+	unsigned int mbps = netif_carrier_ok(netdev) ? READ_ONCE(link->mbps) : 0;
 
 	settings->base.speed = mbps ?: SPEED_UNKNOWN;
 	settings->base.duplex = mbps ? DUPLEX_FULL : DUPLEX_UNKNOWN;
@@ -49,7 +54,7 @@ static int ipoib_get_link_ksettings(struct net_device *netdev,
 static int ipoib_get_link_ext_state(struct net_device *netdev,
 				    struct ethtool_link_ext_state_info *info)
 {
-	switch (READ_ONCE(ipoib_iface(netdev)->carrier.phys_state)) {
+	switch (READ_ONCE(ipoib_priv(ipoib_iface(netdev))->carrier.phys_state)) {
 	case IB_PORT_PHYS_STATE_POLLING:
 		info->link_ext_state = ETHTOOL_LINK_EXT_STATE_AUTONEG;
 		info->autoneg = ETHTOOL_LINK_EXT_SUBSTATE_AN_NO_PARTNER_DETECTED;
@@ -103,8 +108,8 @@ static u32 ipoib_get_priv_flags(struct net_device *netdev)
 {
 	const struct ipoib_iface *iface = ipoib_iface(netdev);
 
-	return iface->exts |
-	       (iface->offloads & IPOIB_OFFLOAD_IPV6 ? IPOIB_FLAG_IPV6_OFFLOAD : 0);
+	return iface->config.exts |
+	       (iface->config.offloads & IPOIB_OFFLOAD_IPV6 ? IPOIB_FLAG_IPV6_OFFLOAD : 0);
 }
 
 static int ipoib_set_priv_flags(struct net_device *netdev, u32 flags)
@@ -119,106 +124,67 @@ static int ipoib_set_priv_flags(struct net_device *netdev, u32 flags)
 			    dev_name(&iface->port->ibdev->dev));
 		return -EOPNOTSUPP;
 	}
-	WRITE_ONCE(iface->offloads, iface->port->offloads | (ipv6 ? IPOIB_OFFLOAD_IPV6 : 0));
-
-	ipoib_worker_lock(&iface->worker);
-	if (iface->exts != (flags & IPOIB_EXTS_KNOWN)) {
-		WRITE_ONCE(iface->exts, flags & IPOIB_EXTS_KNOWN);
-		ipoib_cm_renew_all(iface);
-	}
-	ipoib_worker_unlock(&iface->worker);
+	ipoib_config_set_ipv6_offload(iface, ipv6);
+	ipoib_config_set_exts(iface, flags & IPOIB_EXTS_KNOWN);
 	return 0;
 }
 
 /* The datagram queue is the "other" channel. */
 static void ipoib_get_channels(struct net_device *netdev, struct ethtool_channels *channels)
 {
-	channels->max_combined = ipoib_iface(netdev)->max_channels;
-	channels->combined_count = ipoib_iface(netdev)->nr_channels;
+	channels->max_combined = ipoib_iface(netdev)->config.max_channels;
+	channels->combined_count = ipoib_iface(netdev)->config.nr_channels;
 	channels->max_other = 1;
 	channels->other_count = 1;
 }
 
 static int ipoib_set_channels(struct net_device *netdev, struct ethtool_channels *channels)
 {
-	struct ipoib_iface *iface = ipoib_iface(netdev);
-	int err;
-
 	if (!channels->combined_count || channels->other_count != 1)
 		return -EINVAL;
-	err = netif_set_real_num_tx_queues(netdev, 1 + channels->combined_count);
-	if (err)
-		return err;
-
-	ipoib_worker_lock(&iface->worker);
-	iface->nr_channels = channels->combined_count;
-	ipoib_cm_renew_all(iface);
-	ipoib_worker_unlock(&iface->worker);
-	return 0;
+	return ipoib_config_set_channels(ipoib_iface(netdev), channels->combined_count);
 }
 
-/* The UD QP cannot be made anew without a new address, so it bounds rx and tx. */
+/* The UD QP cannot be made anew without a new address, so its sizes bound rx and tx. */
 static void ipoib_get_ringparam(struct net_device *netdev, struct ethtool_ringparam *ring,
 				struct kernel_ethtool_ringparam *more,
 				struct netlink_ext_ack *extack)
 {
 	const struct ipoib_iface *iface = ipoib_iface(netdev);
 
-	ring->rx_max_pending = iface->ud.cap.max_recv_wr;
-	ring->rx_pending = iface->ud.recv_depth;
-	ring->tx_max_pending = iface->ud.cap.max_send_wr;
-	ring->tx_pending = iface->ud.send_depth;
+	ring->rx_max_pending = iface->ud->max_recv_depth;
+	ring->rx_pending = iface->config.recv_depth;
+	ring->tx_max_pending = iface->ud->max_send_depth;
+	ring->tx_pending = iface->config.send_depth;
 	ring->rx_jumbo_max_pending = IPOIB_MAX_RX_BUDGET;
-	ring->rx_jumbo_pending = iface->rx_budget.limit;
+	ring->rx_jumbo_pending = iface->config.rx_budget;
 }
 
 static int ipoib_set_ringparam(struct net_device *netdev, struct ethtool_ringparam *ring,
 			       struct kernel_ethtool_ringparam *more,
 			       struct netlink_ext_ack *extack)
 {
-	struct ipoib_iface *iface = ipoib_iface(netdev);
-	unsigned int send_depth;
-
 	if (ring->tx_pending < IPOIB_MIN_SEND_DEPTH || ring->rx_pending < IPOIB_MIN_RECV_DEPTH) {
 		NL_SET_ERR_MSG(extack, "The rings need at least tx 4 and rx 2");
 		return -EINVAL;
 	}
-	send_depth = roundup_pow_of_two(ring->tx_pending);
-	WRITE_ONCE(iface->rx_budget.limit, ring->rx_jumbo_pending);
-
-	ipoib_worker_lock(&iface->worker);
-	if (iface->ud.send_depth != send_depth || iface->ud.recv_depth != ring->rx_pending) {
-		iface->ud.send_depth = send_depth;
-		iface->ud.recv_depth = ring->rx_pending;
-		ipoib_link_restart(iface);
-	}
-	ipoib_worker_unlock(&iface->worker);
+	ipoib_config_set_rings(ipoib_iface(netdev), roundup_pow_of_two(ring->tx_pending),
+			       ring->rx_pending, ring->rx_jumbo_pending);
 	return 0;
 }
 
 static int ipoib_get_coalesce(struct net_device *netdev, struct ethtool_coalesce *coalesce,
 			      struct kernel_ethtool_coalesce *more, struct netlink_ext_ack *extack)
 {
-	coalesce->rx_coalesce_usecs = ipoib_iface(netdev)->moderation.usecs;
-	coalesce->rx_max_coalesced_frames = ipoib_iface(netdev)->moderation.frames;
+	coalesce->rx_coalesce_usecs = ipoib_iface(netdev)->config.moderation.usecs;
+	coalesce->rx_max_coalesced_frames = ipoib_iface(netdev)->config.moderation.frames;
 	return 0;
 }
 
-static int ipoib_moderate_all(struct ipoib_iface *iface, struct ipoib_moderation moderation)
-{
-	int err = ipoib_cq_moderate(&iface->ud.cq, moderation);
-	struct ipoib_channel *channel;
-
-	ipoib_for_each_channel(channel, iface)
-		err = err ?: ipoib_cq_moderate(&channel->cq, moderation);
-	return err;
-}
-
-/* Sends complete on the same CQs, so these hold for them too. */
+/* Sends complete on the same CQs, so the RX settings hold for them too. */
 static int ipoib_set_coalesce(struct net_device *netdev, struct ethtool_coalesce *coalesce,
 			      struct kernel_ethtool_coalesce *more, struct netlink_ext_ack *extack)
 {
-	struct ipoib_iface *iface = ipoib_iface(netdev);
 	struct ipoib_moderation moderation = {
 		.frames	= coalesce->rx_max_coalesced_frames,
 		.usecs	= coalesce->rx_coalesce_usecs,
@@ -230,15 +196,9 @@ static int ipoib_set_coalesce(struct net_device *netdev, struct ethtool_coalesce
 		return -EINVAL;
 	}
 
-	ipoib_worker_lock(&iface->worker);
-	err = ipoib_moderate_all(iface, moderation);
-	if (err) {
+	err = ipoib_config_set_moderation(ipoib_iface(netdev), moderation);
+	if (err)
 		NL_SET_ERR_MSG(extack, "The adapter refused these values");
-		ipoib_moderate_all(iface, iface->moderation);
-	} else {
-		iface->moderation = moderation;
-	}
-	ipoib_worker_unlock(&iface->worker);
 	return err;
 }
 

@@ -6,8 +6,8 @@
 #include <linux/inetdevice.h>
 #include <net/addrconf.h>
 
-#include "iface.h"
 #include "lookup.h"
+#include "priv.h"
 
 /* A bond holds the addresses of its members. A VRF does not. */
 static struct net_device *ipoib_lookup_owner(struct net_device *netdev)
@@ -44,15 +44,15 @@ static bool ipoib_lookup_matches(const struct ipoib_iface *iface, u16 pkey,
 }
 
 /*
- * Returns a held net_device, or NULL. The IP address only tells apart
- * interfaces that share a partition and a GID, in whatever namespace.
+ * Returns a net_device with a reference, or NULL. The IP address only tells
+ * apart interfaces that share a partition and a GID, in whatever namespace.
  */
-struct net_device *ipoib_lookup(struct ipoib_port *port, u16 pkey, const union ib_gid *gid,
+struct net_device *ipoib_lookup(struct ipoib_port_priv *port, u16 pkey, const union ib_gid *gid,
 				const struct sockaddr *addr)
 {
 	struct net_device *owner, *found = NULL;
-	struct ipoib_iface *iface;
 	unsigned int matches = 0;
+	struct ipoib_priv *each;
 
 	/* The requester chooses the family, and with ipv6.disable=1 there are no tables. */
 	if (addr && addr->sa_family == AF_INET6 && !ipv6_mod_enabled())
@@ -60,11 +60,11 @@ struct net_device *ipoib_lookup(struct ipoib_port *port, u16 pkey, const union i
 
 	rcu_read_lock();
 	spin_lock(&port->lock);
-	list_for_each_entry(iface, &port->ifaces, node) {
-		if (iface->netdev->reg_state != NETREG_REGISTERED ||
-		    !ipoib_lookup_matches(iface, pkey, gid))
+	list_for_each_entry(each, &port->ifaces, node) {
+		if (each->iface.netdev->reg_state != NETREG_REGISTERED ||
+		    !ipoib_lookup_matches(&each->iface, pkey, gid))
 			continue;
-		owner = ipoib_lookup_owner(iface->netdev);
+		owner = ipoib_lookup_owner(each->iface.netdev);
 		if (addr && ipoib_lookup_has_address(owner, addr)) {
 			found = owner;
 			break;

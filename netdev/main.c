@@ -3,16 +3,16 @@
 #include <linux/module.h>
 
 #include "child.h"
-#include "worker.h"
 #include "debugfs.h"
 #include "lookup.h"
-#include "notifier.h"
 #include "netlink.h"
+#include "notifier.h"
 #include "params.h"
 #include "port.h"
 #include "rx.h"
 #include "sysfs.h"
 #include "version.h"
+#include "worker.h"
 
 static struct ipoib_module ipoib_module = {
 	.link_ops	= &ipoib_link_ops,
@@ -21,10 +21,10 @@ static struct ipoib_module ipoib_module = {
 
 static struct ib_client ipoib_client;
 
-/* A port that fails does not take the adapter's other ports with it. */
+/* A port that fails does not take the HCA's other ports with it. */
 static int ipoib_add_hca(struct ib_device *ibdev)
 {
-	struct ipoib_port *port;
+	struct ipoib_port_priv *port;
 	struct list_head *ports;
 	unsigned int num;
 
@@ -54,7 +54,7 @@ static int ipoib_add_hca(struct ib_device *ibdev)
 static void ipoib_remove_hca(struct ib_device *ibdev, void *data)
 {
 	struct list_head *ports = data;
-	struct ipoib_port *port, *next;
+	struct ipoib_port_priv *port, *next;
 
 	list_for_each_entry_safe(port, next, ports, node)
 		ipoib_port_destroy(port);
@@ -66,10 +66,10 @@ static struct net_device *ipoib_find_netdev(struct ib_device *ibdev, u32 num, u1
 					    void *data)
 {
 	struct list_head *ports = data;
-	struct ipoib_port *port;
+	struct ipoib_port_priv *port;
 
 	list_for_each_entry(port, ports, node)
-		if (port->num == num)
+		if (port->port.num == num)
 			return ipoib_lookup(port, pkey, gid, addr);
 	return NULL;
 }
@@ -95,7 +95,7 @@ static int __init ipoib_init(void)
 		goto exit_rx;
 	err = ipoib_child_module_init();
 	if (err)
-		goto exit_ctl;
+		goto exit_worker;
 	err = ipoib_debugfs_module_init();
 	if (err)
 		goto exit_child;
@@ -116,7 +116,7 @@ exit_debugfs:
 	ipoib_debugfs_module_exit();
 exit_child:
 	ipoib_child_module_exit();
-exit_ctl:
+exit_worker:
 	ipoib_worker_module_exit();
 exit_rx:
 	ipoib_rx_module_exit();

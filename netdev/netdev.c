@@ -1,23 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The net_device: its operations, its link header, and the making of an interface. */
+/* The net_device: its operations, its link header and its allocation. */
 #include <linux/if_arp.h>
 #include <linux/rtnetlink.h>
 
-#include "ethtool.h"
-#include "iface.h"
 #include "netdev.h"
-#include "peer.h"
+#include "config.h"
+#include "ethtool.h"
+#include "log.h"
+#include "mcast.h"
+#include "mode.h"
+#include "params.h"
+#include "parts.h"
+#include "priv.h"
+#include "stats.h"
 #include "xmit.h"
 
-/* The 68 bytes that IPv4 needs, counted as the kernel's own driver counts them. */
+/* IPv4 needs 68 bytes, which are counted as the kernel's own driver counts them. */
 #define IPOIB_MIN_MTU		(ETH_MIN_MTU + IPOIB_ENCAP_LEN)
 #define IPOIB_WATCHDOG		(10 * HZ)
 
-/* On every adapter and in both modes; ipoib_csum.c decides who does the work. */
+/* These are advertised on every HCA and in both modes. ipoib_csum.c decides who does the work. */
 #define IPOIB_FEATURES (NETIF_F_SG | NETIF_F_IP_CSUM | NETIF_F_IPV6_CSUM | NETIF_F_RXCSUM | \
 			NETIF_F_TSO | NETIF_F_TSO6 | NETIF_F_GSO_UDP_L4)
 
-/* A bond borrows this, so @netdev need not be one of ours. */
+/* The private area of a net_device that we allocate ourselves; see ipoib_iface(). */
+struct ipoib_netdev_priv {
+	struct rdma_netdev rn;
+	struct ipoib_priv priv;
+};
+
+/* A bond borrows this function, so @netdev need not be one of ours. */
 static int ipoib_header_create(struct sk_buff *skb, struct net_device *netdev,
 			       unsigned short type, const void *daddr, const void *saddr,
 			       unsigned int len)
@@ -63,7 +75,7 @@ static int ipoib_netdev_stop(struct net_device *netdev)
 
 static int ipoib_netdev_get_iflink(const struct net_device *netdev)
 {
-	const struct ipoib_iface *parent = ipoib_iface(netdev)->parent;
+	const struct ipoib_iface *parent = ipoib_parent(ipoib_iface(netdev));
 
 	return READ_ONCE((parent ? parent->netdev : netdev)->ifindex);
 }
@@ -92,14 +104,14 @@ static int ipoib_netdev_set_address(struct net_device *netdev, void *address)
 }
 
 /*
- * SR-IOV is the adapter's business, and the IB core refuses what it has no
+ * SR-IOV is the HCA's business, and the IB core refuses what it has no
  * operation for. A child, which a container may hold, sets nothing.
  */
 static int ipoib_netdev_set_vf_link_state(struct net_device *netdev, int vf, int state)
 {
 	const struct ipoib_port *port = ipoib_iface(netdev)->port;
 
-	if (ipoib_iface(netdev)->parent)
+	if (ipoib_parent(ipoib_iface(netdev)))
 		return -EOPNOTSUPP;
 	return ib_set_vf_link_state(port->ibdev, vf, port->num, state);
 }
@@ -109,7 +121,7 @@ static int ipoib_netdev_get_vf_config(struct net_device *netdev, int vf, struct 
 	const struct ipoib_port *port = ipoib_iface(netdev)->port;
 	int err;
 
-	/* Adapters clear all of @info, and leave these two to us. */
+	/* HCA drivers clear all of @info, and leave these two fields to us. */
 	err = ib_get_vf_config(port->ibdev, vf, port->num, info);
 	info->vf = vf;
 	memcpy(info->mac, netdev->dev_addr, INFINIBAND_ALEN);
@@ -135,25 +147,25 @@ static int ipoib_netdev_set_vf_guid(struct net_device *netdev, int vf, u64 guid,
 {
 	const struct ipoib_port *port = ipoib_iface(netdev)->port;
 
-	if (ipoib_iface(netdev)->parent)
+	if (ipoib_parent(ipoib_iface(netdev)))
 		return -EOPNOTSUPP;
 	return ib_set_vf_guid(port->ibdev, vf, port->num, guid, type);
 }
 
 static int ipoib_netdev_change_mtu(struct net_device *netdev, int mtu)
 {
-	return ipoib_link_change_mtu(ipoib_iface(netdev), mtu);
+	return ipoib_mode_change_mtu(ipoib_iface(netdev), mtu);
 }
 
 static void ipoib_netdev_set_rx_mode(struct net_device *netdev)
 {
-	ipoib_task_schedule(&ipoib_iface(netdev)->mcast.sync);
+	ipoib_mcast_schedule_sync(ipoib_iface(netdev));
 }
 
 static void ipoib_netdev_tx_timeout(struct net_device *netdev, unsigned int queue)
 {
-	ipoib_link_log(ipoib_iface(netdev), "transmit queue %u timed out", queue);
-	ipoib_link_notify(&ipoib_iface(netdev)->link, IPOIB_LINK_BROKEN);
+	ipoib_log_link(ipoib_iface(netdev), "transmit queue %u timed out", queue);
+	ipoib_link_notify(ipoib_iface(netdev), IPOIB_LINK_BROKEN);
 }
 
 static void ipoib_netdev_get_stats(struct net_device *netdev, struct rtnl_link_stats64 *stats)
@@ -171,106 +183,39 @@ static void ipoib_netdev_get_stats(struct net_device *netdev, struct rtnl_link_s
 	stats->multicast = ipoib_counter_read(iface, IPOIB_STAT_multicast);
 }
 
-/* Under the control mutex, so that no task runs on a half-made interface. */
-static int ipoib_iface_create(struct ipoib_iface *iface)
-{
-	int i, err;
-
-	ipoib_link_init(iface);
-	ipoib_carrier_init(&iface->carrier);
-	ipoib_announce_init(iface);
-	ipoib_peers_init(iface);
-	ipoib_pmtu_init(iface);
-	ipoib_mcast_init(iface);
-	ipoib_cm_init(iface, ipoib_peer_for_request);
-	for (i = 0; i < iface->max_channels; i++)
-		ipoib_channel_init(&iface->channels[i], iface, 1 + i);
-
-	err = ipoib_dests_create(iface, ipoib_tx_resume);
-	if (err)
-		return err;
-	err = ipoib_ud_create(iface);
-	if (err)
-		goto destroy_dests;
-	err = ipoib_link_set_address(iface);
-	if (err)
-		goto destroy_ud;
-	return 0;
-
-destroy_ud:
-	ipoib_ud_destroy(iface);
-destroy_dests:
-	ipoib_dests_destroy(iface);
-	return err;
-}
-
-static void ipoib_iface_destroy(struct ipoib_iface *iface)
-{
-	struct ipoib_channel *channel;
-
-	ipoib_mcast_destroy(iface);
-	ipoib_ud_destroy(iface);
-	ipoib_dests_destroy(iface);
-	ipoib_for_each_channel(channel, iface)
-		ipoib_channel_destroy(channel);
-	ipoib_cm_destroy(iface);
-	ipoib_pmtu_destroy(iface);
-	ipoib_peers_destroy(iface);
-	ipoib_announce_destroy(iface);
-	ipoib_link_destroy(iface);
-}
-
-/* The counters are read until the very end of unregistration. */
-static void ipoib_netdev_free(struct net_device *netdev)
-{
-	ipoib_history_destroy(&ipoib_iface(netdev)->history);
-	free_percpu(ipoib_iface(netdev)->burst);
-	free_percpu(ipoib_iface(netdev)->stats);
-}
-
 static int ipoib_netdev_init(struct net_device *netdev)
 {
 	struct ipoib_iface *iface = ipoib_iface(netdev);
-	struct ipoib_port *port = iface->port;
+	struct ipoib_port_priv *port = ipoib_port_priv(iface->port);
 	int err;
 
-	iface->stats = alloc_percpu(struct ipoib_stats);
-	iface->burst = alloc_percpu(struct ipoib_burst);
-	if (!iface->stats || !iface->burst || ipoib_history_create(&iface->history)) {
-		ipoib_netdev_free(netdev);
-		return -ENOMEM;
-	}
-
-	ipoib_worker_init(&iface->worker);
-	ipoib_worker_lock(&iface->worker);
-	err = ipoib_iface_create(iface);
-	ipoib_worker_unlock(&iface->worker);
-	if (err) {
-		ipoib_worker_destroy(&iface->worker);
-		ipoib_netdev_free(netdev);
+	err = ipoib_parts_create(iface);
+	if (err)
 		return err;
-	}
 
 	spin_lock(&port->lock);
-	list_add_tail(&iface->node, &port->ifaces);
+	list_add_tail(&ipoib_priv(iface)->node, &port->ifaces);
 	spin_unlock(&port->lock);
-	/* For any event since the address was read. */
-	ipoib_task_schedule(&iface->link.task);
+	/* The port may have had an event since the link read it. */
+	ipoib_link_notify(iface, IPOIB_LINK_CHANGED);
 	return 0;
 }
 
 static void ipoib_netdev_uninit(struct net_device *netdev)
 {
 	struct ipoib_iface *iface = ipoib_iface(netdev);
+	struct ipoib_port_priv *port = ipoib_port_priv(iface->port);
 
-	spin_lock(&iface->port->lock);
-	list_del(&iface->node);
-	spin_unlock(&iface->port->lock);
+	spin_lock(&port->lock);
+	list_del(&ipoib_priv(iface)->node);
+	spin_unlock(&port->lock);
 
-	ipoib_worker_lock(&iface->worker);
-	ipoib_iface_destroy(iface);
-	ipoib_worker_unlock(&iface->worker);
-	ipoib_worker_destroy(&iface->worker);
+	ipoib_parts_destroy(iface);
+}
+
+static void ipoib_netdev_free(struct net_device *netdev)
+{
+	ipoib_parts_free(ipoib_iface(netdev));
 }
 
 static const struct net_device_ops ipoib_netdev_ops = {
@@ -301,6 +246,10 @@ bool ipoib_netdev_is_ours(const struct net_device *netdev)
 
 static void ipoib_netdev_setup(struct net_device *netdev)
 {
+	struct ipoib_netdev_priv *area = netdev_priv(netdev);
+
+	area->rn.clnt_priv = &area->priv.iface;
+
 	netdev->netdev_ops = &ipoib_netdev_ops;
 	netdev->header_ops = &ipoib_header_ops;
 	netdev->ethtool_ops = &ipoib_ethtool_ops;
@@ -320,61 +269,50 @@ static void ipoib_netdev_setup(struct net_device *netdev)
 	netdev->watchdog_timeo = IPOIB_WATCHDOG;
 	netdev->hw_features = IPOIB_FEATURES;
 	netdev->features = IPOIB_FEATURES | NETIF_F_HIGHDMA | NETIF_F_VLAN_CHALLENGED;
-	/* To lower the path MTU of a destination. */
+	/* We need a packet's route in order to lower its path MTU. */
 	netif_keep_dst(netdev);
 }
 
-/* Once it is registered, unregistering frees it. */
+/* Once the net_device is registered, unregistering it frees it. */
 struct net_device *ipoib_netdev_alloc(const char *name, unsigned char assign_type,
 				      unsigned int channels)
 {
-	struct ipoib_iface *iface;
-
-	return alloc_netdev_mqs(struct_size(iface, channels, channels), name, assign_type,
-				ipoib_netdev_setup, 1 + channels, 1);
-}
-
-static unsigned int ipoib_netdev_channels(const struct ipoib_port *port)
-{
-	return min_t(u32, port->ibdev->num_comp_vectors, IPOIB_MAX_CHANNELS);
+	return alloc_netdev_mqs(sizeof(struct ipoib_netdev_priv), name, assign_type,
+				ipoib_netdev_setup, IPOIB_CHANNEL_QUEUE(channels), 1);
 }
 
 /* Puts a net_device that is not yet registered on a port, with default settings. */
-int ipoib_netdev_bind(struct net_device *netdev, struct ipoib_port *port)
+void ipoib_netdev_bind(struct net_device *netdev, const struct ipoib_port *port)
 {
+	const struct ipoib_module *module = ipoib_port_priv(port)->module;
 	struct ipoib_iface *iface = ipoib_iface(netdev);
 
 	netdev->max_mtu = max(port->receive_mtu, port->max_ud_mtu + IPOIB_ENCAP_LEN) -
 			  IPOIB_ENCAP_LEN;
-	netdev->rtnl_link_ops = port->module->link_ops;
-	netdev->sysfs_groups[0] = port->module->sysfs;
+	netdev->rtnl_link_ops = module->link_ops;
+	netdev->sysfs_groups[0] = module->sysfs;
 	netif_carrier_off(netdev);
 
 	iface->netdev = netdev;
 	iface->port = port;
-	iface->mode = port->receive_mtu ? ipoib_params.default_mode : IPOIB_MODE_DATAGRAM;
-	iface->exts = IPOIB_EXT_BUNDLE;
-	iface->offloads = port->offloads;
-	iface->max_channels = ipoib_netdev_channels(port);
-	iface->nr_channels = min(iface->max_channels, num_online_cpus());
-	iface->rx_budget.limit = 2 * ipoib_params.recv_queue_size;
-	return netif_set_real_num_tx_queues(netdev, 1 + iface->nr_channels);
+	ipoib_config_init(iface);
 }
 
-/* Registers the port's own interface. Only that has a device, so udev renames no child. */
-int ipoib_netdev_create(struct ipoib_port *port)
+/* Registers the port's own interface. Only that one has a device, so udev renames no child. */
+int ipoib_netdev_create(const struct ipoib_port *port)
 {
 	struct net_device *netdev;
 	int err;
 
-	netdev = ipoib_netdev_alloc(IPOIB_IFNAME, NET_NAME_ENUM, ipoib_netdev_channels(port));
+	netdev = ipoib_netdev_alloc(IPOIB_IFNAME, NET_NAME_ENUM, ipoib_config_max_channels(port));
 	if (!netdev)
 		return -ENOMEM;
 	SET_NETDEV_DEV(netdev, port->ibdev->dev.parent);
 	netdev->dev_id = port->num - 1;
 	netdev->dev_port = port->num - 1;
+	ipoib_netdev_bind(netdev, port);
 
-	err = ipoib_netdev_bind(netdev, port) ?: register_netdev(netdev);
+	err = register_netdev(netdev);
 	if (err)
 		free_netdev(netdev);
 	return err;

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* "ip link ... type ipoib". */
-#include "child.h"
-#include "iface.h"
-#include "netdev.h"
+/* The rtnetlink link type, for "ip link ... type ipoib". */
 #include "netlink.h"
+#include "child.h"
+#include "config.h"
+#include "mode.h"
+#include "netdev.h"
+#include "params.h"
+#include "priv.h"
+#include "stats.h"
 
 static const struct nla_policy ipoib_policy[IFLA_IPOIB_MAX + 1] = {
 	[IFLA_IPOIB_PKEY]	= { .type = NLA_U16 },
@@ -33,7 +37,7 @@ static u16 ipoib_attr(struct nlattr *data[], int type, u16 otherwise)
 	return data && data[type] ? nla_get_u16(data[type]) : otherwise;
 }
 
-/* The parent is not known yet, so there is room for any adapter's queues. */
+/* The parent is not known yet, so there is room for any HCA's queues. */
 static struct net_device *ipoib_alloc(struct nlattr *tb[], const char *name,
 				      unsigned char assign_type, unsigned int tx_queues,
 				      unsigned int rx_queues)
@@ -55,7 +59,7 @@ static struct ipoib_iface *ipoib_find_parent(struct net *net, struct nlattr *lin
 		NL_SET_ERR_MSG_ATTR(extack, link, "The parent is not an interface of this driver");
 		return ERR_PTR(-ENODEV);
 	}
-	if (ipoib_iface(netdev)->parent) {
+	if (ipoib_parent(ipoib_iface(netdev))) {
 		NL_SET_ERR_MSG_ATTR(extack, link, "The parent is itself a child");
 		return ERR_PTR(-EINVAL);
 	}
@@ -69,6 +73,7 @@ static int ipoib_newlink(struct net_device *netdev, struct rtnl_newlink_params *
 	struct net *net = rtnl_newlink_link_net(params);
 	struct ipoib_iface *parent = ipoib_find_parent(net, tb[IFLA_LINK], extack);
 	struct ipoib_iface *iface = ipoib_iface(netdev);
+	__be64 guid;
 	int err;
 
 	if (IS_ERR(parent))
@@ -76,17 +81,16 @@ static int ipoib_newlink(struct net_device *netdev, struct rtnl_newlink_params *
 	err = ipoib_child_prepare(netdev, parent,
 				  ipoib_attr(data, IFLA_IPOIB_PKEY, READ_ONCE(parent->link.pkey)),
 				  extack) ?:
-	      ipoib_link_preset(iface, ipoib_attr(data, IFLA_IPOIB_MODE, iface->mode),
+	      ipoib_mode_preset(iface, ipoib_attr(data, IFLA_IPOIB_MODE, iface->config.mode),
 				tb[IFLA_MTU] ? nla_get_u32(tb[IFLA_MTU]) : 0, extack);
 	if (err)
 		return err;
 
-	iface->umcast = ipoib_attr(data, IFLA_IPOIB_UMCAST, 0);
-	/* Only a wish: systemd-networkd invents one that no port has. */
+	ipoib_config_preset_umcast(iface, ipoib_attr(data, IFLA_IPOIB_UMCAST, 0));
+	/* The GUID is only a wish, because systemd-networkd invents one that no port has. */
 	if (tb[IFLA_ADDRESS]) {
-		memcpy(&iface->link.guid, netdev->dev_addr + INFINIBAND_ALEN - sizeof(__be64),
-		       sizeof(__be64));
-		iface->link.guid_required = false;
+		memcpy(&guid, netdev->dev_addr + INFINIBAND_ALEN - sizeof(guid), sizeof(guid));
+		ipoib_link_preset_guid(iface, guid, false);
 	}
 	return register_netdevice(netdev);
 }
@@ -94,7 +98,7 @@ static int ipoib_newlink(struct net_device *netdev, struct rtnl_newlink_params *
 /* The core gives this operation no way to refuse. */
 static void ipoib_dellink(struct net_device *netdev, struct list_head *list_kill)
 {
-	if (ipoib_iface(netdev)->parent)
+	if (ipoib_parent(ipoib_iface(netdev)))
 		unregister_netdevice_queue(netdev, list_kill);
 	else
 		netdev_warn(netdev, "a port's own interface cannot be deleted\n");
@@ -102,7 +106,7 @@ static void ipoib_dellink(struct net_device *netdev, struct list_head *list_kill
 
 static struct net *ipoib_get_link_net(const struct net_device *netdev)
 {
-	const struct ipoib_iface *parent = ipoib_iface(netdev)->parent;
+	const struct ipoib_iface *parent = ipoib_parent(ipoib_iface(netdev));
 
 	return dev_net(parent ? parent->netdev : netdev);
 }
@@ -114,9 +118,10 @@ static int ipoib_changelink(struct net_device *netdev, struct nlattr *tb[], stru
 	struct ipoib_iface *iface = ipoib_iface(netdev);
 	int err;
 
-	err = ipoib_link_set_mode(iface, ipoib_attr(data, IFLA_IPOIB_MODE, iface->mode), extack);
+	err = ipoib_mode_set(iface, ipoib_attr(data, IFLA_IPOIB_MODE, iface->config.mode), extack);
 	if (!err)
-		ipoib_mcast_set_umcast(iface, ipoib_attr(data, IFLA_IPOIB_UMCAST, iface->umcast));
+		ipoib_config_set_umcast(iface,
+					ipoib_attr(data, IFLA_IPOIB_UMCAST, iface->config.umcast));
 	return err;
 }
 
@@ -130,8 +135,8 @@ static int ipoib_fill_info(struct sk_buff *skb, const struct net_device *netdev)
 	const struct ipoib_iface *iface = ipoib_iface(netdev);
 
 	if (nla_put_u16(skb, IFLA_IPOIB_PKEY, READ_ONCE(iface->link.pkey)) ||
-	    nla_put_u16(skb, IFLA_IPOIB_MODE, READ_ONCE(iface->mode)) ||
-	    nla_put_u16(skb, IFLA_IPOIB_UMCAST, READ_ONCE(iface->umcast)))
+	    nla_put_u16(skb, IFLA_IPOIB_MODE, READ_ONCE(iface->config.mode)) ||
+	    nla_put_u16(skb, IFLA_IPOIB_UMCAST, READ_ONCE(iface->config.umcast)))
 		return -EMSGSIZE;
 	return 0;
 }

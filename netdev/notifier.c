@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What the IP stack knows of things that move: a new address of ours needs
- * announcing, and a neighbour that has stopped answering may have a new LID.
+ * Notifiers of the IP stack. A new address of ours needs to be announced, and a
+ * neighbour that has stopped answering may have a new LID.
  */
 #include <linux/if_arp.h>
 #include <linux/inetdevice.h>
 #include <net/addrconf.h>
 #include <net/netevent.h>
 
-#include "iface.h"
 #include "notifier.h"
+#include "announce.h"
 #include "netdev.h"
-#include "peer.h"
+#include "xmit.h"
 
 static int ipoib_notifier_address(struct net_device *netdev, unsigned long event)
 {

@@ -2,69 +2,72 @@
 /* One InfiniBand port: what it can do, its events, and its interfaces. */
 #include <linux/rtnetlink.h>
 
-#include "iface.h"
+#include "port.h"
+#include "log.h"
 #include "mcmember.h"
 #include "netdev.h"
+#include "params.h"
+#include "priv.h"
 
-static void ipoib_port_notify(struct ipoib_link *link, enum ib_event_type event)
+static void ipoib_port_notify(struct ipoib_iface *iface, enum ib_event_type event)
 {
 	switch (event) {
 	case IB_EVENT_PORT_ERR:
 		/* The port may be back before the link looks, and plugged in elsewhere. */
-		ipoib_link_notify(link, IPOIB_LINK_RESTART);
+		ipoib_link_notify(iface, IPOIB_LINK_RESTART);
 		break;
 	case IB_EVENT_PORT_ACTIVE:
 	case IB_EVENT_SM_CHANGE:
 	case IB_EVENT_CLIENT_REREGISTER:
 	case IB_EVENT_PKEY_CHANGE:
-		ipoib_link_notify(link, IPOIB_LINK_NEW_SM);
+		ipoib_link_notify(iface, IPOIB_LINK_NEW_SM);
 		break;
 	case IB_EVENT_LID_CHANGE:
 	case IB_EVENT_GID_CHANGE:
-		ipoib_task_schedule(&link->task);
+		ipoib_link_notify(iface, IPOIB_LINK_CHANGED);
 		break;
 	default:
 		break;
 	}
 }
 
-/* Hears of every port of the adapter. */
+/* The IB core calls this for every port of the HCA. */
 static void ipoib_port_event(struct ib_event_handler *handler, struct ib_event *event)
 {
-	struct ipoib_port *port = container_of(handler, struct ipoib_port, events);
-	struct ipoib_iface *iface;
+	struct ipoib_port_priv *priv = container_of(handler, struct ipoib_port_priv, events);
+	struct ipoib_priv *each;
 
-	if (event->element.port_num != port->num)
+	if (event->element.port_num != priv->port.num)
 		return;
-	spin_lock(&port->lock);
-	list_for_each_entry(iface, &port->ifaces, node) {
-		ipoib_link_log(iface, "port event: %s", ib_event_msg(event->event));
-		ipoib_port_notify(&iface->link, event->event);
+	spin_lock(&priv->lock);
+	list_for_each_entry(each, &priv->ifaces, node) {
+		ipoib_log_link(&each->iface, "port event: %s", ib_event_msg(event->event));
+		ipoib_port_notify(&each->iface, event->event);
 	}
-	spin_unlock(&port->lock);
+	spin_unlock(&priv->lock);
 }
 
-/* The only work that takes rtnl. Only the port's removal waits for it, outside rtnl. */
+/* This is the only work that takes rtnl. Only the port's removal waits for it, outside rtnl. */
 static void ipoib_port_rtnl_work(struct work_struct *work)
 {
-	struct ipoib_port *port = container_of(work, struct ipoib_port, rtnl_work);
-	struct ipoib_iface *iface;
+	struct ipoib_port_priv *priv = container_of(work, struct ipoib_port_priv, rtnl_work);
+	struct ipoib_priv *each;
 	LIST_HEAD(list_kill);
 
 	rtnl_lock();
-	list_for_each_entry(iface, &port->ifaces, node) {
-		if (iface->delete_pending) {
-			unregister_netdevice_queue(iface->netdev, &list_kill);
+	list_for_each_entry(each, &priv->ifaces, node) {
+		if (each->delete_pending) {
+			unregister_netdevice_queue(each->iface.netdev, &list_kill);
 		} else {
-			ipoib_link_publish(iface);
-			ipoib_announce_publish(iface);
+			ipoib_link_publish(&each->iface);
+			ipoib_announce_send(&each->iface);
 		}
 	}
 	unregister_netdevice_many(&list_kill);
 	rtnl_unlock();
 }
 
-/* A receive buffer is a list of single pages, so few scatter entries mean a smaller offer. */
+/* A receive buffer may be all single pages, so few scatter entries mean a smaller offer. */
 static unsigned int ipoib_port_receive_mtu(const struct ipoib_port *port)
 {
 	const struct ib_device_attr *attrs = &port->ibdev->attrs;
@@ -85,28 +88,32 @@ static int ipoib_port_read_limits(struct ipoib_port *port)
 	if (err)
 		return err;
 	port->max_ud_mtu = ib_mtu_enum_to_int(attr.max_mtu) - IPOIB_ENCAP_LEN;
-	port->offloads = ipoib_csum_offloads(ibdev->ops.driver_id, ibdev->attrs.device_cap_flags,
+	port->offloads = ipoib_csum_offloads(ibdev->ops.driver_id,
+					     ibdev->attrs.device_cap_flags,
 					     ibdev->attrs.kernel_cap_flags);
 	port->has_srq = ibdev->ops.create_srq && ibdev->attrs.max_srq > 0;
 	port->receive_mtu = ipoib_port_receive_mtu(port);
 	return 0;
 }
 
-struct ipoib_port *ipoib_port_create(struct ipoib_module *module, struct ib_device *ibdev,
-				     u32 num)
+struct ipoib_port_priv *ipoib_port_create(struct ipoib_module *module, struct ib_device *ibdev,
+					  u32 num)
 {
+	struct ipoib_port_priv *priv;
 	struct ipoib_port *port;
 	int err;
 
-	port = kzalloc(sizeof(*port), GFP_KERNEL);
-	if (!port)
+	priv = kzalloc(sizeof(*priv), GFP_KERNEL);
+	if (!priv)
 		return ERR_PTR(-ENOMEM);
-	port->module = module;
+	priv->module = module;
+	spin_lock_init(&priv->lock);
+	INIT_LIST_HEAD(&priv->ifaces);
+	INIT_WORK(&priv->rtnl_work, ipoib_port_rtnl_work);
+	port = &priv->port;
 	port->ibdev = ibdev;
 	port->num = num;
-	spin_lock_init(&port->lock);
-	INIT_LIST_HEAD(&port->ifaces);
-	INIT_WORK(&port->rtnl_work, ipoib_port_rtnl_work);
+	port->sa_client = &module->sa;
 
 	err = ipoib_port_read_limits(port);
 	if (err)
@@ -115,47 +122,47 @@ struct ipoib_port *ipoib_port_create(struct ipoib_module *module, struct ib_devi
 	err = PTR_ERR_OR_ZERO(port->pd);
 	if (err)
 		goto free;
-	port->agent = ipoib_mcmember_create_agent(port);
-	err = PTR_ERR_OR_ZERO(port->agent);
+	port->mad_agent = ipoib_mcmember_create_agent(ibdev, num);
+	err = PTR_ERR_OR_ZERO(port->mad_agent);
 	if (err)
 		goto free_pd;
-	INIT_IB_EVENT_HANDLER(&port->events, ibdev, ipoib_port_event);
-	ib_register_event_handler(&port->events);
+	INIT_IB_EVENT_HANDLER(&priv->events, ibdev, ipoib_port_event);
+	ib_register_event_handler(&priv->events);
 
 	err = ipoib_netdev_create(port);
 	if (err) {
-		ipoib_port_destroy(port);
+		ipoib_port_destroy(priv);
 		return ERR_PTR(err);
 	}
-	return port;
+	return priv;
 
 free_pd:
 	ib_dealloc_pd(port->pd);
 free:
-	kfree(port);
+	kfree(priv);
 	return ERR_PTR(err);
 }
 
-void ipoib_port_destroy(struct ipoib_port *port)
+void ipoib_port_destroy(struct ipoib_port_priv *priv)
 {
-	struct ipoib_iface *iface;
+	struct ipoib_priv *each;
 	LIST_HEAD(list_kill);
 
-	ib_unregister_event_handler(&port->events);
+	ib_unregister_event_handler(&priv->events);
 
-	/* The children first: they point to the parent, and its closing would close them. */
+	/* The children go first. They point to the parent, and its closing would close them. */
 	rtnl_lock();
-	list_for_each_entry(iface, &port->ifaces, node)
-		if (iface->parent)
-			unregister_netdevice_queue(iface->netdev, &list_kill);
+	list_for_each_entry(each, &priv->ifaces, node)
+		if (each->parent)
+			unregister_netdevice_queue(each->iface.netdev, &list_kill);
 	unregister_netdevice_many(&list_kill);
-	iface = list_first_entry_or_null(&port->ifaces, struct ipoib_iface, node);
-	if (iface)
-		unregister_netdevice(iface->netdev);
+	each = list_first_entry_or_null(&priv->ifaces, struct ipoib_priv, node);
+	if (each)
+		unregister_netdevice(each->iface.netdev);
 	rtnl_unlock();
 
-	cancel_work_sync(&port->rtnl_work);
-	ib_unregister_mad_agent(port->agent);
-	ib_dealloc_pd(port->pd);
-	kfree(port);
+	cancel_work_sync(&priv->rtnl_work);
+	ib_unregister_mad_agent(priv->port.mad_agent);
+	ib_dealloc_pd(priv->port.pd);
+	kfree(priv);
 }

@@ -4,9 +4,12 @@
 #include <linux/rtnetlink.h>
 #include <linux/sched/signal.h>
 
-#include "child.h"
-#include "iface.h"
 #include "sysfs.h"
+#include "child.h"
+#include "config.h"
+#include "mode.h"
+#include "params.h"
+#include "priv.h"
 
 static const char *const ipoib_csum_names[IPOIB_NR_CSUM_MODES] = {
 	[IPOIB_CSUM_AUTO]	= "auto",
@@ -50,7 +53,8 @@ static void ipoib_sysfs_unlock(struct device *dev, const struct netlink_ext_ack 
 
 static ssize_t mode_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%s\n", ipoib_mode_names[READ_ONCE(ipoib_sysfs_iface(dev)->mode)]);
+	return sysfs_emit(buf, "%s\n",
+			  ipoib_mode_names[READ_ONCE(ipoib_sysfs_iface(dev)->config.mode)]);
 }
 
 static ssize_t mode_store(struct device *dev, struct device_attribute *attr, const char *buf,
@@ -67,7 +71,7 @@ static ssize_t mode_store(struct device *dev, struct device_attribute *attr, con
 	err = ipoib_sysfs_lock(dev);
 	if (err)
 		return err;
-	err = ipoib_link_set_mode(ipoib_sysfs_iface(dev), mode, &extack);
+	err = ipoib_mode_set(ipoib_sysfs_iface(dev), mode, &extack);
 	ipoib_sysfs_unlock(dev, &extack);
 	return err ?: count;
 }
@@ -81,14 +85,14 @@ static DEVICE_ATTR_RO(pkey);
 
 static ssize_t carrier_reason_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return ipoib_carrier_show(&ipoib_sysfs_iface(dev)->carrier, buf);
+	return ipoib_carrier_show(ipoib_sysfs_iface(dev), buf);
 }
 static DEVICE_ATTR_RO(carrier_reason);
 
 static ssize_t csum_mode_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
 	return sysfs_emit(buf, "%s\n",
-			  ipoib_csum_names[READ_ONCE(ipoib_sysfs_iface(dev)->csum_mode)]);
+			  ipoib_csum_names[READ_ONCE(ipoib_sysfs_iface(dev)->config.csum_mode)]);
 }
 
 static ssize_t csum_mode_store(struct device *dev, struct device_attribute *attr,
@@ -111,7 +115,7 @@ static ssize_t csum_mode_store(struct device *dev, struct device_attribute *attr
 	err = ipoib_sysfs_lock(dev);
 	if (err)
 		return err;
-	WRITE_ONCE(iface->csum_mode, mode);
+	ipoib_config_set_csum_mode(iface, mode);
 	ipoib_sysfs_unlock(dev, NULL);
 	return count;
 }
@@ -119,7 +123,7 @@ static DEVICE_ATTR_RW(csum_mode);
 
 static ssize_t umcast_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%d\n", READ_ONCE(ipoib_sysfs_iface(dev)->umcast));
+	return sysfs_emit(buf, "%d\n", READ_ONCE(ipoib_sysfs_iface(dev)->config.umcast));
 }
 
 static ssize_t umcast_store(struct device *dev, struct device_attribute *attr, const char *buf,
@@ -135,7 +139,7 @@ static ssize_t umcast_store(struct device *dev, struct device_attribute *attr, c
 	err = ipoib_sysfs_lock(dev);
 	if (err)
 		return err;
-	ipoib_mcast_set_umcast(ipoib_sysfs_iface(dev), value);
+	ipoib_config_set_umcast(ipoib_sysfs_iface(dev), value);
 	ipoib_sysfs_unlock(dev, NULL);
 	return count;
 }
@@ -143,7 +147,7 @@ static DEVICE_ATTR_RW(umcast);
 
 static ssize_t parent_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%s\n", ipoib_sysfs_iface(dev)->parent->netdev->name);
+	return sysfs_emit(buf, "%s\n", ipoib_parent(ipoib_sysfs_iface(dev))->netdev->name);
 }
 static DEVICE_ATTR_RO(parent);
 
@@ -213,7 +217,7 @@ static struct attribute *ipoib_attrs[] = {
 
 static umode_t ipoib_attr_is_visible(struct kobject *kobj, struct attribute *attr, int index)
 {
-	bool child = ipoib_sysfs_iface(kobj_to_dev(kobj))->parent;
+	bool child = ipoib_parent(ipoib_sysfs_iface(kobj_to_dev(kobj)));
 
 	if (attr == &dev_attr_parent.attr)
 		return child ? attr->mode : 0;

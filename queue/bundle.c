@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Bundles: a whole GSO packet, or one with an open checksum, in one RC message.
+ * Bundles: a whole GSO packet, or one with a partial checksum, in one RC message.
  *
  * The packet travels as the stack made it, pseudo-header seed and all, and is
- * delivered as CHECKSUM_PARTIAL, so whoever forwards it finishes it. The header
- * carries no offsets. Both ends read them from the packet with the same
+ * delivered as CHECKSUM_PARTIAL, so a host that forwards it finishes the checksum. The
+ * header carries no offsets. Both ends read them from the packet with the same
  * function, which trusts nothing.
  */
 #include <linux/tcp.h>
@@ -50,10 +50,10 @@ static bool ipoib_layout_read(__be16 type, const void *packet, unsigned int read
 }
 
 /**
- * ipoib_bundle_plan - decide whether a packet bound for a connection is wrapped
- * @skb: starts with a struct ipoib_header
- * @exts: IPOIB_FEATURE_* that both ends have agreed to
- * @layout: filled in if it is
+ * ipoib_bundle_plan - decide whether a packet bound for a connection becomes a bundle
+ * @skb: the packet, which starts with a struct ipoib_header
+ * @exts: the IPOIB_EXT_* that both ends have agreed to
+ * @layout: filled in for a bundle
  *
  * Return: IPOIB_TX_BUNDLE, IPOIB_TX_DEFER, or else what ipoib_csum_plan() says.
  */
@@ -82,7 +82,7 @@ plain:
 	return ipoib_csum_plan(skb, 0);
 }
 
-/* The Internet checksum of the whole message: this header and @skb from @offset on. */
+/* Returns the Internet checksum of the whole message: @bundle, and @skb from @offset on. */
 static __sum16 ipoib_bundle_checksum(const struct ipoib_bundle *bundle, const struct sk_buff *skb,
 				     unsigned int offset)
 {
@@ -90,7 +90,7 @@ static __sum16 ipoib_bundle_checksum(const struct ipoib_bundle *bundle, const st
 				      csum_partial(bundle, sizeof(*bundle), 0)));
 }
 
-/* For a packet that ipoib_bundle_plan() chose, and that nobody can write to any more. */
+/* @skb is a packet that ipoib_bundle_plan() chose, and that nobody can write to any more. */
 void ipoib_bundle_build(struct ipoib_bundle *bundle, const struct sk_buff *skb, bool deferred)
 {
 	*bundle = (struct ipoib_bundle) {
@@ -106,12 +106,12 @@ void ipoib_bundle_build(struct ipoib_bundle *bundle, const struct sk_buff *skb, 
 /**
  * ipoib_bundle_parse - check a received bundle, all but its checksum
  * @bundle: the start of the message
- * @readable: how many of its bytes are there, at most @len
- * @len: of the whole message
- * @exts: IPOIB_FEATURE_* that the connection has
- * @layout: filled in if it is good
+ * @readable: how many bytes can be read at @bundle, at most @len
+ * @len: the length of the whole message
+ * @exts: the IPOIB_EXT_* that the connection has
+ * @layout: filled in if the bundle is well formed
  *
- * Return: true if it is well formed and uses nothing that was not agreed.
+ * Return: true if the bundle is well formed and uses nothing that was not agreed.
  */
 bool ipoib_bundle_parse(const struct ipoib_bundle *bundle, unsigned int readable,
 			unsigned int len, unsigned int exts, struct ipoib_layout *layout)
@@ -126,7 +126,7 @@ bool ipoib_bundle_parse(const struct ipoib_bundle *bundle, unsigned int readable
 				 len - sizeof(*bundle), ntohs(bundle->segment_size), layout);
 }
 
-/* @skb holds the IP packet. */
+/* Verifies the bundle's checksum. @skb holds the IP packet. */
 bool ipoib_bundle_intact(const struct ipoib_bundle *bundle, const struct sk_buff *skb)
 {
 	return !ipoib_bundle_checksum(bundle, skb, 0);

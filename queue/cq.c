@@ -3,7 +3,8 @@
  * A completion queue polled from NAPI. ib_alloc_cq() would poll outside NAPI,
  * which rules out GRO and busy polling.
  */
-#include "iface.h"
+#include "cq.h"
+#include "stats.h"
 
 static void ipoib_cq_end_round(struct ipoib_cq *cq)
 {
@@ -33,14 +34,14 @@ static int ipoib_cq_poll(struct napi_struct *napi, int budget)
 	if (done < budget || cq->round_polled >= ibcq->cqe)
 		ipoib_cq_end_round(cq);
 
-	/* Some adapters report what arrived meanwhile here, and raise no event for it. */
+	/* Some HCAs raise no event for a completion that arrived before the CQ was armed. */
 	if (done < budget && napi_complete_done(napi, done) &&
 	    ib_req_notify_cq(ibcq, IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS) > 0)
 		napi_schedule(napi);
 	return done;
 }
 
-/* From any context: adapters call in from interrupts and from workqueues. */
+/* May be called from any context, since HCA drivers call in from interrupts and from workqueues. */
 void ipoib_cq_schedule(struct ipoib_cq *cq)
 {
 	if (in_hardirq() || irqs_disabled()) {
@@ -57,17 +58,23 @@ static void ipoib_cq_interrupt(struct ib_cq *ibcq, void *cq)
 	ipoib_cq_schedule(cq);
 }
 
-/* The NAPI context is deleted with the net_device. */
-void ipoib_cq_init(struct ipoib_cq *cq, struct net_device *netdev,
-		   unsigned int queue, void (*batch_done)(struct ipoib_cq *cq))
+void ipoib_cq_init(struct ipoib_cq *cq, struct ipoib_iface *iface, unsigned int queue,
+		   void (*batch_done)(struct ipoib_cq *cq))
 {
+	cq->iface = iface;
 	cq->queue = queue;
 	cq->batch_done = batch_done;
 	init_waitqueue_head(&cq->round_wait);
-	netif_napi_add(netdev, &cq->napi, ipoib_cq_poll);
+	netif_napi_add(iface->netdev, &cq->napi, ipoib_cq_poll);
 }
 
-/* Succeeds on an adapter that cannot moderate, and on a channel without a CQ. */
+/* Busy polling may still find the NAPI context, so @cq must outlive an RCU grace period. */
+void ipoib_cq_uninit(struct ipoib_cq *cq)
+{
+	__netif_napi_del(&cq->napi);
+}
+
+/* Succeeds on an HCA that cannot moderate, and while the CQ does not exist. */
 int ipoib_cq_moderate(struct ipoib_cq *cq, struct ipoib_moderation moderation)
 {
 	int err = 0;
@@ -80,8 +87,9 @@ int ipoib_cq_moderate(struct ipoib_cq *cq, struct ipoib_moderation moderation)
 /* An overrun is fatal, so @entries must cover every request that can be posted. */
 int ipoib_cq_create(struct ipoib_cq *cq, unsigned int entries)
 {
-	struct ipoib_iface *iface = ipoib_iface(cq->napi.dev);
-	unsigned int vector = (iface->port->num - 1) * (1 + iface->max_channels) + cq->queue;
+	struct ipoib_iface *iface = cq->iface;
+	unsigned int per_port = IPOIB_CHANNEL_QUEUE(iface->config.max_channels);
+	unsigned int vector = (iface->port->num - 1) * per_port + cq->queue;
 	struct ib_device *ibdev = iface->port->ibdev;
 	struct ib_cq_init_attr attr = {
 		.cqe		= entries,
@@ -93,9 +101,9 @@ int ipoib_cq_create(struct ipoib_cq *cq, unsigned int entries)
 	if (IS_ERR(ibcq))
 		return PTR_ERR(ibcq);
 	cq->ibcq = ibcq;
-	/* The CQ works without, so a failure costs only interrupts. */
-	if (iface->moderation.frames || iface->moderation.usecs)
-		ipoib_cq_moderate(cq, iface->moderation);
+	/* The CQ works without moderation, so a failure costs only interrupts. */
+	if (iface->config.moderation.frames || iface->config.moderation.usecs)
+		ipoib_cq_moderate(cq, iface->config.moderation);
 	return 0;
 }
 
@@ -119,29 +127,29 @@ void ipoib_cq_stop(struct ipoib_cq *cq)
 	synchronize_net();
 }
 
-/* While it is stopped: forgets what the CQ holds. */
+/* Throws away the completions of a stopped CQ. */
 void ipoib_cq_discard(struct ipoib_cq *cq)
 {
 	while (ib_poll_cq(cq->ibcq, IPOIB_POLL_BATCH, cq->wc) > 0)
 		cond_resched();
 }
 
-/* For a QP that was not reset: NAPI must not pick up a completion that points to it. */
+/* Destroys a QP that was not reset. NAPI must not pick up a completion that points to it. */
 void ipoib_cq_destroy_live_qp(struct ipoib_cq *cq, struct ib_qp *qp)
 {
-	/* Connections are reaped in parallel, and NAPI can be disabled only once. */
-	static DEFINE_MUTEX(pause);
+	/* Connections are freed in parallel, and NAPI can be disabled only once. */
+	static DEFINE_MUTEX(ipoib_cq_pause_mutex);
 
-	mutex_lock(&pause);
+	mutex_lock(&ipoib_cq_pause_mutex);
 	ipoib_cq_stop(cq);
 	ib_destroy_qp(qp);
 	ipoib_cq_start(cq);
-	mutex_unlock(&pause);
+	mutex_unlock(&ipoib_cq_pause_mutex);
 }
 
 /*
- * Returns once every completion that was in the CQ has been handled. The lap
- * under way may have begun before the call, so it takes two.
+ * Returns once every completion that was in the CQ has been handled. The current
+ * round may have begun before the call, so this waits for two rounds to end.
  */
 void ipoib_cq_sync(struct ipoib_cq *cq)
 {

@@ -4,12 +4,14 @@
  * takes the pages that it reached, and GRO reads its headers from those.
  */
 #include <net/page_pool/helpers.h>
+#include <rdma/ib_pack.h>
 
-#include "bundle.h"
-#include "iface.h"
 #include "rx.h"
+#include "bundle.h"
+#include "rxbuf.h"
+#include "stats.h"
 
-/* Also the room for the headers that are pulled out of a larger packet. */
+/* Packets up to this size are copied. It is also the room for the headers of a larger one. */
 #define IPOIB_COPYBREAK		256
 #define IPOIB_HEAD_SIZE		(SKB_DATA_ALIGN(NET_SKB_PAD + IPOIB_HLEN + IPOIB_COPYBREAK) + \
 				 SKB_DATA_ALIGN(sizeof(struct skb_shared_info)))
@@ -87,7 +89,7 @@ static bool ipoib_rx_copy_to_frag(struct sk_buff *skb, const void *data, unsigne
 	return true;
 }
 
-/* Makes an skb of a frame of @len bytes, less its header of @skip. Counts a failure. */
+/* Makes an skb of a frame of @len bytes, less its header of @skip bytes, or counts a drop. */
 static __always_inline struct sk_buff *ipoib_rx_build(struct ipoib_rx_buf *buf, __be16 type,
 						      unsigned int skip, unsigned int len)
 {
@@ -107,7 +109,7 @@ static __always_inline struct sk_buff *ipoib_rx_build(struct ipoib_rx_buf *buf, 
 
 	if (len - skip <= IPOIB_COPYBREAK) {
 		__skb_put_data(skb, page_address(buf->page[0]) + skip, len - skip);
-		ipoib_count(rxring->iface, rx_copybreak);
+		ipoib_count_bh(rxring->iface, rx_copybreak, 1);
 		return skb;
 	}
 	if (IPOIB_FRAG_COPYBREAK > 0 && len <= IPOIB_FRAG_COPYBREAK) {
@@ -117,7 +119,7 @@ static __always_inline struct sk_buff *ipoib_rx_build(struct ipoib_rx_buf *buf, 
 	} else if (likely(ipoib_rx_take_pages(buf, skb, skip, len))) {
 		return skb;
 	}
-	kfree_skb(skb);
+	kfree_skb_reason(skb, SKB_DROP_REASON_NOMEM);
 drop:
 	ipoib_rx_drop(rxring->iface, nomem);
 	return NULL;
@@ -130,9 +132,9 @@ static void ipoib_rx_set_csum(struct ipoib_iface *iface, struct sk_buff *skb,
 		return;
 	skb->ip_summed = CHECKSUM_UNNECESSARY;
 	if (trust == IPOIB_RX_HW_CHECKED)
-		ipoib_count(iface, rx_csum_hw);
+		ipoib_count_bh(iface, rx_csum_hw, 1);
 	else
-		ipoib_count(iface, rx_csum_bypass);
+		ipoib_count_bh(iface, rx_csum_bypass, 1);
 }
 
 static struct sk_buff *ipoib_rx_plain(struct ipoib_rx_buf *buf, const struct ipoib_encap *encap,
@@ -153,8 +155,8 @@ static struct sk_buff *ipoib_rx_plain(struct ipoib_rx_buf *buf, const struct ipo
 	skb = ipoib_rx_build(buf, encap->type, IPOIB_ENCAP_LEN, info->len);
 	if (likely(skb))
 		ipoib_rx_set_csum(iface, skb,
-				  ipoib_csum_trust(READ_ONCE(iface->csum_mode), info->csum_ok,
-						   encap->type, encap + 1, len));
+				  ipoib_csum_trust(READ_ONCE(iface->config.csum_mode),
+						   info->csum_ok, encap->type, encap + 1, len));
 	return skb;
 }
 
@@ -162,9 +164,9 @@ static bool ipoib_rx_bundle_csum_ok(struct ipoib_iface *iface, const struct ipoi
 				    const struct sk_buff *skb)
 {
 	if (bundle->flags & IPOIB_BUNDLE_DEFERRED)
-		ipoib_count(iface, rx_csum_deferred);
-	else if (READ_ONCE(iface->csum_mode) == IPOIB_CSUM_BYPASS)
-		ipoib_count(iface, rx_csum_bypass);
+		ipoib_count_bh(iface, rx_csum_deferred, 1);
+	else if (READ_ONCE(iface->config.csum_mode) == IPOIB_CSUM_BYPASS)
+		ipoib_count_bh(iface, rx_csum_bypass, 1);
 	else
 		return ipoib_bundle_intact(bundle, skb);
 	return true;
@@ -190,25 +192,38 @@ ipoib_rx_bundle(struct ipoib_rx_buf *buf, const struct ipoib_bundle *frame,
 
 	if (unlikely(!ipoib_rx_bundle_csum_ok(iface, &bundle, skb))) {
 		ipoib_rx_drop(iface, csum);
-	} else if (unlikely(!ipoib_bundle_restore(&bundle, layout, skb))) {
-		ipoib_rx_drop(iface, nomem);
-	} else {
-		if (layout->segments > 1)
-			ipoib_count(iface, rx_bundles);
-		return skb;
+		kfree_skb_reason(skb, SKB_DROP_REASON_SKB_CSUM);
+		return NULL;
 	}
-	kfree_skb(skb);
-	return NULL;
+	if (unlikely(!ipoib_bundle_restore(&bundle, layout, skb))) {
+		ipoib_rx_drop(iface, nomem);
+		kfree_skb_reason(skb, SKB_DROP_REASON_NOMEM);
+		return NULL;
+	}
+	if (layout->segments > 1)
+		ipoib_count_bh(iface, rx_bundles, 1);
+	return skb;
+}
+
+void ipoib_rx_read_grh(const struct ib_wc *wc, struct ib_grh *grh)
+{
+	struct ipoib_rx_buf *buf = ipoib_rx_buf_of(wc);
+	struct ib_device *ibdev = ipoib_rxring_ibdev(buf->rxring);
+
+	ib_dma_sync_single_for_cpu(ibdev, buf->sge[0].addr, IB_GRH_BYTES, DMA_FROM_DEVICE);
+	*grh = *buf->grh;
+	ib_dma_sync_single_for_device(ibdev, buf->sge[0].addr, IB_GRH_BYTES, DMA_FROM_DEVICE);
 }
 
 /*
- * Passes the frame in @buf to the stack, or drops and counts it. Either way
- * @buf is then fit for ipoib_rx_recycle(). Returns the packets delivered.
+ * Passes the frame of @wc to the stack, or drops and counts it. Either way its buffer is
+ * then fit for ipoib_rxring_recycle(). Returns the number of packets delivered.
  */
-unsigned int ipoib_rx_deliver(struct ipoib_rx_buf *buf, const struct ipoib_rx_info *info)
+unsigned int ipoib_rx_deliver(const struct ib_wc *wc, const struct ipoib_rx_info *info)
 {
+	struct ipoib_rx_buf *buf = ipoib_rx_buf_of(wc);
 	unsigned int first = min_t(unsigned int, info->len, PAGE_SIZE);
-	struct ipoib_cq *cq = buf->rxring->cq;
+	struct ipoib_cq *cq = buf->rxring->attr.cq;
 	struct ipoib_layout layout = { .segments = 1 };
 	struct ipoib_iface *iface = buf->rxring->iface;
 	struct ib_device *ibdev = iface->port->ibdev;

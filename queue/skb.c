@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An outgoing packet's ties to its socket. */
-
 #include "skb.h"
 
 /*

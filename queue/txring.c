@@ -1,22 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Send slots and their DMA mappings.
+ * TX descriptors and their DMA mappings.
  *
- * Sends are chained and posted with one doorbell. Only the last of a chain asks
- * for a completion, and any completion frees all slots up to its own. One
- * producer at a time adds and posts; NAPI frees, without a lock.
+ * Sends are chained and posted with one doorbell. Only the last of a chain asks for a
+ * completion, and a completion frees every descriptor up to its own. One producer at a
+ * time adds and posts. NAPI frees descriptors without a lock.
  */
-#include "iface.h"
+#include "txring.h"
+#include "stats.h"
 
-/* Attributes that @mask names besides the state are set to 0. */
-int ipoib_qp_move(struct ib_qp *qp, enum ib_qp_state state, int mask)
-{
-	struct ib_qp_attr attr = { .qp_state = state };
-
-	return ib_modify_qp(qp, &attr, IB_QP_STATE | mask);
-}
-
-static struct ipoib_tx_desc *ipoib_txring_desc(const struct ipoib_txring *ring, unsigned int position)
+static struct ipoib_tx_desc *ipoib_txring_desc(const struct ipoib_txring *ring,
+					       unsigned int position)
 {
 	return &ring->descs[position & (ring->size - 1)];
 }
@@ -31,7 +25,7 @@ static void ipoib_tx_desc_unmap(struct ib_device *ibdev, struct ipoib_tx_desc *d
 		ib_dma_unmap_page(ibdev, desc->sge[i].addr, desc->sge[i].length, DMA_TO_DEVICE);
 }
 
-/* @cap is what the adapter granted. Those without inline sends report 0 for them. */
+/* @cap is what the HCA granted. An HCA without inline sends reports a max_inline_data of 0. */
 int ipoib_txring_create(struct ipoib_txring *ring, struct ipoib_iface *iface, struct ib_qp *qp,
 			unsigned int size, const struct ib_qp_cap *cap,
 			void (*done)(struct ib_cq *ibcq, struct ib_wc *wc))
@@ -74,7 +68,8 @@ void ipoib_txring_destroy(struct ipoib_txring *ring)
 }
 
 static __always_inline int ipoib_tx_desc_map(struct ib_device *ibdev, struct ipoib_tx_desc *desc,
-					     struct page *page, unsigned int offset, unsigned int len)
+					     struct page *page, unsigned int offset,
+					     unsigned int len)
 {
 	struct ib_sge *sge = &desc->sge[desc->wr.wr.num_sge];
 
@@ -95,10 +90,10 @@ static __always_inline int ipoib_tx_desc_map(struct ib_device *ibdev, struct ipo
 
 /**
  * ipoib_txring_add - put a packet at the end of the chain
- * @ring: has room
- * @skb: consumed; has fewer fragments than the ring's gather limit
- * @offset: bytes at its start that the gather list leaves out
- * @may_inline: it will stay a plain send
+ * @ring: a ring that has room
+ * @skb: the packet, which is consumed; it has fewer fragments than the ring's gather limit
+ * @offset: how many bytes at the start of @skb the gather list leaves out
+ * @may_inline: the caller will not turn the send into LSO
  *
  * Return: a plain send for the caller to amend, or NULL if @skb was dropped.
  */
@@ -115,7 +110,7 @@ struct ib_ud_wr *ipoib_txring_add(struct ipoib_txring *ring, struct sk_buff *skb
 	desc->wr.wr.send_flags = 0;
 	if (may_inline && skb->len - offset <= ring->max_inline) {
 		desc->wr.wr.send_flags = IB_SEND_INLINE;
-		ipoib_count(ring->iface, tx_inline);
+		ipoib_count_bh(ring->iface, tx_inline, 1);
 	}
 	if (ipoib_tx_desc_map(ibdev, desc, virt_to_page(data), offset_in_page(data),
 			      skb_headlen(skb) - offset))
@@ -162,7 +157,7 @@ int ipoib_txring_post(struct ipoib_txring *ring)
 	return err;
 }
 
-/* A peer that is gone or overloaded is a loss, but no error of this interface. */
+/* A packet for a peer that is gone or overloaded is a drop, not an error of this interface. */
 static void ipoib_txring_count_failure(struct ipoib_iface *iface, enum ib_wc_status status)
 {
 	switch (status) {
@@ -180,7 +175,7 @@ static void ipoib_txring_count_failure(struct ipoib_iface *iface, enum ib_wc_sta
 	}
 }
 
-/* Frees the slots that @wc vouches for. Returns their number, and their @bytes. */
+/* Frees the descriptors up to that of @wc. Returns their number, and their length in @bytes. */
 unsigned int ipoib_txring_complete(struct ipoib_txring *ring, const struct ib_wc *wc,
 				   unsigned int *bytes)
 {
@@ -199,7 +194,7 @@ unsigned int ipoib_txring_complete(struct ipoib_txring *ring, const struct ib_wc
 		napi_consume_skb(desc->skb, NAPI_POLL_WEIGHT);
 	} while (desc != last);
 
-	/* The producer may reuse the slots once it sees this; see ipoib_txring_used(). */
+	/* The producer may reuse the descriptors once it sees this; see ipoib_txring_used(). */
 	smp_store_release(&ring->tail, ring->tail + freed);
 	*bytes = len;
 	return freed;

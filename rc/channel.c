@@ -1,20 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A lane is what the connections of one channel share: a completion queue, room
- * in it, and an SRQ. None of it exists before the first connection or for long
- * after the last. Lanes share nothing with each other.
+ * A channel is what "ethtool -L" counts: a completion queue and an SRQ that connections
+ * share. Neither exists before the first connection or for long after the last. Channels
+ * share nothing with each other.
  *
- * Any send may complete, flushed or not, so each needs a credit for one CQ
- * entry. A connection's first lot is granted while any is left, and in turn
- * after that. Further lots come only out of the upper half, so that a few
- * stalled connections cannot starve the rest.
+ * Any send may complete, flushed or not, so a connection reserves one CQ entry for each
+ * from the channel's CQE quota. Its first batch is granted while any quota is left, and in
+ * turn after that. Further batches come only out of the upper half of the quota, so that
+ * a few stalled connections cannot starve the rest.
  */
-#include "iface.h"
+#include "channel.h"
+#include "params.h"
+#include "stats.h"
 
 #define IPOIB_CHANNEL_CQES	1536U
 #define IPOIB_CHANNEL_LINGER	(10 * HZ)
 #define IPOIB_RQ_DEPTH		128
-/* Receive queues of evicted connections that may still be draining. */
+/* The CQ has room for this many receive queues of evicted connections that are still draining. */
 #define IPOIB_RQ_DYING		16
 
 static const struct ib_device_attr *ipoib_channel_attrs(const struct ipoib_channel *channel)
@@ -29,7 +31,7 @@ static unsigned int ipoib_channel_srq_depth(const struct ipoib_channel *channel)
 		     ipoib_channel_attrs(channel)->max_srq_wr);
 }
 
-/* Of one connection's own receive queue, on an adapter without an SRQ. */
+/* Returns the depth of one connection's own receive queue, on an HCA without an SRQ. */
 unsigned int ipoib_channel_rq_depth(const struct ipoib_channel *channel)
 {
 	return min_t(u32, min(ipoib_params.recv_queue_size, IPOIB_RQ_DEPTH),
@@ -37,8 +39,8 @@ unsigned int ipoib_channel_rq_depth(const struct ipoib_channel *channel)
 }
 
 /*
- * Takes one lot of credits. A connection that has none passes itself as
- * @waiter; if refused, it is served with a lot from NAPI later.
+ * Reserves one batch of CQE quota. A connection that has none passes its @waiter, and
+ * if it is refused now, NAPI grants it a batch later.
  */
 bool ipoib_channel_reserve_cqes(struct ipoib_channel *channel, struct ipoib_cqe_waiter *waiter)
 {
@@ -55,17 +57,17 @@ bool ipoib_channel_reserve_cqes(struct ipoib_channel *channel, struct ipoib_cqe_
 	return granted;
 }
 
-/* From NAPI: offers unused @cqe_quota back. Returns how many the lane took. */
-unsigned int ipoib_channel_release_spare_cqes(struct ipoib_channel *channel, unsigned int cqe_quota)
+/* Runs in NAPI, and offers @spare quota back. Returns how much the channel took. */
+unsigned int ipoib_channel_release_spare_cqes(struct ipoib_channel *channel, unsigned int spare)
 {
-	/* While there are plenty, spare the connection the trip on its next packet. */
+	/* While there is plenty, the connection keeps its quota for the next packet. */
 	if (READ_ONCE(channel->cqe_quota) >= IPOIB_CHANNEL_CQES / 4 * 3)
 		return 0;
-	cqe_quota = rounddown(cqe_quota, IPOIB_CQE_BATCH);
+	spare = rounddown(spare, IPOIB_CQE_BATCH);
 	spin_lock(&channel->lock);
-	WRITE_ONCE(channel->cqe_quota, channel->cqe_quota + cqe_quota);
+	WRITE_ONCE(channel->cqe_quota, channel->cqe_quota + spare);
 	spin_unlock(&channel->lock);
-	return cqe_quota;
+	return spare;
 }
 
 void ipoib_channel_cancel_wait(struct ipoib_channel *channel, struct ipoib_cqe_waiter *waiter)
@@ -75,11 +77,11 @@ void ipoib_channel_cancel_wait(struct ipoib_channel *channel, struct ipoib_cqe_w
 	spin_unlock(&channel->lock);
 }
 
-/* Takes back the credits of a connection whose QP is gone. */
-void ipoib_channel_release_cqes(struct ipoib_channel *channel, unsigned int cqe_quota)
+/* Takes back the quota of a connection whose QP is gone. */
+void ipoib_channel_release_cqes(struct ipoib_channel *channel, unsigned int cqes)
 {
 	spin_lock_bh(&channel->lock);
-	WRITE_ONCE(channel->cqe_quota, channel->cqe_quota + cqe_quota);
+	WRITE_ONCE(channel->cqe_quota, channel->cqe_quota + cqes);
 	spin_unlock_bh(&channel->lock);
 	ipoib_cq_schedule(&channel->cq);
 }
@@ -113,25 +115,43 @@ static void ipoib_channel_batch_done(struct ipoib_cq *cq)
 	}
 }
 
-static int ipoib_channel_create_srq(struct ipoib_channel *channel)
+/* Runs in deferred free or NAPI. The link restarts, so that the SRQ is replaced. */
+void ipoib_channel_srq_broken(struct ipoib_channel *channel)
 {
+	if (!atomic_xchg(&channel->srq_broken, 1))
+		ipoib_link_notify(channel->iface, IPOIB_LINK_BROKEN);
+}
+
+static void ipoib_channel_srq_empty(struct ipoib_rxring *rxring)
+{
+	ipoib_channel_srq_broken(container_of(rxring, struct ipoib_channel, rxring));
+}
+
+static int ipoib_channel_create_srq(struct ipoib_channel *channel,
+				    void (*received)(struct ib_cq *ibcq, struct ib_wc *wc))
+{
+	struct ipoib_rxring_attr ring = {
+		.cq		= &channel->cq,
+		.pages		= ipoib_channel_rx_pages(channel),
+		.ceiling	= ipoib_channel_srq_depth(channel),
+		.done		= received,
+		.empty		= ipoib_channel_srq_empty,
+	};
 	struct ib_srq_init_attr attr = {
 		.srq_type	= IB_SRQT_BASIC,
-		.attr.max_wr	= ipoib_channel_srq_depth(channel),
-		.attr.max_sge	= channel->rxring.pages,
+		.attr.max_wr	= ring.ceiling,
+		.attr.max_sge	= ring.pages,
 	};
-	struct ib_srq *srq;
 
-	srq = ib_create_srq(channel->iface->port->pd, &attr);
-	if (IS_ERR(srq))
-		return PTR_ERR(srq);
-	channel->rxring.srq = srq;
-	channel->rxring.floor = 0;
-	channel->rxring.ceiling = ipoib_channel_srq_depth(channel);
+	ring.srq = ib_create_srq(channel->iface->port->pd, &attr);
+	if (IS_ERR(ring.srq))
+		return PTR_ERR(ring.srq);
+	channel->srq = ring.srq;
+	ipoib_rxring_init(&channel->rxring, &ring);
 	return 0;
 }
 
-/* CQ entries to set aside for receives. */
+/* Returns how many CQ entries to set aside for receives. */
 static unsigned int ipoib_channel_size_receives(struct ipoib_channel *channel)
 {
 	int depth, room, queues;
@@ -145,16 +165,17 @@ static unsigned int ipoib_channel_size_receives(struct ipoib_channel *channel)
 	return queues * depth;
 }
 
-static int ipoib_channel_open(struct ipoib_channel *channel)
+static int ipoib_channel_open(struct ipoib_channel *channel,
+			      void (*received)(struct ib_cq *ibcq, struct ib_wc *wc))
 {
-	struct ipoib_port *port = channel->iface->port;
+	const struct ipoib_port *port = channel->iface->port;
 	int err;
 
 	err = ipoib_cq_create(&channel->cq,
 			      IPOIB_CHANNEL_CQES + ipoib_channel_size_receives(channel));
 	if (err)
 		return err;
-	err = port->has_srq ? ipoib_channel_create_srq(channel) : 0;
+	err = port->has_srq ? ipoib_channel_create_srq(channel, received) : 0;
 	if (err) {
 		ipoib_cq_destroy(&channel->cq);
 		return err;
@@ -164,34 +185,24 @@ static int ipoib_channel_open(struct ipoib_channel *channel)
 }
 
 /* Frees the CQ and the SRQ, unless a connection uses them. */
-void ipoib_channel_close_unused(struct ipoib_channel *channel)
+static void ipoib_channel_close_unused(struct ipoib_channel *channel)
 {
 	ipoib_assert_worker(channel->iface);
 
 	if (!channel->cq.ibcq || atomic_read_acquire(&channel->users))
 		return;
 	ipoib_cq_stop(&channel->cq);
-	if (channel->rxring.srq)
-		ib_destroy_srq(channel->rxring.srq);
-	channel->rxring.srq = NULL;
+	if (channel->srq)
+		ib_destroy_srq(channel->srq);
+	channel->srq = NULL;
 	ipoib_rxring_release(&channel->rxring);
 	ipoib_cq_destroy(&channel->cq);
 	atomic_set(&channel->srq_broken, 0);
 }
 
-/* From the reaper or NAPI: the SRQ may have lost buffers, and must be replaced. */
-void ipoib_channel_srq_broken(struct ipoib_channel *channel)
-{
-	if (!atomic_xchg(&channel->srq_broken, 1))
-		ipoib_link_notify(&channel->iface->link, IPOIB_LINK_BROKEN);
-}
-
-static void ipoib_channel_srq_empty(struct ipoib_rxring *rxring)
-{
-	ipoib_channel_srq_broken(container_of(rxring, struct ipoib_channel, rxring));
-}
-
-int ipoib_channel_get(struct ipoib_channel *channel)
+/* Takes a reference for a new QP, and creates the CQ and the SRQ if need be. */
+int ipoib_channel_get(struct ipoib_channel *channel,
+		      void (*received)(struct ib_cq *ibcq, struct ib_wc *wc))
 {
 	int err;
 
@@ -202,7 +213,7 @@ int ipoib_channel_get(struct ipoib_channel *channel)
 		if (channel->cq.ibcq)
 			return -EBUSY;
 	}
-	err = channel->cq.ibcq ? 0 : ipoib_channel_open(channel);
+	err = channel->cq.ibcq ? 0 : ipoib_channel_open(channel, received);
 	if (!err)
 		atomic_inc(&channel->users);
 	return err;
@@ -214,17 +225,18 @@ void ipoib_channel_put(struct ipoib_channel *channel)
 		ipoib_task_wait_until(&channel->idle, jiffies + IPOIB_CHANNEL_LINGER);
 }
 
-/* A connection has come to the lane, or has closed. */
+/* @change is 1 for a connection that has come to the channel, and -1 for one that has closed. */
 void ipoib_channel_count(struct ipoib_channel *channel, bool sends, bool receives, int change)
 {
 	ipoib_assert_worker(channel->iface);
 
 	channel->senders += sends ? change : 0;
 	channel->receivers += receives ? change : 0;
-	channel->one_way += sends ? 0 : change;
-	/* Only those need the higher floor that ipoib_rc_post_receives() sets. */
-	if (!channel->one_way)
-		WRITE_ONCE(channel->rxring.floor, min(channel->rxring.floor, IPOIB_RXRING_START));
+	channel->receive_only += sends ? 0 : change;
+	/* Only receive-only connections need the high floor of ipoib_rc_post_receives(). */
+	if (!channel->receive_only)
+		ipoib_rxring_set_floor(&channel->rxring,
+				       min(channel->rxring.floor, IPOIB_RXRING_START));
 }
 
 static void ipoib_channel_idle(struct ipoib_task *task)
@@ -232,22 +244,55 @@ static void ipoib_channel_idle(struct ipoib_task *task)
 	ipoib_channel_close_unused(container_of(task, struct ipoib_channel, idle));
 }
 
-void ipoib_channel_init(struct ipoib_channel *channel, struct ipoib_iface *iface, unsigned int queue)
+void ipoib_channels_close_unused(struct ipoib_iface *iface)
 {
-	channel->iface = iface;
-	channel->cqe_quota = IPOIB_CHANNEL_CQES;
-	channel->rxring.iface = iface;
-	channel->rxring.cq = &channel->cq;
-	channel->rxring.empty = ipoib_channel_srq_empty;
-	channel->rxring.pages = DIV_ROUND_UP(iface->port->receive_mtu, PAGE_SIZE);
-	spin_lock_init(&channel->lock);
-	INIT_LIST_HEAD(&channel->waiters);
-	ipoib_task_init(&channel->idle, &iface->worker, ipoib_channel_idle);
-	ipoib_cq_init(&channel->cq, iface->netdev, queue, ipoib_channel_batch_done);
+	unsigned int i;
+
+	for (i = 0; i < iface->config.max_channels; i++)
+		ipoib_channel_close_unused(&iface->channels[i]);
 }
 
-void ipoib_channel_destroy(struct ipoib_channel *channel)
+/* Stops at the first CQ that refuses. */
+int ipoib_channels_moderate(struct ipoib_iface *iface, struct ipoib_moderation moderation)
 {
-	ipoib_task_stop(&channel->idle);
-	ipoib_channel_close_unused(channel);
+	unsigned int i;
+	int err = 0;
+
+	for (i = 0; i < iface->config.max_channels && !err; i++)
+		err = ipoib_cq_moderate(&iface->channels[i].cq, moderation);
+	return err;
+}
+
+int ipoib_channels_create(struct ipoib_iface *iface)
+{
+	struct ipoib_channel *channel;
+	unsigned int i;
+
+	iface->channels = kvcalloc(iface->config.max_channels, sizeof(*channel), GFP_KERNEL);
+	if (!iface->channels)
+		return -ENOMEM;
+
+	for (i = 0; i < iface->config.max_channels; i++) {
+		channel = &iface->channels[i];
+		channel->iface = iface;
+		channel->cqe_quota = IPOIB_CHANNEL_CQES;
+		spin_lock_init(&channel->lock);
+		INIT_LIST_HEAD(&channel->waiters);
+		ipoib_task_init(&channel->idle, &iface->worker, ipoib_channel_idle);
+		ipoib_cq_init(&channel->cq, iface, IPOIB_CHANNEL_QUEUE(i),
+			      ipoib_channel_batch_done);
+	}
+	return 0;
+}
+
+/* Every connection has been freed. */
+void ipoib_channels_destroy(struct ipoib_iface *iface)
+{
+	unsigned int i;
+
+	ipoib_channels_close_unused(iface);
+	for (i = 0; i < iface->config.max_channels; i++) {
+		ipoib_task_stop(&iface->channels[i].idle);
+		ipoib_cq_uninit(&iface->channels[i].cq);
+	}
 }

@@ -12,13 +12,16 @@
  * has been superseded.
  */
 #include <linux/random.h>
+#include <linux/seq_file.h>
 
 #include "conn.h"
-#include "iface.h"
+#include "log.h"
+#include "rc_qp.h"
+#include "stats.h"
 
 #define IPOIB_HANDSHAKE_TIMEOUT		(30 * HZ)
 #define IPOIB_DISCONNECT_TIMEOUT	(5 * HZ)
-/* Longer than Linux keeps its own side, so that we never close under it. */
+/* This is longer than the kernel's own driver keeps its side, so we never close under it. */
 #define IPOIB_CONN_IDLE			(180 * HZ)
 #define IPOIB_OVERSIZED_IDLE		(30 * HZ)
 #define IPOIB_RENEWAL_TIMEOUT		(10 * HZ)
@@ -30,14 +33,23 @@
 /* Three tries of 67 ms fit TCP's shortest timeout, as RFC 4755 section 7.1 asks. */
 #define IPOIB_ACK_TIMEOUT		14
 #define IPOIB_RETRIES			2
-/* Seven would mean for ever. */
+/* An RNR retry count of seven would mean for ever. */
 #define IPOIB_RNR_RETRIES		6
 #define IPOIB_RNR_TIMER			IB_RNR_TIMER_002_56
 
 #define IPOIB_PSN_MASK			0xffffff
 
-#define ipoib_conn_log(conn, subject, ...) \
-	ipoib_log((conn)->iface, IPOIB_ON_##subject, &(conn)->remote, __VA_ARGS__)
+static struct ipoib_conn_info ipoib_conn_info(const struct ipoib_conn *conn)
+{
+	return (struct ipoib_conn_info) {
+		.remote		= &conn->remote,
+		.local_qpn	= READ_ONCE(conn->rc.qpn),
+		.state		= ipoib_state_names[READ_ONCE(conn->state)],
+	};
+}
+
+#define ipoib_conn_log_message(conn, ...) \
+	ipoib_log_cm_message((conn)->iface, ipoib_conn_info(conn), __VA_ARGS__)
 
 static void ipoib_conn_log_received(struct ipoib_conn *conn, const struct ib_cm_event *cm_event)
 {
@@ -48,10 +60,11 @@ static void ipoib_conn_log_received(struct ipoib_conn *conn, const struct ib_cm_
 	};
 
 	if (cm_event->event == IB_CM_REJ_RECEIVED)
-		ipoib_conn_log(conn, MESSAGE, "received REJ %d (%s)", cm_event->param.rej_rcvd.reason,
-			       ibcm_reject_msg(cm_event->param.rej_rcvd.reason));
+		ipoib_conn_log_message(conn, "received REJ %d (%s)",
+				       cm_event->param.rej_rcvd.reason,
+				       ibcm_reject_msg(cm_event->param.rej_rcvd.reason));
 	else if (cm_event->event < ARRAY_SIZE(names) && names[cm_event->event])
-		ipoib_conn_log(conn, MESSAGE, "received %s", names[cm_event->event]);
+		ipoib_conn_log_message(conn, "received %s", names[cm_event->event]);
 }
 
 static void ipoib_conn_log_sent(struct ipoib_conn *conn, enum ipoib_action action, int err)
@@ -64,10 +77,10 @@ static void ipoib_conn_log_sent(struct ipoib_conn *conn, enum ipoib_action actio
 	if (!names[action])
 		return;
 	if (err)
-		ipoib_conn_log(conn, MESSAGE, "cannot send %s: %pe", names[action], ERR_PTR(err));
+		ipoib_conn_log_message(conn, "cannot send %s: %pe", names[action], ERR_PTR(err));
 	else
-		ipoib_conn_log(conn, MESSAGE, "sent %s on the %s service ID", names[action],
-			       ipoib_service_name(conn->service));
+		ipoib_conn_log_message(conn, "sent %s on the %s service ID", names[action],
+				       ipoib_service_name(conn->service));
 }
 
 static int ipoib_conn_callback(struct ib_cm_id *id, const struct ib_cm_event *cm_event)
@@ -104,11 +117,11 @@ static int ipoib_conn_callback(struct ib_cm_id *id, const struct ib_cm_event *cm
 		return 0;
 	}
 
-	/* The event's data first; pairs with the xchg() in ipoib_conn_take_events(). */
+	/* The event's data goes first. Pairs with the xchg() in ipoib_conn_take_events(). */
 	smp_mb__before_atomic();
 	set_bit(event, &conn->events);
 	ipoib_task_schedule(&conn->task);
-	/* Anything else would make the CM destroy the ID, which is the reaper's job. */
+	/* Any other value would make the CM destroy the ID, which deferred free does. */
 	return 0;
 }
 
@@ -121,23 +134,23 @@ static struct ipoib_cm_data ipoib_conn_our_data(const struct ipoib_conn *conn)
 }
 
 /*
- * For our REQ or REP. Bundles need all 64 KiB of a buffer, and a REP makes an
- * offer only in answer to one.
+ * Returns the private data of our REQ or REP. Bundles need all 64 KiB of a buffer, and
+ * a REP makes an offer only in answer to one.
  */
 static struct ipoib_private_data ipoib_conn_make_offer(struct ipoib_conn *conn)
 {
 	struct ipoib_private_data data = { .rfc = ipoib_conn_our_data(conn) };
 	struct ipoib_iface *iface = conn->iface;
 
-	conn->generation = iface->cm.generation;
+	conn->generation = iface->config.generation;
 	if (conn->service != IPOIB_SERVICE_RFC || !(conn->active || conn->extended))
 		return data;
 	if (iface->port->receive_mtu == IPOIB_CM_RECEIVE_MTU)
-		conn->offered = iface->exts;
+		conn->offered = iface->config.exts;
 	data.offer = (struct ipoib_offer) {
 		.magic		= htonl(IPOIB_OFFER_MAGIC),
 		.version	= IPOIB_OFFER_VERSION,
-		.exts	= conn->offered,
+		.exts		= conn->offered,
 		.flags		= conn->active && conn->extra ? IPOIB_OFFER_EXTRA : 0,
 	};
 	return data;
@@ -152,16 +165,14 @@ static void ipoib_conn_read_remote_data(struct ipoib_conn *conn)
 
 static int ipoib_conn_create_qp(struct ipoib_conn *conn)
 {
-	return ipoib_rc_create(&conn->rc, ipoib_fsm_may_send(conn->service, conn->active),
-			       ipoib_fsm_may_receive(conn->service, conn->active),
-			       conn->iface->link.pkey_index);
+	return ipoib_rc_create(&conn->rc, ipoib_conn_sends(conn), ipoib_conn_receives(conn));
 }
 
-/* @psn is the first that we expect, if the CM does not know it yet. */
+/* @psn is the first PSN that we expect, if the CM does not know it yet. */
 static int ipoib_conn_to_rtr(struct ipoib_conn *conn, const u32 *psn)
 {
 	struct ib_qp_attr attr = { .qp_state = IB_QPS_RTR };
-	struct ipoib_port *port = conn->iface->port;
+	const struct ipoib_port *port = conn->iface->port;
 	union ib_gid gid;
 	int mask, err;
 
@@ -171,7 +182,7 @@ static int ipoib_conn_to_rtr(struct ipoib_conn *conn, const u32 *psn)
 	if (psn)
 		attr.rq_psn = *psn;
 	attr.min_rnr_timer = IPOIB_RNR_TIMER;
-	/* The opener cannot know that our port needs a GRH. */
+	/* The active side cannot know that our port needs a GRH. */
 	if (rdma_is_grh_required(port->ibdev, port->num) &&
 	    !(rdma_ah_get_ah_flags(&attr.ah_attr) & IB_AH_GRH)) {
 		memcpy(&gid, conn->remote.gid, sizeof(gid));
@@ -191,7 +202,7 @@ static int ipoib_conn_to_rts(struct ipoib_conn *conn)
 		return err;
 	attr.retry_cnt = min_t(u8, attr.retry_cnt, IPOIB_RETRIES);
 	attr.rnr_retry = min_t(u8, attr.rnr_retry, IPOIB_RNR_RETRIES);
-	/* The SM's usual packet lifetime would make it over 2 s. Zero means never. */
+	/* The SM's usual packet lifetime would make the timeout over 2 s. Zero means never. */
 	if (!conn->routed || !attr.timeout)
 		attr.timeout = IPOIB_ACK_TIMEOUT;
 	return ib_modify_qp(conn->rc.qp, &attr, mask);
@@ -200,7 +211,7 @@ static int ipoib_conn_to_rts(struct ipoib_conn *conn)
 static int ipoib_conn_ready_qp(struct ipoib_conn *conn, const u32 *psn)
 {
 	if (conn->extended && conn->rc.mtu == IPOIB_BUNDLE_MAX_LEN)
-		conn->rc.exts = conn->offered & conn->remote_data.offer.exts;
+		conn->rc.exts		= conn->offered & conn->remote_data.offer.exts;
 	return ipoib_rc_post_receives(&conn->rc) ?: ipoib_conn_to_rtr(conn, psn) ?:
 	       ipoib_conn_to_rts(conn);
 }
@@ -223,7 +234,7 @@ static int ipoib_conn_send_req(struct ipoib_conn *conn)
 	struct ib_cm_id *id;
 	int err;
 
-	/* Linux echoes this count in its REP, and each of its RNR pauses is 655 ms. */
+	/* The kernel's own driver echoes this count, and each of its RNR pauses is 655 ms. */
 	if (conn->service == IPOIB_SERVICE_RFC)
 		req.rnr_retry_count = IPOIB_RNR_RETRIES;
 
@@ -298,7 +309,7 @@ static int ipoib_conn_send(struct ipoib_conn *conn, enum ipoib_action action)
 	return 0;
 }
 
-/* Only the opening of a connection and of a disconnect can fail to any effect. */
+/* Returns false if the step cannot be taken. A REJ, DREP or notification that fails is ignored. */
 static bool ipoib_conn_act(struct ipoib_conn *conn, enum ipoib_action action)
 {
 	int err = ipoib_conn_send(conn, action);
@@ -309,9 +320,9 @@ static bool ipoib_conn_act(struct ipoib_conn *conn, enum ipoib_action action)
 }
 
 /*
- * Who could still reach a closed connection, and why that ends: senders, with
- * the grace period; the CM's callback, with its ID; NAPI and the adapter's
- * events, with the QP. All they can do meanwhile is kick a stopped task.
+ * Three kinds of user can still reach a closed connection. Senders end with the grace
+ * period, the CM's callback with its ID, and NAPI and the HCA's events with the QP. All
+ * that they can do meanwhile is schedule a stopped task.
  */
 static void ipoib_conn_free(struct ipoib_free_work *free_work)
 {
@@ -323,7 +334,7 @@ static void ipoib_conn_free(struct ipoib_free_work *free_work)
 	kfree(conn);
 }
 
-/* The only place where the state changes. Returns false if @conn is now gone. */
+/* This is the only place where the state changes. Returns false if @conn is now gone. */
 bool ipoib_conn_event(struct ipoib_conn *conn, enum ipoib_event event)
 {
 	enum ipoib_state from = conn->state;
@@ -340,14 +351,15 @@ bool ipoib_conn_event(struct ipoib_conn *conn, enum ipoib_event event)
 	if (step.next == from)
 		return true;
 
-	ipoib_conn_log(conn, CONN, "%s -> %s on %s", ipoib_state_names[from],
-		       ipoib_state_names[step.next], ipoib_event_names[event]);
-	conn->state = step.next;
+	WRITE_ONCE(conn->state, step.next);
+	ipoib_log_conn(conn->iface, ipoib_conn_info(conn), "%s -> %s on %s",
+		       ipoib_state_names[from], ipoib_state_names[step.next],
+		       ipoib_event_names[event]);
 	conn->ops->changed(conn, from, event);
 	conn->since = jiffies;
 
 	if (conn->state != IPOIB_ST_CLOSED) {
-		/* For the new deadline. */
+		/* The task sets the deadline of the new state. */
 		ipoib_task_schedule(&conn->task);
 		return true;
 	}
@@ -387,22 +399,23 @@ static unsigned long ipoib_conn_idle_deadline(const struct ipoib_conn *conn)
 
 	if (conn->superseded)
 		return used + IPOIB_SUPERSEDED_IDLE;
-	/* Linux loses packets for a while if we close a connection of its making. */
+	/* The kernel's own driver loses packets for a while if we close its connection. */
 	if (conn->service != IPOIB_SERVICE_RFC)
 		return used + IPOIB_CONN_IDLE;
 	if (ipoib_rc_rxring_is_oversized(&conn->rc, IPOIB_OVERSIZED_IDLE))
 		return used + IPOIB_OVERSIZED_IDLE;
-	/* Too soon to close, but not to look again. */
+	/* The RX ring may become oversized before the connection is due to close. */
 	return ipoib_earlier(used + IPOIB_CONN_IDLE, jiffies + IPOIB_OVERSIZED_IDLE / 2);
 }
 
-/* However busy, a connection does not long keep a feature that was withdrawn. */
+/* However busy, a connection does not long keep an extension that was withdrawn. */
 static unsigned long ipoib_conn_close_time(const struct ipoib_conn *conn)
 {
 	unsigned long idle = ipoib_conn_idle_deadline(conn);
 
-	if (conn->rc.exts & ~conn->iface->exts)
-		return ipoib_earlier(idle, conn->iface->cm.renewed + IPOIB_RENEWAL_TIMEOUT);
+	if (conn->rc.exts & ~conn->iface->config.exts)
+		return ipoib_earlier(idle, conn->iface->config.generation_start +
+				     IPOIB_RENEWAL_TIMEOUT);
 	return idle;
 }
 
@@ -437,9 +450,9 @@ static void ipoib_conn_run(struct ipoib_task *task)
 				 IPOIB_EV_CLOSE : IPOIB_EV_TIMEOUT);
 }
 
-/* From the control thread or the listener's callback. Its state is IDLE. */
-struct ipoib_conn *ipoib_conn_create(struct ipoib_iface *iface, const struct ipoib_conn_ops *ops,
-				     enum ipoib_service service, bool active)
+static struct ipoib_conn *ipoib_conn_create(struct ipoib_iface *iface,
+					    const struct ipoib_conn_ops *ops,
+					    enum ipoib_service service)
 {
 	struct ipoib_conn *conn = kzalloc(sizeof(*conn), GFP_NOIO);
 
@@ -448,9 +461,22 @@ struct ipoib_conn *ipoib_conn_create(struct ipoib_iface *iface, const struct ipo
 	conn->iface = iface;
 	conn->ops = ops;
 	conn->service = service;
-	conn->active = active;
 	ipoib_task_init(&conn->task, &iface->worker, ipoib_conn_run);
 	ipoib_rc_init(&conn->rc, &conn->task);
+	return conn;
+}
+
+/* Returns an idle connection. It joins a peer's flows, and then ipoib_conn_open() follows. */
+struct ipoib_conn *ipoib_conn_create_active(struct ipoib_iface *iface,
+					    const struct ipoib_conn_ops *ops,
+					    enum ipoib_service service, bool extra)
+{
+	struct ipoib_conn *conn = ipoib_conn_create(iface, ops, service);
+
+	if (!conn)
+		return NULL;
+	conn->active = true;
+	conn->extra = extra && service == IPOIB_SERVICE_RFC;
 	return conn;
 }
 
@@ -471,12 +497,18 @@ void ipoib_conn_open(struct ipoib_conn *conn, const struct ipoib_addr *to,
 		conn->path = NULL;
 }
 
-/* From the listener's callback, whose event data dies when it returns. */
-void ipoib_conn_adopt(struct ipoib_conn *conn, struct ib_cm_id *id,
-		      const struct ib_cm_event *req)
+/* Runs in the listener's callback, and takes over @id. @req is gone when that returns. */
+struct ipoib_conn *ipoib_conn_create_passive(struct ipoib_iface *iface,
+					     const struct ipoib_conn_ops *ops, struct ib_cm_id *id,
+					     const struct ib_cm_event *req)
 {
 	const struct ib_cm_req_event_param *param = &req->param.req_rcvd;
 	const struct sa_path_rec *path = param->primary_path;
+	struct ipoib_conn *conn;
+
+	conn = ipoib_conn_create(iface, ops, be64_to_cpu(id->service_id) >> 56);
+	if (!conn)
+		return NULL;
 
 	memcpy(&conn->remote_data, req->private_data, sizeof(conn->remote_data));
 	/* The REQ's own QPN is that of the RC QP. A peer is known by its UD QP. */
@@ -492,10 +524,28 @@ void ipoib_conn_adopt(struct ipoib_conn *conn, struct ib_cm_id *id,
 		.bth_pkey	= param->bth_pkey,
 		.qp_type	= param->qp_type,
 	};
-	ipoib_conn_log(conn, MESSAGE, "received REQ on the %s service ID",
-		       ipoib_service_name(conn->service));
 	conn->state = IPOIB_ST_REQ_RCVD;
+	ipoib_conn_log_message(conn, "received REQ on the %s service ID",
+			       ipoib_service_name(conn->service));
 	conn->id = id;
 	id->context = conn;
 	id->cm_handler = ipoib_conn_callback;
+	return conn;
+}
+
+/* Prints a row of the table "connections". Outside a task, an admitted connection has a QP. */
+void ipoib_conn_show(const struct ipoib_conn *conn, struct seq_file *file)
+{
+	static const char *const exts[IPOIB_EXTS_KNOWN + 1] = {
+		"-", "bundle", "defer-csum", "bundle,defer-csum",
+	};
+	const struct ipoib_rc *rc = &conn->rc;
+
+	seq_printf(file, "0x%06x %pI6c %s %s %s 0x%06x %u %u %s %u %u %u\n",
+		   ipoib_addr_qpn(&conn->remote), conn->remote.gid,
+		   conn->superseded ? "superseded" : ipoib_state_names[conn->state],
+		   ipoib_service_name(conn->service), conn->active ? "us" : "peer", rc->qpn,
+		   IPOIB_CHANNEL_QUEUE(rc->channel_index), rc->mtu, exts[rc->exts],
+		   ipoib_txring_used(&rc->txring), skb_queue_len_lockless(&rc->backlog),
+		   jiffies_delta_to_msecs(jiffies - READ_ONCE(rc->used)));
 }

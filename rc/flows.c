@@ -1,32 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Which of a peer's connections carry our packets, and on which lanes.
+ * Which of a peer's connections carry our packets, and on which channels.
  *
- * Flows are hashed into buckets, and the buckets dealt out to up to four
- * connections. A new connection replaces the others unless its REQ called it
- * an extra. Those it replaces go on receiving until both directions are quiet,
- * so a renewal loses nothing.
+ * Flows are hashed into buckets, and the buckets are spread over up to four connections.
+ * A new connection replaces the others unless its REQ called it an extra. Those that it
+ * replaces go on receiving until both directions are quiet, so a renewal loses nothing.
  */
-#include "iface.h"
 #include "flows.h"
+#include "channel.h"
+#include "rc_qp.h"
 
 static bool ipoib_conn_is_usable(const struct ipoib_conn *conn)
 {
-	return conn->state == IPOIB_ST_ESTABLISHED && !conn->superseded &&
-	       ipoib_fsm_may_send(conn->service, conn->active);
+	return conn->state == IPOIB_ST_ESTABLISHED && !conn->superseded && ipoib_conn_sends(conn);
 }
 
 static bool ipoib_conn_is_outdated(const struct ipoib_conn *conn)
 {
-	return conn->generation != conn->iface->cm.generation;
+	return conn->generation != conn->iface->config.generation;
 }
 
 /* @by has just been established. A shared connection is worth more than a one-way one. */
-void ipoib_flows_supersede(struct ipoib_cm_peer *peer, struct ipoib_conn *by)
+void ipoib_flows_supersede(struct ipoib_flows *flows, struct ipoib_conn *by)
 {
 	struct ipoib_conn *conn, *loser;
 
-	list_for_each_entry(conn, &peer->conns, peer_node) {
+	ipoib_for_each_conn(conn, flows) {
 		if (conn == by || !ipoib_conn_is_usable(conn) || !ipoib_conn_is_usable(by) ||
 		    (by->extra && conn->service == IPOIB_SERVICE_RFC))
 			continue;
@@ -42,105 +41,125 @@ void ipoib_flows_supersede(struct ipoib_cm_peer *peer, struct ipoib_conn *by)
 }
 
 /* The buckets in use go first, so that they spread evenly however they were hashed. */
-static void ipoib_flows_spread(struct ipoib_cm_peer *peer, struct ipoib_rc **senders,
+static void ipoib_flows_spread(struct ipoib_flows *flows, struct ipoib_rc **usable,
 			       unsigned int count)
 {
 	DECLARE_BITMAP(active, IPOIB_FLOW_BUCKETS) = {};
 	unsigned int turn = 0, i;
 
-	for (i = 0; i < count; i++) {
-		ipoib_rc_read_active(senders[i], active);
-		WRITE_ONCE(senders[i]->wants_more_conns, false);
-	}
+	for (i = 0; i < count; i++)
+		ipoib_rc_take_flows(usable[i], active);
 	for_each_set_bit(i, active, IPOIB_FLOW_BUCKETS)
-		WRITE_ONCE(peer->sender[i], turn++ % count);
+		WRITE_ONCE(flows->rc_of_bucket[i], turn++ % count);
 	for_each_clear_bit(i, active, IPOIB_FLOW_BUCKETS)
-		WRITE_ONCE(peer->sender[i], turn++ % count);
+		WRITE_ONCE(flows->rc_of_bucket[i], turn++ % count);
 }
 
 /* Moves flows only if the set has changed. Returns false if there is nothing to send on. */
-bool ipoib_flows_publish(struct ipoib_cm_peer *peer)
+bool ipoib_flows_publish(struct ipoib_flows *flows)
 {
-	struct ipoib_rc *senders[IPOIB_MAX_TX_CONNS], *rc;
+	struct ipoib_rc *usable[IPOIB_MAX_TX_CONNS], *rc;
 	unsigned int count = 0, i;
 	struct ipoib_conn *conn;
 	bool changed = false;
 
-	list_for_each_entry_reverse(conn, &peer->conns, peer_node)
+	list_for_each_entry_reverse(conn, &flows->conns, flows_node)
 		if (ipoib_conn_is_usable(conn) && count < IPOIB_MAX_TX_CONNS)
-			senders[count++] = &conn->rc;
+			usable[count++] = &conn->rc;
 
 	for (i = 0; i < IPOIB_MAX_TX_CONNS; i++) {
-		rc = count ? senders[i % count] : NULL;
-		changed |= rc != rcu_access_pointer(peer->rc[i]);
-		rcu_assign_pointer(peer->rc[i], rc);
+		rc = count ? usable[i % count] : NULL;
+		changed |= rc != rcu_access_pointer(flows->rc[i]);
+		rcu_assign_pointer(flows->rc[i], rc);
 	}
 	if (changed && count)
-		ipoib_flows_spread(peer, senders, count);
+		ipoib_flows_spread(flows, usable, count);
 	return count;
 }
 
-bool ipoib_flows_are_shared(struct ipoib_cm_peer *peer)
+/* Tells whether we send on a connection that carries both directions. */
+bool ipoib_flows_are_shared(struct ipoib_flows *flows)
 {
 	struct ipoib_conn *conn;
 
-	list_for_each_entry(conn, &peer->conns, peer_node)
+	ipoib_for_each_conn(conn, flows)
 		if (ipoib_conn_is_usable(conn) && conn->service == IPOIB_SERVICE_RFC)
 			return true;
 	return false;
 }
 
-enum ipoib_need ipoib_flows_need(struct ipoib_cm_peer *peer)
+enum ipoib_need ipoib_flows_need(struct ipoib_flows *flows)
 {
-	struct ipoib_iface *iface = peer->path->dest->iface;
+	unsigned int count = 0, wanted = 0;
 	struct ipoib_conn *conn;
-	unsigned int count = 0;
-	bool wants_more_conns = false;
 
-	list_for_each_entry(conn, &peer->conns, peer_node) {
+	ipoib_for_each_conn(conn, flows) {
 		if (!ipoib_conn_is_usable(conn))
 			continue;
 		if (ipoib_conn_is_outdated(conn))
 			return IPOIB_NEED_RENEWAL;
-		/* Other stacks receive on one CPU however many we open. */
-		wants_more_conns |= conn->extended && READ_ONCE(conn->rc.wants_more_conns);
+		/* Other stacks receive on one CPU however many connections we open. */
+		if (conn->extended && READ_ONCE(conn->rc.wants_more_conns))
+			wanted = min(conn->iface->config.nr_channels, IPOIB_MAX_TX_CONNS);
 		count++;
 	}
-	return wants_more_conns && count < min(iface->nr_channels, IPOIB_MAX_TX_CONNS) ?
-	       IPOIB_NEED_EXTRA : IPOIB_NEED_NOTHING;
+	return count < wanted ? IPOIB_NEED_EXTRA : IPOIB_NEED_NOTHING;
 }
 
-/* What one of the peer's connections adds to the cost of its lane, beyond its count. */
+/* Returns what @conn, another connection with the same peer, adds to the cost of its channel. */
 static int ipoib_flows_bias(const struct ipoib_conn *conn, const struct ipoib_conn *new)
 {
 	if (new->extra)
 		return ipoib_conn_is_usable(conn) ? U16_MAX : 0;
-	/* It is about to give way, in both directions, so its lane need not grow another. */
+	/* @new is about to replace @conn in both directions, and may as well use its buffers. */
 	return conn->service == IPOIB_SERVICE_RFC && new->service == IPOIB_SERVICE_RFC ? -2 : 0;
 }
 
 /*
- * The lane with the fewest connections in the directions that @new carries; for
- * an extra, among those that the peer is not on.
+ * Returns the channel with the fewest connections in the directions that @new carries. An
+ * extra connection goes to a channel that the peer is not on yet.
  */
-struct ipoib_channel *ipoib_flows_pick_channel(struct ipoib_cm_peer *peer,
-					       const struct ipoib_conn *new)
+static unsigned int ipoib_flows_pick_channel(struct ipoib_flows *flows,
+					     const struct ipoib_conn *new)
 {
-	struct ipoib_iface *iface = peer->path->dest->iface;
-	struct ipoib_channel *channel, *best = iface->channels;
+	const struct ipoib_channel *channel;
 	int cost, least = INT_MAX;
+	unsigned int best = 0, i;
 	struct ipoib_conn *conn;
 
-	for (channel = iface->channels; channel < iface->channels + iface->nr_channels; channel++) {
-		cost = ipoib_fsm_may_send(new->service, new->active) * channel->senders +
-		       ipoib_fsm_may_receive(new->service, new->active) * channel->receivers;
-		list_for_each_entry(conn, &peer->conns, peer_node)
+	for (i = 0; i < new->iface->config.nr_channels; i++) {
+		channel = &new->iface->channels[i];
+		cost = ipoib_conn_sends(new) * channel->senders +
+		       ipoib_conn_receives(new) * channel->receivers;
+		ipoib_for_each_conn(conn, flows)
 			if (conn->rc.channel == channel)
 				cost += ipoib_flows_bias(conn, new);
 		if (cost < least) {
 			least = cost;
-			best = channel;
+			best = i;
 		}
 	}
 	return best;
+}
+
+/* Gives a connection that has no QP yet its peer and its channel. */
+void ipoib_flows_add(struct ipoib_flows *flows, struct ipoib_conn *conn)
+{
+	conn->flows = flows;
+	conn->rc.channel_index = ipoib_flows_pick_channel(flows, conn);
+	conn->rc.channel = &conn->iface->channels[conn->rc.channel_index];
+	list_add(&conn->flows_node, &flows->conns);
+	ipoib_channel_count(conn->rc.channel, ipoib_conn_sends(conn), ipoib_conn_receives(conn), 1);
+}
+
+void ipoib_flows_del(struct ipoib_conn *conn)
+{
+	list_del(&conn->flows_node);
+	ipoib_channel_count(conn->rc.channel, ipoib_conn_sends(conn), ipoib_conn_receives(conn),
+			    -1);
+}
+
+void ipoib_flows_init(struct ipoib_flows *flows)
+{
+	INIT_LIST_HEAD(&flows->conns);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The decisions of connected mode: the states of a connection, who wins when
- * REQs cross, and what to try after a failure. Values in, values out.
+ * REQs cross, and what to try after a failure. Nothing here has any state.
  */
 #include <rdma/ib_cm.h>
 
@@ -101,7 +101,7 @@ struct ipoib_step ipoib_fsm_step(enum ipoib_state state, enum ipoib_event event)
 	};
 }
 
-/* The event to take, in the same state, in place of a step whose action failed. */
+/* Returns the event to take, in the same state, in place of a step whose action failed. */
 enum ipoib_event ipoib_fsm_action_failed(enum ipoib_action action)
 {
 	switch (action) {
@@ -115,7 +115,7 @@ enum ipoib_event ipoib_fsm_action_failed(enum ipoib_action action)
 	}
 }
 
-/* The opener of a legacy connection may have no way to receive on it. */
+/* The active side of a legacy connection may have no way to receive on it. */
 bool ipoib_fsm_may_send(enum ipoib_service service, bool active)
 {
 	return service == IPOIB_SERVICE_RFC || active;
@@ -126,7 +126,7 @@ bool ipoib_fsm_may_receive(enum ipoib_service service, bool active)
 	return ipoib_fsm_may_send(service, !active);
 }
 
-/* Does this connection carry our packets, or is it about to? If so, open no other. */
+/* Tells whether a connection carries our packets or is about to, so that we open no other. */
 bool ipoib_fsm_serves_us(enum ipoib_state state, enum ipoib_service service, bool active)
 {
 	return ipoib_fsm_may_send(service, active) &&
@@ -136,10 +136,10 @@ bool ipoib_fsm_serves_us(enum ipoib_state state, enum ipoib_service service, boo
 
 /**
  * ipoib_fsm_arbitrate - answer a REQ as RFC 4755 section 3.3 says
- * @service: that the REQ names
+ * @service: the service ID that the REQ names
  * @our_req_is_out: we await an answer from the same peer on the RFC service ID
  * @ours: our link address
- * @theirs: the requester's
+ * @theirs: the link address of the REQ's sender
  *
  * A legacy REQ is never refused: its sender has no other way to reach us.
  *

@@ -2,25 +2,31 @@
 /*
  * The data path of one connection (RFC 4755).
  *
- * Each has its own window and its own bounded backlog, and never stops its TX
- * queue: a slow peer delays and loses only its own packets.
+ * A connection has its own window and its own bounded backlog, and never stops a TX
+ * queue, so a slow peer delays and loses only its own packets.
  */
-#include "iface.h"
+#include "rc.h"
+#include "channel.h"
+#include "log.h"
+#include "qp.h"
+#include "rc_qp.h"
 #include "rx.h"
+#include "skb.h"
+#include "stats.h"
 
 #define IPOIB_RC_BACKLOG_BYTES	SZ_4M
 /* Flows that keep taking turns to send this much want more connections. */
 #define IPOIB_HEAVY_BYTES	SZ_128K
 #define IPOIB_HEAVY_SWITCHES	4
-/* What the kernel's own driver may send at once. */
+/* The kernel's own driver may send this many packets at once. */
 #define IPOIB_LEGACY_BURST	128U
 /* mlx4 adds this many requests to a send queue before it rounds up to a power of two. */
 #define IPOIB_SQ_SPARE		5
-/* mlx5 loses the event if an atomic allocation fails. */
+/* mlx5 loses the last-WQE event if an atomic allocation fails. */
 #define IPOIB_LAST_WQE_TIMEOUT	HZ
-/* mlx4 allocates memory to modify a QP. */
-#define IPOIB_FLUSH_TRIES	3
-#define IPOIB_FLUSH_PAUSE_MS	20
+/* mlx4 allocates memory to modify a QP, so moving one to the error state may fail. */
+#define IPOIB_TO_ERR_TRIES	3
+#define IPOIB_TO_ERR_PAUSE_MS	20
 
 static void ipoib_rc_touch(struct ipoib_rc *rc)
 {
@@ -30,6 +36,7 @@ static void ipoib_rc_touch(struct ipoib_rc *rc)
 		WRITE_ONCE(rc->used, now);
 }
 
+/* Sets one of the connection's flags, and schedules its task the first time. */
 static void ipoib_rc_report(struct ipoib_rc *rc, bool *flag)
 {
 	if (unlikely(!READ_ONCE(*flag))) {
@@ -61,15 +68,14 @@ static void ipoib_rc_qp_event(struct ib_event *event, void *context)
 
 static void ipoib_rc_received(struct ib_cq *ibcq, struct ib_wc *wc)
 {
-	struct ipoib_rx_buf *buf = ipoib_rx_buf_of(wc);
-	struct ipoib_iface *iface = buf->rxring->iface;
 	struct ipoib_rc *rc = wc->qp->qp_context;
+	struct ipoib_iface *iface = rc->channel->iface;
 	struct ipoib_rx_info info = {
 		.len		= wc->byte_len,
 		/* Some peers ignore the smaller of the two offers, so hold them to ours. */
 		.mtu		= iface->port->receive_mtu - IPOIB_ENCAP_LEN,
 		.pkt_type	= PACKET_HOST,
-		.exts	= rc->exts,
+		.exts		= rc->exts,
 	};
 	unsigned int packets;
 
@@ -80,29 +86,29 @@ static void ipoib_rc_received(struct ib_cq *ibcq, struct ib_wc *wc)
 			ipoib_count(iface, rx_wc_errors);
 		ipoib_rc_report(rc, &rc->failed);
 		/* The error has ended this QP, but a shared buffer serves others. */
-		if (buf->rxring->srq)
-			ipoib_rx_recycle(buf);
+		if (wc->qp->srq)
+			ipoib_rxring_recycle(wc);
 		return;
 	}
 
 	ipoib_rc_report(rc, &rc->heard);
 	ipoib_rc_touch(rc);
-	packets = ipoib_rx_deliver(buf, &info);
-	ipoib_count_add(iface, rx_rc_packets, packets);
+	packets = ipoib_rx_deliver(wc, &info);
+	ipoib_count_bh(iface, rx_rc_packets, packets);
 	/* A halted connection's own queue may be in Reset by now. */
-	if (buf->rxring->srq || !READ_ONCE(rc->halted))
-		ipoib_rx_recycle(buf);
+	if (wc->qp->srq || !READ_ONCE(rc->halted))
+		ipoib_rxring_recycle(wc);
 }
 
 static void ipoib_rc_post(struct ipoib_rc *rc) __must_hold(&rc->lock)
 {
-	if (unlikely(ipoib_txring_post(&rc->ring)))
+	if (unlikely(ipoib_txring_post(&rc->txring)))
 		ipoib_rc_report(rc, &rc->failed);
 }
 
 static __always_inline bool ipoib_rc_window_open(struct ipoib_rc *rc) __must_hold(&rc->lock)
 {
-	unsigned int used = ipoib_txring_used(&rc->ring);
+	unsigned int used = ipoib_txring_used(&rc->txring);
 
 	if (unlikely(READ_ONCE(rc->failed)) || used == rc->window)
 		return false;
@@ -125,7 +131,7 @@ static __always_inline void ipoib_rc_add(struct ipoib_rc *rc, struct sk_buff *sk
 {
 	unsigned int offset = INFINIBAND_ALEN, packets = 1, bytes = skb->len - IPOIB_HLEN;
 	const struct ipoib_wrap *wrap = ipoib_rc_wrap_of(skb);
-	struct ipoib_iface *iface = rc->ring.iface;
+	struct ipoib_iface *iface = rc->txring.iface;
 
 	/* The link address has served its purpose, and makes room for the longer header. */
 	if (wrap->bundle.encap.type) {
@@ -134,14 +140,14 @@ static __always_inline void ipoib_rc_add(struct ipoib_rc *rc, struct sk_buff *sk
 		packets = wrap->layout.segments;
 		bytes += (packets - 1) * wrap->layout.headers;
 	}
-	if (unlikely(!ipoib_txring_add(&rc->ring, skb, offset, true)))
+	if (unlikely(!ipoib_txring_add(&rc->txring, skb, offset, true)))
 		return;
 	ipoib_skb_orphan_unconnected(skb);
-	ipoib_count_queue(iface, rc->channel->cq.queue, tx, packets, bytes);
-	ipoib_count_add(iface, tx_rc_packets, packets);
+	ipoib_count_queue(iface, IPOIB_CHANNEL_QUEUE(rc->channel_index), tx, packets, bytes);
+	ipoib_count_bh(iface, tx_rc_packets, packets);
 	if (packets > 1)
-		ipoib_count(iface, tx_bundles);
-	if (ipoib_txring_batch_full(&rc->ring))
+		ipoib_count_bh(iface, tx_bundles, 1);
+	if (ipoib_txring_batch_full(&rc->txring))
 		ipoib_rc_post(rc);
 }
 
@@ -159,21 +165,25 @@ static void ipoib_rc_push_backlog(struct ipoib_rc *rc) __must_hold(&rc->lock)
 
 static void ipoib_rc_release_cqes(struct ipoib_rc *rc) __must_hold(&rc->lock)
 {
-	rc->cqe_quota -= ipoib_channel_release_spare_cqes(rc->channel, rc->cqe_quota - ipoib_txring_used(&rc->ring));
+	unsigned int spare = rc->cqe_quota - ipoib_txring_used(&rc->txring);
+
+	rc->cqe_quota -= ipoib_channel_release_spare_cqes(rc->channel, spare);
 }
 
 static void ipoib_rc_sent(struct ib_cq *ibcq, struct ib_wc *wc)
 {
-	struct ipoib_rc *rc = container_of(ipoib_txring_of(wc), struct ipoib_rc, ring);
+	struct ipoib_rc *rc = container_of(ipoib_txring_of(wc), struct ipoib_rc, txring);
 	unsigned int bytes;
 
 	if (unlikely(wc->status != IB_WC_SUCCESS)) {
 		if (wc->status != IB_WC_WR_FLUSH_ERR)
-			ipoib_log(rc->ring.iface, IPOIB_ON_CONN, NULL, "QP 0x%06x failed: %s",
-				  rc->qp->qp_num, ib_wc_status_msg(wc->status));
+			ipoib_log_conn(rc->txring.iface,
+				       (struct ipoib_conn_info) { .local_qpn = rc->qpn },
+				       "QP 0x%06x failed: %s", rc->qpn,
+				       ib_wc_status_msg(wc->status));
 		ipoib_rc_report(rc, &rc->failed);
 	}
-	ipoib_txring_complete(&rc->ring, wc, &bytes);
+	ipoib_txring_complete(&rc->txring, wc, &bytes);
 	ipoib_rc_touch(rc);
 
 	spin_lock(&rc->lock);
@@ -183,7 +193,7 @@ static void ipoib_rc_sent(struct ib_cq *ibcq, struct ib_wc *wc)
 	spin_unlock(&rc->lock);
 }
 
-/* Our turn has come, and with it one lot of credits. */
+/* The channel has reserved one batch of CQE quota for this connection, which was waiting. */
 static void ipoib_rc_cqes_granted(struct ipoib_cqe_waiter *waiter)
 {
 	struct ipoib_rc *rc = container_of(waiter, struct ipoib_rc, waiter);
@@ -198,30 +208,32 @@ static void ipoib_rc_cqes_granted(struct ipoib_cqe_waiter *waiter)
 static void ipoib_rc_account_flow(struct ipoib_rc *rc, unsigned int bucket, unsigned int len)
 	__must_hold(&rc->lock)
 {
+	struct ipoib_flow_meter *meter = &rc->meter;
+
 	if (unlikely(time_after(jiffies, READ_ONCE(rc->used) + HZ)))
-		bitmap_zero(rc->active_flows, IPOIB_FLOW_BUCKETS);
-	__set_bit(bucket, rc->active_flows);
-	rc->load[bucket] += len;
-	if (likely(rc->load[bucket] < IPOIB_HEAVY_BYTES))
+		bitmap_zero(meter->active_flows, IPOIB_FLOW_BUCKETS);
+	__set_bit(bucket, meter->active_flows);
+	meter->bytes[bucket] += len;
+	if (likely(meter->bytes[bucket] < IPOIB_HEAVY_BYTES))
 		return;
-	if (!time_in_range(jiffies, rc->heavy_at, rc->heavy_at + HZ)) {
-		bitmap_zero(rc->heavy_flows, IPOIB_FLOW_BUCKETS);
-		rc->heavy_switches = 0;
+	if (!time_in_range(jiffies, meter->last_heavy_at, meter->last_heavy_at + HZ)) {
+		bitmap_zero(meter->heavy_flows, IPOIB_FLOW_BUCKETS);
+		meter->heavy_switches = 0;
 	}
-	if (__test_and_set_bit(bucket, rc->heavy_flows) && bucket != rc->heavy &&
-	    ++rc->heavy_switches >= IPOIB_HEAVY_SWITCHES)
+	if (__test_and_set_bit(bucket, meter->heavy_flows) && bucket != meter->last_heavy &&
+	    ++meter->heavy_switches >= IPOIB_HEAVY_SWITCHES)
 		ipoib_rc_report(rc, &rc->wants_more_conns);
-	rc->load[bucket] = 0;
-	rc->heavy = bucket;
-	rc->heavy_at = jiffies;
+	meter->bytes[bucket] = 0;
+	meter->last_heavy = bucket;
+	meter->last_heavy_at = jiffies;
 }
 
 /**
  * ipoib_rc_send - send a packet, or queue it behind the window
  * @rc: the connection
- * @skb: has a finished checksum, or else a @wrap and a header that is ours to write
- * @wrap: or NULL
- * @bucket: of its flow
+ * @skb: the packet, with a finished checksum or else a @wrap and a writable header
+ * @wrap: the bundle header for the packet, or NULL
+ * @bucket: the bucket of the packet's flow
  *
  * ipoib_rc_doorbell() must follow before the RCU read section ends.
  *
@@ -249,19 +261,20 @@ bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb, const struct ipoib_
 		rc->backlog_bytes += skb->truesize;
 		__skb_queue_tail(&rc->backlog, skb);
 	} else {
-		ipoib_tx_drop(rc->ring.iface, skb, backlog);
+		ipoib_tx_drop(rc->txring.iface, skb, backlog);
 	}
 	spin_unlock(&rc->lock);
 	ipoib_rc_touch(rc);
 	return true;
 }
 
-/* Adds the buckets that are in use to @active_flows. */
-void ipoib_rc_read_active(struct ipoib_rc *rc, unsigned long *active_flows)
+/* Flows are being spread anew. Adds the buckets that are in use to @active_flows. */
+void ipoib_rc_take_flows(struct ipoib_rc *rc, unsigned long *active_flows)
 {
 	spin_lock_bh(&rc->lock);
-	bitmap_or(active_flows, active_flows, rc->active_flows, IPOIB_FLOW_BUCKETS);
+	bitmap_or(active_flows, active_flows, rc->meter.active_flows, IPOIB_FLOW_BUCKETS);
 	spin_unlock_bh(&rc->lock);
+	WRITE_ONCE(rc->wants_more_conns, false);
 }
 
 void ipoib_rc_doorbell(struct ipoib_rc *rc)
@@ -282,7 +295,7 @@ void ipoib_rc_halt(struct ipoib_rc *rc, struct sk_buff_head *unsent)
 	spin_unlock_bh(&rc->lock);
 }
 
-/* Must precede RTR. This is where connected mode takes its receive memory. */
+/* Must precede the move to RTR. This is where connected mode takes its receive memory. */
 int ipoib_rc_post_receives(struct ipoib_rc *rc)
 {
 	/* Only a legacy connection that the peer opened has no window of ours. */
@@ -295,23 +308,26 @@ int ipoib_rc_post_receives(struct ipoib_rc *rc)
 
 	if (!rc->receives)
 		return 0;
-	if (!rxring->srq) {
-		rxring = &rc->rxring;
-		*rxring = (struct ipoib_rxring) {
-			.iface = channel->iface, .cq = &channel->cq, .qp = rc->qp,
-			.pages = channel->rxring.pages, .ceiling = ipoib_channel_rq_depth(channel),
+	if (!channel->srq) {
+		struct ipoib_rxring_attr attr = {
+			.cq		= &channel->cq,
+			.qp		= rc->qp,
+			.pages		= ipoib_channel_rx_pages(channel),
+			.ceiling	= ipoib_channel_rq_depth(channel),
+			.done		= ipoib_rc_received,
 		};
+
+		rxring = &rc->rxring;
+		ipoib_rxring_init(rxring, &attr);
 	}
-	if (!rxring->filled)
-		rxring->done = ipoib_rc_received;
-	WRITE_ONCE(rxring->floor, clamp(floor, rxring->floor, rxring->ceiling));
+	ipoib_rxring_set_floor(rxring, max(floor, rxring->floor));
 	err = ipoib_rxring_fill(rxring);
 	/* If the SRQ was filled before, NAPI adds what the floor now asks for. */
 	ipoib_cq_schedule(&channel->cq);
 	return err;
 }
 
-/* Would closing it help to free buffers that have not been needed for @idle jiffies? */
+/* Tells whether closing the connection may free buffers that were not needed for @idle jiffies. */
 bool ipoib_rc_rxring_is_oversized(const struct ipoib_rc *rc, unsigned long idle)
 {
 	return ipoib_rxring_is_oversized(rc->qp->srq ? &rc->channel->rxring : &rc->rxring, idle);
@@ -341,7 +357,7 @@ static int ipoib_rc_create_qp(struct ipoib_rc *rc, struct ib_qp_cap *cap)
 		.qp_context	= rc,
 		.send_cq	= channel->cq.ibcq,
 		.recv_cq	= channel->cq.ibcq,
-		.srq		= rc->receives ? channel->rxring.srq : NULL,
+		.srq		= rc->receives ? channel->srq : NULL,
 		.cap		= *cap,
 		.sq_sig_type	= IB_SIGNAL_REQ_WR,
 		.qp_type	= IB_QPT_RC,
@@ -352,9 +368,9 @@ static int ipoib_rc_create_qp(struct ipoib_rc *rc, struct ib_qp_cap *cap)
 		if (atomic_dec_if_positive(&channel->rq_room) < 0)
 			return -ENOSPC;
 		attr.cap.max_recv_wr = ipoib_channel_rq_depth(channel);
-		attr.cap.max_recv_sge = channel->rxring.pages;
+		attr.cap.max_recv_sge = ipoib_channel_rx_pages(channel);
 	} else if (!attr.srq) {
-		/* The smallest queue that every adapter takes. Nothing is posted to it. */
+		/* This is the smallest queue that every HCA takes. Nothing is posted to it. */
 		attr.cap.max_recv_wr = 1;
 		attr.cap.max_recv_sge = 1;
 	}
@@ -366,33 +382,34 @@ static int ipoib_rc_create_qp(struct ipoib_rc *rc, struct ib_qp_cap *cap)
 		return PTR_ERR(qp);
 	}
 	rc->qp = qp;
+	WRITE_ONCE(rc->qpn, qp->qp_num);
 	*cap = attr.cap;
 	return 0;
 }
 
 /* Makes the QP and moves it to INIT. ipoib_rc_destroy() cleans up after a failure too. */
-int ipoib_rc_create(struct ipoib_rc *rc, bool sends, bool receives, u16 pkey_index)
+int ipoib_rc_create(struct ipoib_rc *rc, bool sends, bool receives)
 {
 	struct ipoib_iface *iface = rc->channel->iface;
 	/* A shared connection can carry bundles, so fewer sends fill the link. */
-	unsigned int slots = max(iface->ud.send_depth / (receives ? 4 : 2), IPOIB_CQE_BATCH);
+	unsigned int size = max(iface->config.send_depth / (receives ? 4 : 2), IPOIB_CQE_BATCH);
 	struct ib_qp_cap cap = { .max_send_wr = 1, .max_send_sge = 1 };
 	struct ib_qp_attr attr = {
 		.qp_state	= IB_QPS_INIT,
-		.pkey_index	= pkey_index,
+		.pkey_index	= iface->link.pkey_index,
 		.port_num	= iface->port->num,
 	};
 	int err;
 
 	if (sends) {
-		rc->window = slots < 32 ? slots : slots - IPOIB_SQ_SPARE;
+		rc->window = size < 32 ? size : size - IPOIB_SQ_SPARE;
 		cap.max_send_wr = rc->window;
 		cap.max_send_sge = min_t(int, iface->port->ibdev->attrs.max_send_sge,
 					 IPOIB_MAX_SEND_SGE);
 	}
 	rc->receives = receives;
 
-	err = ipoib_channel_get(rc->channel);
+	err = ipoib_channel_get(rc->channel, ipoib_rc_received);
 	if (err)
 		return err;
 	err = ipoib_rc_create_qp(rc, &cap);
@@ -405,7 +422,7 @@ int ipoib_rc_create(struct ipoib_rc *rc, bool sends, bool receives, u16 pkey_ind
 	rc->left_reset = !err;
 	if (err || !sends)
 		return err;
-	return ipoib_txring_create(&rc->ring, iface, rc->qp, slots, &cap, ipoib_rc_sent);
+	return ipoib_txring_create(&rc->txring, iface, rc->qp, size, &cap, ipoib_rc_sent);
 }
 
 /* Stops the QP from taking buffers, or else has the SRQ replaced. */
@@ -413,12 +430,12 @@ static void ipoib_rc_leave_srq(struct ipoib_rc *rc)
 {
 	int i;
 
-	for (i = 0; i < IPOIB_FLUSH_TRIES; i++) {
+	for (i = 0; i < IPOIB_TO_ERR_TRIES; i++) {
 		if (!ipoib_qp_move(rc->qp, IB_QPS_ERR, 0)) {
 			wait_for_completion_timeout(&rc->last_wqe, IPOIB_LAST_WQE_TIMEOUT);
 			return;
 		}
-		msleep(IPOIB_FLUSH_PAUSE_MS);
+		msleep(IPOIB_TO_ERR_PAUSE_MS);
 	}
 	ipoib_channel_srq_broken(rc->channel);
 }
@@ -442,7 +459,7 @@ static int ipoib_rc_reset(struct ipoib_rc *rc)
 	return err;
 }
 
-/* From the reaper, after ipoib_rc_halt() and a grace period. */
+/* Runs in deferred free, after ipoib_rc_halt() and a grace period. */
 void ipoib_rc_destroy(struct ipoib_rc *rc)
 {
 	struct ipoib_channel *channel = rc->channel;
@@ -455,7 +472,7 @@ void ipoib_rc_destroy(struct ipoib_rc *rc)
 	else
 		ib_destroy_qp(rc->qp);
 
-	ipoib_txring_destroy(&rc->ring);
+	ipoib_txring_destroy(&rc->txring);
 	ipoib_rxring_release(&rc->rxring);
 	if (ipoib_rc_has_own_rq(rc))
 		atomic_inc(&channel->rq_room);

@@ -3,7 +3,8 @@
  * Attaching the UD QP to groups. The IB core refuses to destroy a QP that is
  * still attached, so a detachment that fails is kept and tried again.
  */
-#include "iface.h"
+#include "attach.h"
+#include "ud.h"
 
 #define IPOIB_DETACH_RETRY (2 * HZ)
 
@@ -15,8 +16,8 @@ static struct ipoib_iface *ipoib_attachments_iface(struct ipoib_attachments *all
 /* Frees @attachment if it succeeds. */
 static int ipoib_try_detach(struct ipoib_attachments *all, struct ipoib_attachment *attachment)
 {
-	int err = ib_detach_mcast(ipoib_attachments_iface(all)->ud.qp, &attachment->mgid,
-				  attachment->mlid);
+	struct ipoib_ud *ud = ipoib_attachments_iface(all)->ud;
+	int err = ud->ops->detach(ud, attachment->mgid, attachment->mlid);
 
 	if (!err) {
 		list_del(&attachment->node);
@@ -25,14 +26,17 @@ static int ipoib_try_detach(struct ipoib_attachments *all, struct ipoib_attachme
 	return err;
 }
 
-struct ipoib_attachment *ipoib_attach(struct ipoib_attachments *all, const u8 *mgid, u16 mlid)
+struct ipoib_attachment *ipoib_attach(struct ipoib_attachments *all,
+				      const struct ib_sa_mcmember_rec *rec)
 {
+	struct ipoib_ud *ud = ipoib_attachments_iface(all)->ud;
+	u16 mlid = be16_to_cpu(rec->mlid);
 	struct ipoib_attachment *attachment;
 	int err;
 
-	/* The core would count a second attachment. Adapters would not, even under another LID. */
+	/* The core would count a second attachment. An HCA would not, even under another LID. */
 	list_for_each_entry(attachment, &all->stuck, node) {
-		if (memcmp(&attachment->mgid, mgid, sizeof(attachment->mgid)))
+		if (memcmp(&attachment->mgid, &rec->mgid, sizeof(attachment->mgid)))
 			continue;
 		if (attachment->mlid == mlid) {
 			list_del_init(&attachment->node);
@@ -47,10 +51,10 @@ struct ipoib_attachment *ipoib_attach(struct ipoib_attachments *all, const u8 *m
 	attachment = kzalloc(sizeof(*attachment), GFP_KERNEL);
 	if (!attachment)
 		return ERR_PTR(-ENOMEM);
-	memcpy(&attachment->mgid, mgid, sizeof(attachment->mgid));
+	attachment->mgid = rec->mgid;
 	attachment->mlid = mlid;
 	INIT_LIST_HEAD(&attachment->node);
-	err = ib_attach_mcast(ipoib_attachments_iface(all)->ud.qp, &attachment->mgid, mlid);
+	err = ud->ops->attach(ud, rec);
 	if (err) {
 		kfree(attachment);
 		return ERR_PTR(err);
@@ -84,13 +88,13 @@ static void ipoib_attachments_retry(struct ipoib_task *task)
 		ipoib_detach(all, attachment);
 }
 
-void ipoib_attachments_init(struct ipoib_attachments *all, struct ipoib_worker *worker)
+void ipoib_attachments_init(struct ipoib_attachments *all, struct ipoib_iface *iface)
 {
 	INIT_LIST_HEAD(&all->stuck);
-	ipoib_task_init(&all->retry, worker, ipoib_attachments_retry);
+	ipoib_task_init(&all->retry, &iface->worker, ipoib_attachments_retry);
 }
 
-/* Before the UD QP goes. */
+/* Must be called before the UD QP is destroyed. */
 void ipoib_attachments_destroy(struct ipoib_attachments *all)
 {
 	struct ipoib_attachment *attachment, *next;

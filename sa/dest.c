@@ -1,23 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The table of destinations, and the packets that wait for one.
+ * The table of destinations.
  *
- * The data path looks a destination up under RCU and takes no reference. It may
- * insert one; only the control thread removes one.
+ * The data path looks a destination up under RCU and takes no reference. It may insert
+ * one, but only the worker removes one.
  */
-#include "iface.h"
+#include "dest.h"
+#include "ah.h"
+#include "table.h"
 
 #define IPOIB_MAX_PEERS		16384
 #define IPOIB_MAX_GROUPS	4096
-/* Newcomers that are let in while the control thread makes room for them. */
+/* This many destinations are let in above the limit while the worker makes room for them. */
 #define IPOIB_DEST_SLACK	64
 /* A destination that cannot be reached counts as idle this many times as long. */
 #define IPOIB_UNREACHED_AGEING	16
-#define IPOIB_PENDING_PACKETS	256
-#define IPOIB_PENDING_BYTES	SZ_4M
-#define IPOIB_ALL_PENDING_BYTES	SZ_16M
-/* Whatever other destinations hold, each has room for this much. */
-#define IPOIB_PENDING_RESERVE	SZ_4K
 
 static const struct rhashtable_params ipoib_dest_params = {
 	.head_offset		= offsetof(struct ipoib_dest, hash),
@@ -26,100 +23,112 @@ static const struct rhashtable_params ipoib_dest_params = {
 	.automatic_shrinking	= true,
 };
 
-int ipoib_dests_create(struct ipoib_iface *iface, void (*release)(struct ipoib_task *task))
+/* Walks the destinations of one kind, from NULL to NULL. The worker mutex keeps them alive. */
+struct ipoib_dest *ipoib_dest_next(struct ipoib_iface *iface, enum ipoib_dest_kind kind,
+				   struct ipoib_dest *prev)
 {
-	struct ipoib_dests *dests = &iface->dests;
-
-	spin_lock_init(&dests->pending_lock);
-	spin_lock_init(&dests->lock);
-	INIT_LIST_HEAD(&dests->peers.list);
-	INIT_LIST_HEAD(&dests->groups.list);
-	INIT_LIST_HEAD(&dests->ready);
-	dests->peers.limit = IPOIB_MAX_PEERS;
-	dests->groups.limit = IPOIB_MAX_GROUPS;
-	ipoib_task_init(&dests->release, &iface->worker, release);
-	return rhashtable_init(&dests->table, &ipoib_dest_params);
-}
-
-void ipoib_dests_destroy(struct ipoib_iface *iface)
-{
-	ipoib_task_stop(&iface->dests.release);
-	rhashtable_destroy(&iface->dests.table);
-}
-
-/* Walks a set from NULL to NULL. The control mutex keeps its members alive. */
-struct ipoib_dest *ipoib_dests_next(struct ipoib_iface *iface, struct ipoib_dest_set *set,
-				    struct ipoib_dest *prev)
-{
-	struct list_head *next;
+	struct list_head *list = &iface->dests->sets[kind].list, *next;
 
 	ipoib_assert_worker(iface);
 
-	spin_lock_bh(&iface->dests.lock);
-	next = prev ? prev->node.next : set->list.next;
-	spin_unlock_bh(&iface->dests.lock);
-	return next == &set->list ? NULL : list_entry(next, struct ipoib_dest, node);
+	spin_lock_bh(&iface->dests->lock);
+	next = prev ? prev->node.next : list->next;
+	spin_unlock_bh(&iface->dests->lock);
+	return next == list ? NULL : list_entry(next, struct ipoib_dest, node);
 }
 
+/* Returns -1 for a destination that must stay. */
 static long ipoib_dest_idleness(struct ipoib_dest *dest, unsigned long now)
 {
 	long idle = max_t(long, now - READ_ONCE(dest->used), 0);
 
+	if (!dest->ops->evictable(dest))
+		return -1;
 	return rcu_access_pointer(dest->ah) ? idle : idle * IPOIB_UNREACHED_AGEING;
 }
 
 /*
- * For a set's evict task. If the set is over its limit, calls @evict on the idlest that
- * @evictable. Those nearly as idle follow it, so that a flood costs no search per packet.
+ * Evicts the idlest destination of a set that is over its limit. Those that are nearly as
+ * idle go with it, so that a flood of new addresses costs no search for each.
  */
-void ipoib_dests_trim(struct ipoib_iface *iface, struct ipoib_dest_set *set,
-		      bool (*evictable)(struct ipoib_dest *dest),
-		      void (*evict)(struct ipoib_dest *dest))
+static void ipoib_dests_trim(struct ipoib_task *task)
 {
+	struct ipoib_dest_set *set = container_of(task, struct ipoib_dest_set, trim);
+	struct ipoib_iface *iface = ipoib_task_iface(task);
+	enum ipoib_dest_kind kind = set - iface->dests->sets;
 	unsigned int left = IPOIB_DEST_SLACK;
-	struct ipoib_dest *dest = NULL, *next;
+	struct ipoib_dest *dest, *next;
 	unsigned long now = jiffies;
 	long longest = -1;
 
 	if (READ_ONCE(set->count) <= set->limit)
 		return;
-	while ((dest = ipoib_dests_next(iface, set, dest)))
-		if (evictable(dest))
-			longest = max(longest, ipoib_dest_idleness(dest, now));
+	ipoib_for_each_dest(dest, iface, kind)
+		longest = max(longest, ipoib_dest_idleness(dest, now));
 	if (longest < 0)
 		return;
 
-	for (dest = ipoib_dests_next(iface, set, NULL); dest && left; dest = next) {
-		next = ipoib_dests_next(iface, set, dest);
-		if (evictable(dest) && ipoib_dest_idleness(dest, now) >= longest - longest / 16) {
-			evict(dest);
+	for (dest = ipoib_dest_next(iface, kind, NULL); dest && left; dest = next) {
+		next = ipoib_dest_next(iface, kind, dest);
+		if (ipoib_dest_idleness(dest, now) >= longest - longest / 16) {
+			dest->ops->evict(dest);
 			left--;
 		}
 	}
-	ipoib_task_schedule(&set->evict);
+	ipoib_task_schedule(task);
 }
 
-struct ipoib_dest *ipoib_dests_pop_ready(struct ipoib_iface *iface)
+/* @resume runs in the worker, for a destination that ipoib_dest_wake() was called on. */
+int ipoib_dests_create(struct ipoib_iface *iface, void (*resume)(struct ipoib_dest *dest))
 {
-	struct ipoib_dest *dest;
+	struct ipoib_dests *dests = kzalloc(sizeof(*dests), GFP_KERNEL);
+	int kind;
 
-	ipoib_assert_worker(iface);
+	if (!dests)
+		return -ENOMEM;
+	iface->dests = dests;
+	spin_lock_init(&dests->lock);
+	for (kind = 0; kind < IPOIB_NR_DEST_KINDS; kind++) {
+		INIT_LIST_HEAD(&dests->sets[kind].list);
+		ipoib_task_init(&dests->sets[kind].trim, &iface->worker, ipoib_dests_trim);
+	}
+	dests->sets[IPOIB_PEERS].limit = IPOIB_MAX_PEERS;
+	dests->sets[IPOIB_GROUPS].limit = IPOIB_MAX_GROUPS;
+	spin_lock_init(&dests->pending_lock);
+	INIT_LIST_HEAD(&dests->ready);
+	ipoib_task_init(&dests->resume_task, &iface->worker, ipoib_pending_resume);
+	dests->resume = resume;
+	return rhashtable_init(&dests->table, &ipoib_dest_params);
+}
 
-	spin_lock_bh(&iface->dests.lock);
-	dest = list_first_entry_or_null(&iface->dests.ready, struct ipoib_dest, ready);
-	if (dest)
-		list_del_init(&dest->ready);
-	spin_unlock_bh(&iface->dests.lock);
-	return dest;
+void ipoib_dests_destroy(struct ipoib_iface *iface)
+{
+	struct ipoib_dests *dests = iface->dests;
+	int kind;
+
+	for (kind = 0; kind < IPOIB_NR_DEST_KINDS; kind++)
+		ipoib_task_stop(&dests->sets[kind].trim);
+	ipoib_task_stop(&dests->resume_task);
+	rhashtable_destroy(&dests->table);
+}
+
+/* Makes the table's key for a link address that the stack has given us. */
+void ipoib_dest_key(const struct ipoib_iface *iface, const struct ipoib_addr *addr,
+		    struct ipoib_addr *key)
+{
+	*key = *addr;
+	key->flags = 0;
+	if (ipoib_addr_is_multicast(key))
+		ipoib_addr_set_link(key, iface->link.pkey);
 }
 
 /* @key is 4-byte aligned. */
 struct ipoib_dest *ipoib_dest_find_rcu(struct ipoib_iface *iface, const struct ipoib_addr *key)
 {
-	return rhashtable_lookup(&iface->dests.table, key, ipoib_dest_params);
+	return rhashtable_lookup(&iface->dests->table, key, ipoib_dest_params);
 }
 
-/* The control mutex keeps the result alive. */
+/* The worker mutex keeps the result alive. */
 struct ipoib_dest *ipoib_dest_find(struct ipoib_iface *iface, const struct ipoib_addr *key)
 {
 	struct ipoib_dest *dest;
@@ -132,37 +141,57 @@ struct ipoib_dest *ipoib_dest_find(struct ipoib_iface *iface, const struct ipoib
 	return dest;
 }
 
+/* The slow half of ipoib_dest_find_cached(). */
+struct ipoib_dest *ipoib_dest_fill_cache(struct ipoib_iface *iface, struct ipoib_dest_cache *cache,
+					 const struct ipoib_addr *addr)
+{
+	/* If this counts a removal, the table shows it. Pairs with ipoib_dest_remove(). */
+	unsigned long removals = smp_load_acquire(&iface->dest_removals);
+	struct ipoib_addr key __aligned(4);
+	struct ipoib_dest *dest;
+
+	ipoib_dest_key(iface, addr, &key);
+	rcu_read_lock();
+	dest = ipoib_dest_find_rcu(iface, &key);
+	rcu_read_unlock();
+	/* A group is not cached, because its key depends on our P_Key as well. */
+	if (dest && !ipoib_addr_is_multicast(addr))
+		*cache = (struct ipoib_dest_cache) { *addr, dest, removals };
+	return dest;
+}
+
 static struct ipoib_dest_set *ipoib_dest_set_of(struct ipoib_dest *dest)
 {
-	struct ipoib_dests *dests = &dest->iface->dests;
+	bool group = ipoib_addr_is_multicast(&dest->addr);
 
-	return ipoib_addr_is_multicast(&dest->addr) ? &dests->groups : &dests->peers;
+	return &dest->iface->dests->sets[group ? IPOIB_GROUPS : IPOIB_PEERS];
 }
 
 /**
  * ipoib_dest_insert - publish a new destination, from any context but hard IRQ
- * @iface: owner
- * @dest: zeroed, inside an object that is otherwise ready for use
- * @key: its address, without flags
- * @run: its task
+ * @iface: the interface
+ * @dest: a zeroed destination, inside an object that is otherwise ready for use
+ * @key: the destination's link address, without flags
+ * @ops: the owner's operations
  *
- * Return: @dest; or the one that got there first; or NULL if there is no room.
+ * Return: @dest, or the destination that got there first, or NULL if there is no room.
  */
 struct ipoib_dest *ipoib_dest_insert(struct ipoib_iface *iface, struct ipoib_dest *dest,
 				     const struct ipoib_addr *key,
-				     void (*run)(struct ipoib_task *task))
+				     const struct ipoib_dest_ops *ops)
 {
-	struct ipoib_dests *dests = &iface->dests;
 	struct ipoib_dest *other = ERR_PTR(-ENOSPC);
+	struct ipoib_dests *dests = iface->dests;
 	struct ipoib_dest_set *set;
 
 	dest->iface = iface;
+	dest->ops = ops;
 	dest->addr = *key;
 	dest->used = jiffies;
-	dest->epoch = READ_ONCE(dests->epoch);
+	dest->sa_epoch = READ_ONCE(iface->link.sa_epoch);
 	__skb_queue_head_init(&dest->pending);
 	INIT_LIST_HEAD(&dest->ready);
-	ipoib_task_init(&dest->task, &iface->worker, run);
+	ipoib_task_init(&dest->task, &iface->worker, ops->run);
 	set = ipoib_dest_set_of(dest);
 
 	spin_lock_bh(&dests->lock);
@@ -173,7 +202,7 @@ struct ipoib_dest *ipoib_dest_insert(struct ipoib_iface *iface, struct ipoib_des
 		list_add_tail(&dest->node, &set->list);
 		WRITE_ONCE(set->count, set->count + 1);
 		if (set->count > set->limit)
-			ipoib_task_schedule(&set->evict);
+			ipoib_task_schedule(&set->trim);
 		ipoib_task_schedule(&dest->task);
 	}
 	spin_unlock_bh(&dests->lock);
@@ -183,158 +212,92 @@ struct ipoib_dest *ipoib_dest_insert(struct ipoib_iface *iface, struct ipoib_des
 	return other ?: dest;
 }
 
-/*
- * A sender that found @dest earlier may still hold a packet on it and kick its
- * task, which no longer runs. So @free must call ipoib_dest_purge().
- */
-void ipoib_dest_remove(struct ipoib_dest *dest, void (*free)(struct ipoib_free_work *free_work))
+/* A sender that found the destination before its removal may since have enqueued a packet. */
+static void ipoib_dest_free(struct ipoib_free_work *free_work)
+{
+	struct ipoib_dest *dest = container_of(free_work, struct ipoib_dest, free_work);
+
+	ipoib_dest_purge(dest);
+	dest->ops->free(dest);
+}
+
+void ipoib_dest_remove(struct ipoib_dest *dest)
 {
 	struct ipoib_iface *iface = dest->iface;
 
-	spin_lock_bh(&iface->dests.lock);
-	rhashtable_remove_fast(&iface->dests.table, &dest->hash, ipoib_dest_params);
-	/* Pairs with the acquire in ipoib_tx_search(). */
-	smp_store_release(&iface->dests.removals, iface->dests.removals + 1);
+	spin_lock_bh(&iface->dests->lock);
+	rhashtable_remove_fast(&iface->dests->table, &dest->hash, ipoib_dest_params);
+	/* Pairs with the acquire in ipoib_dest_fill_cache(). */
+	smp_store_release(&iface->dest_removals, iface->dest_removals + 1);
 	list_del(&dest->node);
 	ipoib_dest_set_of(dest)->count--;
 	list_del_init(&dest->ready);
 	dest->removed = true;
-	spin_unlock_bh(&iface->dests.lock);
+	spin_unlock_bh(&iface->dests->lock);
 
 	ipoib_task_stop(&dest->task);
-	ipoib_dest_set_ah(dest, NULL);
-	ipoib_defer_free(&iface->worker, &dest->free_work, free);
+	ipoib_dest_clear_ah(dest);
+	ipoib_defer_free(&iface->worker, &dest->free_work, ipoib_dest_free);
 }
 
-/* From the data path, about once a jiffy: a packet is leaving for an address with @flags. */
+/* The data path calls this about once a jiffy, as it sends to a link address with @flags. */
 void ipoib_dest_touch(struct ipoib_dest *dest, u8 flags)
 {
 	WRITE_ONCE(dest->used, jiffies);
-	WRITE_ONCE(dest->flags, flags);
+	ipoib_dest_set_flags(dest, flags);
 	/* After a change of SM, paths are refreshed as they are used. */
-	if (READ_ONCE(dest->epoch) != READ_ONCE(dest->iface->dests.epoch))
+	if (READ_ONCE(dest->sa_epoch) != READ_ONCE(dest->iface->link.sa_epoch))
 		ipoib_task_schedule(&dest->task);
 }
 
-/* Every refusal by the SA reads as -EINVAL. */
+/* Tells the destination's task, once, that the SA's earlier answers may no longer hold. */
+bool ipoib_dest_new_sa_epoch(struct ipoib_dest *dest)
+{
+	if (dest->sa_epoch == dest->iface->link.sa_epoch)
+		return false;
+	WRITE_ONCE(dest->sa_epoch, dest->iface->link.sa_epoch);
+	return true;
+}
+
+void ipoib_dest_set_error(struct ipoib_dest *dest, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(dest->error, sizeof(dest->error), fmt, args);
+	va_end(args);
+}
+
+/* The IB core reports every refusal by the SA as -EINVAL. */
 void ipoib_dest_set_sa_error(struct ipoib_dest *dest, const char *request, int err)
 {
-	const char *fate = err == -ETIMEDOUT ? "timeout" : "error";
+	const char *outcome = err == -ETIMEDOUT ? "timeout" : "error";
 
-	ipoib_dest_set_error(dest, "%s-%s", request, err == -EINVAL ? "refused" : fate);
+	ipoib_dest_set_error(dest, "%s-%s", request, err == -EINVAL ? "refused" : outcome);
 }
 
-void ipoib_dest_set_ah(struct ipoib_dest *dest, struct ipoib_ah *ah)
+static void ipoib_dest_replace_ah(struct ipoib_dest *dest, struct ipoib_ah *ah)
 {
-	struct ipoib_iface *iface = dest->iface;
 	struct ipoib_ah *old;
 
-	old = rcu_replace_pointer(dest->ah, ah, lockdep_is_held(&iface->worker.mutex));
+	old = rcu_replace_pointer(dest->ah, ah, lockdep_is_held(&dest->iface->worker.mutex));
 	if (old)
-		ipoib_ah_retire(iface, old);
-	if (ah)
-		ipoib_dest_wake(dest);
+		ipoib_ah_retire(dest->iface, old);
 }
 
-/* Has the held packets tried again, as soon as the UD ring has room. */
-void ipoib_dest_wake(struct ipoib_dest *dest)
+/* Sends datagrams by @attr from now on, and consumes it. After a failure the old handle stays. */
+int ipoib_dest_set_ah(struct ipoib_dest *dest, struct rdma_ah_attr *attr)
 {
-	struct ipoib_dests *dests = &dest->iface->dests;
+	struct ipoib_ah *ah = ipoib_ah_create(dest->iface, attr);
 
-	spin_lock_bh(&dests->lock);
-	if (!dest->removed && list_empty(&dest->ready))
-		list_add_tail(&dest->ready, &dests->ready);
-	spin_unlock_bh(&dests->lock);
-	ipoib_ud_await_room(dest->iface, &dests->release);
-}
-
-static void ipoib_dest_assert_locked(struct ipoib_dest *dest)
-{
-	lockdep_assert_held(&dest->iface->dests.pending_lock);
-}
-
-static void ipoib_dest_charge(struct ipoib_dest *dest, int bytes)
-{
-	dest->pending_bytes += bytes;
-	dest->iface->dests.pending_bytes += bytes;
-}
-
-static bool ipoib_dest_has_room(const struct ipoib_dest *dest, const struct sk_buff *skb)
-{
-	if (dest->pending_bytes + skb->truesize <= IPOIB_PENDING_RESERVE)
-		return true;
-	return skb_queue_len(&dest->pending) < IPOIB_PENDING_PACKETS &&
-	       dest->pending_bytes < IPOIB_PENDING_BYTES &&
-	       dest->iface->dests.pending_bytes < IPOIB_ALL_PENDING_BYTES;
-}
-
-/*
- * Consumes @skb, which goes to the front if it is @urgent. The first packet to
- * wait makes the destination's task run.
- */
-void ipoib_dest_enqueue(struct ipoib_dest *dest, struct sk_buff *skb, bool urgent)
-{
-	ipoib_dest_assert_locked(dest);
-
-	if (!ipoib_dest_has_room(dest, skb)) {
-		ipoib_tx_drop(dest->iface, skb, unresolved);
-		return;
-	}
-	ipoib_skb_orphan_unconnected(skb);
-	ipoib_dest_charge(dest, skb->truesize);
-	if (urgent)
-		__skb_queue_head(&dest->pending, skb);
-	else
-		__skb_queue_tail(&dest->pending, skb);
-	if (!dest->has_pending) {
-		WRITE_ONCE(dest->has_pending, true);
-		ipoib_task_schedule(&dest->task);
-	}
-}
-
-/* Puts back @packets that are older than all that are held. */
-void ipoib_dest_enqueue_head(struct ipoib_dest *dest, struct sk_buff_head *packets)
-{
-	struct sk_buff *skb;
-
-	ipoib_dest_assert_locked(dest);
-
-	skb_queue_walk(packets, skb)
-		ipoib_dest_charge(dest, skb->truesize);
-	skb_queue_splice_init(packets, &dest->pending);
-	WRITE_ONCE(dest->has_pending, !skb_queue_empty(&dest->pending));
-}
-
-/* New packets keep queueing until a call finds nothing, so none overtakes the last. */
-struct sk_buff *ipoib_dest_dequeue(struct ipoib_dest *dest)
-{
-	struct sk_buff *skb;
-
-	ipoib_dest_assert_locked(dest);
-
-	skb = __skb_dequeue(&dest->pending);
-	if (skb)
-		ipoib_dest_charge(dest, -skb->truesize);
-	else
-		WRITE_ONCE(dest->has_pending, false);
-	return skb;
-}
-
-/* Finds another route for @packets that a connection could not send. */
-void ipoib_dest_requeue(struct ipoib_dest *dest, struct sk_buff_head *packets)
-{
-	spin_lock_bh(&dest->iface->dests.pending_lock);
-	ipoib_dest_enqueue_head(dest, packets);
-	spin_unlock_bh(&dest->iface->dests.pending_lock);
+	if (IS_ERR(ah))
+		return PTR_ERR(ah);
+	ipoib_dest_replace_ah(dest, ah);
 	ipoib_dest_wake(dest);
+	return 0;
 }
 
-void ipoib_dest_purge(struct ipoib_dest *dest)
+void ipoib_dest_clear_ah(struct ipoib_dest *dest)
 {
-	struct sk_buff *skb;
-
-	spin_lock_bh(&dest->iface->dests.pending_lock);
-	while ((skb = ipoib_dest_dequeue(dest)))
-		ipoib_tx_drop(dest->iface, skb, unresolved);
-	spin_unlock_bh(&dest->iface->dests.pending_lock);
+	ipoib_dest_replace_ah(dest, NULL);
 }

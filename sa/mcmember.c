@@ -1,20 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Two requests about a group that the IB core cannot make, sent as MADs of our own.
+ * Requests to the SA for an MCMemberRecord (RFC 4391 section 10).
  *
- * Reading a group without joining it tells why a join was refused. Renewing a
- * membership reaches the SA, where the core would answer from its own table.
- * Neither is retried: the callers ask again as a matter of course.
+ * A join goes through the IB core, which calls back with the result, and again if the
+ * membership is lost. The other two requests are MADs of our own, since the core cannot
+ * make them. Reading a group without joining it tells why a join was refused. Renewing a
+ * membership reaches the SA, where the core would answer from its own table. Those two are
+ * not retried, as their callers ask again anyway.
+ *
+ * Ending a request waits for its callback, so that is left to deferred free.
  */
 #include <rdma/ib_cache.h>
 #include <rdma/ib_mad.h>
 
-#include "iface.h"
 #include "mcmember.h"
 
 #define IPOIB_MCMEMBER_TIMEOUT_MS	1000
 #define IPOIB_SA_NO_RECORDS	0x0300
-#define IPOIB_SA_VALUE		GENMASK(5, 0)	/* below a selector */
+#define IPOIB_SA_VALUE		GENMASK(5, 0)	/* the bits below a selector */
 
 /* An MCMemberRecord on the wire. */
 struct ipoib_mcmember_wire {
@@ -32,24 +35,112 @@ struct ipoib_mcmember_wire {
 } __packed;
 
 /**
- * struct ipoib_mcmember_query - one request, from asking until the reaper has it
- * @buf: the MAD, with its address handle
- * @done: the core has let go of @buf
- * @lock: guards the three fields below it
- * @task: the asker's; NULL once that has let go
- * @status: -EINPROGRESS until the answer or the timeout
- * @rec: if @status is 0
- * @free_work: once the asker has let go
+ * struct ipoib_mcmember - one request, and for a join the membership that it leads to
+ * @join: the IB core's handle, for a join
+ * @mad: the MAD and its address handle, for any other request
+ * @mad_done: completed when the IB core has let go of @mad
+ * @lock: guards what the IB core's callbacks share with the requester
+ * @task: the requester's task, or NULL once the requester has destroyed the request
+ * @status: the latest result that has not been read, or -EINPROGRESS
+ * @rec: the SA's record, if @status is 0
+ * @free_work: frees the request
  */
-struct ipoib_mcmember_query {
-	struct ib_mad_send_buf *buf;
-	struct completion done;
-	spinlock_t lock;	/* see above */
+struct ipoib_mcmember {
+	struct ib_sa_multicast *join;
+	struct ib_mad_send_buf *mad;
+	struct completion mad_done;
+	spinlock_t lock;	/* guards @task, @status and @rec */
 	struct ipoib_task *task;
 	int status;
 	struct ib_sa_mcmember_rec rec;
 	struct ipoib_free_work free_work;
 };
+
+static struct ipoib_mcmember *ipoib_mcmember_alloc(struct ipoib_task *task)
+{
+	struct ipoib_mcmember *request = kzalloc(sizeof(*request), GFP_KERNEL);
+
+	if (!request)
+		return NULL;
+	init_completion(&request->mad_done);
+	spin_lock_init(&request->lock);
+	request->task = task;
+	request->status = -EINPROGRESS;
+	return request;
+}
+
+static int ipoib_mcmember_joined(int status, struct ib_sa_multicast *join)
+{
+	struct ipoib_mcmember *request = join->context;
+
+	spin_lock(&request->lock);
+	request->status = status;
+	if (!status)
+		request->rec = join->rec;
+	if (request->task)
+		ipoib_task_schedule(request->task);
+	spin_unlock(&request->lock);
+	/* Any other value would make the core free the handle, which deferred free does. */
+	return 0;
+}
+
+/* A group that we may be the first to join is created like the broadcast group. */
+static ib_sa_comp_mask ipoib_mcmember_inherit(struct ib_sa_mcmember_rec *rec,
+					      const struct ib_sa_mcmember_rec *broadcast)
+{
+	rec->qkey = broadcast->qkey;
+	rec->mtu_selector = IB_SA_EQ;
+	rec->mtu = broadcast->mtu;
+	rec->rate_selector = IB_SA_EQ;
+	rec->rate = broadcast->rate;
+	rec->traffic_class = broadcast->traffic_class;
+	rec->sl = broadcast->sl;
+	rec->flow_label = broadcast->flow_label;
+	rec->hop_limit = broadcast->hop_limit;
+
+	return IB_SA_MCMEMBER_REC_QKEY | IB_SA_MCMEMBER_REC_MTU_SELECTOR |
+	       IB_SA_MCMEMBER_REC_MTU | IB_SA_MCMEMBER_REC_RATE_SELECTOR |
+	       IB_SA_MCMEMBER_REC_RATE | IB_SA_MCMEMBER_REC_TRAFFIC_CLASS |
+	       IB_SA_MCMEMBER_REC_SL | IB_SA_MCMEMBER_REC_FLOW_LABEL |
+	       IB_SA_MCMEMBER_REC_HOP_LIMIT;
+}
+
+/*
+ * @broadcast is the record of the broadcast group, or NULL to join that group itself. Such a
+ * join names too little to create the group, which is for the administrator to do.
+ */
+struct ipoib_mcmember *ipoib_mcmember_join(struct ipoib_task *task, const u8 *mgid,
+					   enum ipoib_join_state state,
+					   const struct ib_sa_mcmember_rec *broadcast)
+{
+	ib_sa_comp_mask mask = IB_SA_MCMEMBER_REC_MGID | IB_SA_MCMEMBER_REC_PORT_GID |
+			       IB_SA_MCMEMBER_REC_PKEY | IB_SA_MCMEMBER_REC_JOIN_STATE;
+	struct ipoib_iface *iface = ipoib_task_iface(task);
+	const struct ipoib_port *port = iface->port;
+	struct ib_sa_mcmember_rec rec = {
+		.pkey		= cpu_to_be16(iface->link.pkey),
+		.join_state	= state,
+	};
+	struct ipoib_mcmember *request;
+	struct ib_sa_multicast *join;
+
+	memcpy(&rec.mgid, mgid, sizeof(rec.mgid));
+	memcpy(&rec.port_gid, iface->link.addr.gid, sizeof(rec.port_gid));
+	if (broadcast)
+		mask |= ipoib_mcmember_inherit(&rec, broadcast);
+
+	request = ipoib_mcmember_alloc(task);
+	if (!request)
+		return ERR_PTR(-ENOMEM);
+	join = ib_sa_join_multicast(port->sa_client, port->ibdev, port->num, &rec, mask, GFP_KERNEL,
+				    ipoib_mcmember_joined, request);
+	if (IS_ERR(join)) {
+		kfree(request);
+		return ERR_CAST(join);
+	}
+	request->join = join;
+	return request;
+}
 
 static int ipoib_mcmember_parse(const struct ib_sa_mad *mad, struct ib_sa_mcmember_rec *rec)
 {
@@ -62,7 +153,7 @@ static int ipoib_mcmember_parse(const struct ib_sa_mad *mad, struct ib_sa_mcmemb
 	case IPOIB_SA_NO_RECORDS:
 		return -ENOENT;
 	case IB_MGMT_MAD_STATUS_UNSUPPORTED_METHOD_ATTRIB:
-		/* From the kernel of a host whose SM has exited. */
+		/* The kernel of a host whose SM has exited answers this way. */
 		return -ECONNREFUSED;
 	default:
 		return -EINVAL;
@@ -82,14 +173,14 @@ static int ipoib_mcmember_parse(const struct ib_sa_mad *mad, struct ib_sa_mcmemb
 }
 
 /* @answer is NULL if none came. */
-static void ipoib_mcmember_finish(struct ipoib_mcmember_query *query, const void *answer)
+static void ipoib_mcmember_finish(struct ipoib_mcmember *request, const void *answer)
 {
-	spin_lock(&query->lock);
-	if (query->task && query->status == -EINPROGRESS) {
-		query->status = answer ? ipoib_mcmember_parse(answer, &query->rec) : -ETIMEDOUT;
-		ipoib_task_schedule(query->task);
+	spin_lock(&request->lock);
+	if (request->task && request->status == -EINPROGRESS) {
+		request->status = answer ? ipoib_mcmember_parse(answer, &request->rec) : -ETIMEDOUT;
+		ipoib_task_schedule(request->task);
 	}
-	spin_unlock(&query->lock);
+	spin_unlock(&request->lock);
 }
 
 static void ipoib_mcmember_answered(struct ib_mad_agent *agent, struct ib_mad_send_buf *buf,
@@ -100,24 +191,24 @@ static void ipoib_mcmember_answered(struct ib_mad_agent *agent, struct ib_mad_se
 	ib_free_recv_mad(wc);
 }
 
-/* Follows the answer, if there is one. */
+/* The core calls this after the answer, if there is one. */
 static void ipoib_mcmember_sent(struct ib_mad_agent *agent, struct ib_mad_send_wc *wc)
 {
-	struct ipoib_mcmember_query *query = wc->send_buf->context[0];
+	struct ipoib_mcmember *request = wc->send_buf->context[0];
 
-	ipoib_mcmember_finish(query, NULL);
-	complete(&query->done);
+	ipoib_mcmember_finish(request, NULL);
+	complete(&request->mad_done);
 }
 
-struct ib_mad_agent *ipoib_mcmember_create_agent(struct ipoib_port *port)
+struct ib_mad_agent *ipoib_mcmember_create_agent(struct ib_device *ibdev, u32 port_num)
 {
-	return ib_register_mad_agent(port->ibdev, port->num, IB_QPT_GSI, NULL, 0,
+	return ib_register_mad_agent(ibdev, port_num, IB_QPT_GSI, NULL, 0,
 				     ipoib_mcmember_sent, ipoib_mcmember_answered, NULL, 0);
 }
 
 static struct ib_ah *ipoib_mcmember_create_ah(struct ipoib_iface *iface)
 {
-	struct ipoib_port *port = iface->port;
+	const struct ipoib_port *port = iface->port;
 	struct rdma_ah_attr attr = { .type = rdma_ah_find_type(port->ibdev, port->num) };
 	union ib_gid sa;
 
@@ -129,13 +220,13 @@ static struct ib_ah *ipoib_mcmember_create_ah(struct ipoib_iface *iface)
 		sa.global.interface_id = cpu_to_be64(IB_SA_WELL_KNOWN_GUID);
 		rdma_ah_set_grh(&attr, &sa, 0, 0, 0, 0);
 	}
-	return rdma_create_ah(port->agent->qp->pd, &attr, RDMA_CREATE_AH_SLEEPABLE);
+	return rdma_create_ah(port->mad_agent->qp->pd, &attr, RDMA_CREATE_AH_SLEEPABLE);
 }
 
-/* An empty request for an MCMemberRecord, addressed to the SA. */
+/* Returns an empty request for an MCMemberRecord, addressed to the SA. */
 static struct ib_mad_send_buf *ipoib_mcmember_create_buf(struct ipoib_iface *iface, u8 method)
 {
-	struct ipoib_port *port = iface->port;
+	const struct ipoib_port *port = iface->port;
 	struct ib_mad_send_buf *buf;
 	struct ib_ah *ah;
 	u16 index;
@@ -144,7 +235,7 @@ static struct ib_mad_send_buf *ipoib_mcmember_create_buf(struct ipoib_iface *ifa
 	err = ib_find_cached_pkey(port->ibdev, port->num, IB_DEFAULT_PKEY_FULL, &index);
 	if (err)
 		return ERR_PTR(-ENXIO);
-	buf = ib_create_send_mad(port->agent, 1, index, 0, IB_MGMT_SA_HDR, IB_MGMT_SA_DATA,
+	buf = ib_create_send_mad(port->mad_agent, 1, index, 0, IB_MGMT_SA_HDR, IB_MGMT_SA_DATA,
 				 GFP_KERNEL, IB_MGMT_BASE_VERSION);
 	if (IS_ERR(buf))
 		return buf;
@@ -160,7 +251,8 @@ static struct ib_mad_send_buf *ipoib_mcmember_create_buf(struct ipoib_iface *ifa
 		.mgmt_class	= IB_MGMT_CLASS_SUBN_ADM,
 		.class_version	= IB_SA_CLASS_VERSION,
 		.method		= method,
-		.tid		= cpu_to_be64((u64)port->agent->hi_tid << 32 | get_random_u32()),
+		.tid		= cpu_to_be64((u64)port->mad_agent->hi_tid << 32 |
+					      get_random_u32()),
 		.attr_id	= htons(IB_SA_ATTR_MC_MEMBER_REC),
 	};
 	return buf;
@@ -172,99 +264,105 @@ static void ipoib_mcmember_destroy_buf(struct ib_mad_send_buf *buf)
 	ib_free_send_mad(buf);
 }
 
-static struct ipoib_mcmember_query *ipoib_mcmember_ask(struct ipoib_task *task, u8 method,
-						       const struct ipoib_mcmember_wire *wire,
-						       ib_sa_comp_mask mask)
+static struct ipoib_mcmember *ipoib_mcmember_send(struct ipoib_task *task, u8 method,
+						  const struct ipoib_mcmember_wire *wire,
+						  ib_sa_comp_mask mask)
 {
-	struct ipoib_mcmember_query *query;
+	struct ipoib_mcmember *request;
 	struct ib_sa_mad *mad;
 	int err;
 
-	query = kzalloc(sizeof(*query), GFP_KERNEL);
-	if (!query)
+	request = ipoib_mcmember_alloc(task);
+	if (!request)
 		return ERR_PTR(-ENOMEM);
-	init_completion(&query->done);
-	spin_lock_init(&query->lock);
-	query->task = task;
-	query->status = -EINPROGRESS;
-
-	query->buf = ipoib_mcmember_create_buf(ipoib_task_iface(task), method);
-	err = PTR_ERR_OR_ZERO(query->buf);
+	request->mad = ipoib_mcmember_create_buf(ipoib_task_iface(task), method);
+	err = PTR_ERR_OR_ZERO(request->mad);
 	if (err)
 		goto free;
-	query->buf->context[0] = query;
-	mad = query->buf->mad;
+	request->mad->context[0] = request;
+	mad = request->mad->mad;
 	mad->sa_hdr.comp_mask = mask;
 	memcpy(mad->data, wire, sizeof(*wire));
-	err = ib_post_send_mad(query->buf, NULL);
+	err = ib_post_send_mad(request->mad, NULL);
 	if (err)
 		goto destroy_buf;
-	return query;
+	return request;
 
 destroy_buf:
-	ipoib_mcmember_destroy_buf(query->buf);
+	ipoib_mcmember_destroy_buf(request->mad);
 free:
-	kfree(query);
+	kfree(request);
 	return ERR_PTR(err);
 }
 
-/* @task is kicked once there is a result. */
-struct ipoib_mcmember_query *ipoib_mcmember_read_group(struct ipoib_task *task, const u8 *mgid)
+struct ipoib_mcmember *ipoib_mcmember_read_group(struct ipoib_task *task, const u8 *mgid)
 {
 	struct ipoib_mcmember_wire wire = {};
 
 	memcpy(wire.mgid, mgid, sizeof(wire.mgid));
-	return ipoib_mcmember_ask(task, IB_MGMT_METHOD_GET, &wire, IB_SA_MCMEMBER_REC_MGID);
+	return ipoib_mcmember_send(task, IB_MGMT_METHOD_GET, &wire, IB_SA_MCMEMBER_REC_MGID);
 }
 
-/* Likewise. A join through the core must be held meanwhile, since that does the leaving. */
-struct ipoib_mcmember_query *ipoib_mcmember_renew(struct ipoib_task *task, const u8 *mgid,
-						  u8 join_state)
+/* The caller must keep its join of the group meanwhile, since only that can leave it. */
+struct ipoib_mcmember *ipoib_mcmember_renew(struct ipoib_task *task, const u8 *mgid,
+					    enum ipoib_join_state state)
 {
-	struct ipoib_mcmember_wire wire = { .scope_state = join_state };
+	struct ipoib_mcmember_wire wire = { .scope_state = state };
 
 	memcpy(wire.mgid, mgid, sizeof(wire.mgid));
 	memcpy(wire.port_gid, ipoib_task_iface(task)->link.addr.gid, sizeof(wire.port_gid));
-	return ipoib_mcmember_ask(task, IB_MGMT_METHOD_SET, &wire,
-				  IB_SA_MCMEMBER_REC_MGID | IB_SA_MCMEMBER_REC_PORT_GID |
-				  IB_SA_MCMEMBER_REC_JOIN_STATE);
+	return ipoib_mcmember_send(task, IB_MGMT_METHOD_SET, &wire,
+				   IB_SA_MCMEMBER_REC_MGID | IB_SA_MCMEMBER_REC_PORT_GID |
+				   IB_SA_MCMEMBER_REC_JOIN_STATE);
 }
 
 static void ipoib_mcmember_free(struct ipoib_free_work *free_work)
 {
-	struct ipoib_mcmember_query *query = container_of(free_work, struct ipoib_mcmember_query, free_work);
+	struct ipoib_mcmember *request = container_of(free_work, struct ipoib_mcmember, free_work);
 
-	ib_cancel_mad(query->buf);
-	wait_for_completion(&query->done);
-	ipoib_mcmember_destroy_buf(query->buf);
-	kfree(query);
+	if (request->join) {
+		ib_sa_free_multicast(request->join);
+	} else {
+		ib_cancel_mad(request->mad);
+		wait_for_completion(&request->mad_done);
+		ipoib_mcmember_destroy_buf(request->mad);
+	}
+	kfree(request);
 }
 
-void ipoib_mcmember_destroy(struct ipoib_mcmember_query *query)
+/* Withdraws a request, or leaves the group that it joined. @request may be NULL. */
+void ipoib_mcmember_destroy(struct ipoib_mcmember *request)
 {
 	struct ipoib_worker *worker;
 
-	if (!query)
+	if (!request)
 		return;
-	worker = query->task->worker;
-	spin_lock(&query->lock);
-	query->task = NULL;
-	spin_unlock(&query->lock);
-	ipoib_defer_free(worker, &query->free_work, ipoib_mcmember_free);
+	worker = request->task->worker;
+	spin_lock(&request->lock);
+	request->task = NULL;
+	spin_unlock(&request->lock);
+	ipoib_defer_free(worker, &request->free_work, ipoib_mcmember_free);
 }
 
-/*
- * Returns 0 with the parts of @rec that an address handle needs, and the MTU; or
- * -EINPROGRESS; -ENOENT for no such record; -EINVAL for any other refusal;
- * -ECONNREFUSED if there is no SA; or another error.
+/**
+ * ipoib_mcmember_result - read the latest result of a request
+ * @request: the request. A join may have further results, and any other request has one.
+ * @rec: set to the record. Only a join fills in more than the MTU and what an address
+ *	handle needs.
+ *
+ * Return: 0, or -EINPROGRESS if there is no new result, or -EINVAL if the SA refused, or
+ * another error. A request other than a join may also give -ENOENT if there is no such
+ * record, and -ECONNREFUSED if no SA runs at the SM's LID.
  */
-int ipoib_mcmember_result(struct ipoib_mcmember_query *query, struct ib_sa_mcmember_rec *rec)
+int ipoib_mcmember_result(struct ipoib_mcmember *request, struct ib_sa_mcmember_rec *rec)
 {
 	int status;
 
-	spin_lock(&query->lock);
-	status = query->status;
-	*rec = query->rec;
-	spin_unlock(&query->lock);
+	spin_lock(&request->lock);
+	status = request->status;
+	*rec = request->rec;
+	if (request->join)
+		request->status = -EINPROGRESS;
+	spin_unlock(&request->lock);
 	return status;
 }

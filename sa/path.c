@@ -6,14 +6,17 @@
  * moved; the old one serves until the answer. We ask for a reversible path,
  * which a connection needs, and settle for a one-way path, which serves UD.
  */
-#include "iface.h"
+#include "path.h"
+#include "log.h"
+#include "stats.h"
 
+#define IPOIB_MAX_PATH_QUERIES	64
 #define IPOIB_PATH_TIMEOUT_MS	4000
 #define IPOIB_PATH_BACKOFF	(2 * HZ)
 #define IPOIB_REFRESH_BACKOFF	(16 * HZ)
-/* However often a path is doubted. */
+/* Queries are this far apart, however often a refresh is requested. */
 #define IPOIB_REFRESH_GAP	(HZ / 2)
-/* Failures of our own, such as not knowing the SM yet, that held packets sit out. */
+/* Pending packets outlast this many local failures, such as not knowing the SM yet. */
 #define IPOIB_PATH_LOCAL_RETRIES	6
 
 static void ipoib_path_answered(int status, struct sa_path_rec *rec, unsigned int count,
@@ -54,13 +57,13 @@ static int ipoib_path_query(struct ipoib_path *path)
 	ib_sa_comp_mask mask = IB_SA_PATH_REC_DGID | IB_SA_PATH_REC_SGID | IB_SA_PATH_REC_PKEY |
 			       IB_SA_PATH_REC_NUMB_PATH | IB_SA_PATH_REC_TRAFFIC_CLASS;
 	struct ipoib_iface *iface = path->dest->iface;
-	struct ipoib_port *port = iface->port;
+	const struct ipoib_port *port = iface->port;
 	struct sa_path_rec rec = {
 		.rec_type	= rdma_cap_opa_ah(port->ibdev, port->num) ?
 				  SA_PATH_REC_TYPE_OPA : SA_PATH_REC_TYPE_IB,
 		.pkey		= cpu_to_be16(iface->link.pkey),
 		.numb_path	= 1,
-		.traffic_class	= iface->mcast.bcast_rec.traffic_class,
+		.traffic_class	= iface->link.traffic_class,
 		.reversible	= !path->one_way,
 	};
 
@@ -73,24 +76,23 @@ static int ipoib_path_query(struct ipoib_path *path)
 	path->queried = jiffies;
 	reinit_completion(&path->answered);
 	ipoib_path_set_state(path, IPOIB_PATH_QUERYING);
-	path->query_id = ib_sa_path_rec_get(&port->module->sa, port->ibdev, port->num, &rec, mask,
+	path->query_id = ib_sa_path_rec_get(port->sa_client, port->ibdev, port->num, &rec, mask,
 					    IPOIB_PATH_TIMEOUT_MS, GFP_KERNEL,
 					    ipoib_path_answered, path, &path->query);
 	if (path->query_id < 0) {
 		ipoib_path_set_state(path, IPOIB_PATH_IDLE);
 		return path->query_id;
 	}
-	ipoib_limiter_count(&iface->path_queries, 1);
+	ipoib_limiter_count(iface->path_queries, 1);
 	return 0;
 }
 
 static int ipoib_path_install(struct ipoib_path *path)
 {
 	struct ipoib_iface *iface = path->dest->iface;
-	struct ipoib_port *port = iface->port;
+	const struct ipoib_port *port = iface->port;
 	struct sa_path_rec *rec = &path->answer;
 	struct rdma_ah_attr attr;
-	struct ipoib_ah *ah;
 	int err;
 
 	rec->hop_limit = ipoib_path_hop_limit(rec->hop_limit,
@@ -98,13 +100,13 @@ static int ipoib_path_install(struct ipoib_path *path)
 	err = ib_init_ah_attr_from_path(port->ibdev, port->num, rec, &attr, NULL);
 	if (err)
 		return err;
-	ah = ipoib_ah_create(iface, &attr);
-	if (IS_ERR(ah))
-		return PTR_ERR(ah);
+	err = ipoib_dest_set_ah(path->dest, &attr);
+	if (err)
+		return err;
 
-	ipoib_log(iface, IPOIB_ON_PEER, &path->dest->addr, "%s path to LID %u, SL %u",
-		  path->one_way ? "one-way" : "reversible", be32_to_cpu(sa_path_get_dlid(rec)),
-		  rec->sl);
+	ipoib_log_dest(iface, &path->dest->addr, "%s path to LID %u, SL %u",
+		       path->one_way ? "one-way" : "reversible", be32_to_cpu(sa_path_get_dlid(rec)),
+		       rec->sl);
 	path->rec = *rec;
 	WRITE_ONCE(path->lid, be32_to_cpu(sa_path_get_dlid(rec)));
 	path->reversible = !path->one_way;
@@ -113,9 +115,8 @@ static int ipoib_path_install(struct ipoib_path *path)
 	if (path->stale)
 		ipoib_backoff_fail(&path->backoff, HZ, IPOIB_REFRESH_BACKOFF);
 	else
-		path->backoff.failures = 0;
+		ipoib_backoff_reset(&path->backoff);
 	path->one_way = false;
-	ipoib_dest_set_ah(path->dest, ah);
 	return 0;
 }
 
@@ -125,8 +126,8 @@ static void ipoib_path_failed(struct ipoib_path *path, int err)
 
 	ipoib_count(dest->iface, path_failures);
 	ipoib_dest_set_sa_error(dest, "path", err);
-	ipoib_log(dest->iface, IPOIB_ON_PEER, &dest->addr, "no path: %s (%pe)", dest->error,
-		  ERR_PTR(err));
+	ipoib_log_dest(dest->iface, &dest->addr, "no path: %s (%pe)", dest->error,
+		       ERR_PTR(err));
 
 	path->one_way = false;
 	if (rcu_access_pointer(dest->ah)) {
@@ -134,7 +135,8 @@ static void ipoib_path_failed(struct ipoib_path *path, int err)
 		return;
 	}
 	ipoib_backoff_fail(&path->backoff, 0, IPOIB_PATH_BACKOFF);
-	if (err == -EINVAL || err == -ETIMEDOUT || path->backoff.failures > IPOIB_PATH_LOCAL_RETRIES)
+	if (err == -EINVAL || err == -ETIMEDOUT ||
+	    path->backoff.failures > IPOIB_PATH_LOCAL_RETRIES)
 		ipoib_dest_purge(dest);
 }
 
@@ -143,11 +145,11 @@ static void ipoib_path_take_answer(struct ipoib_path *path)
 	int err = path->status;
 
 	ipoib_path_set_state(path, IPOIB_PATH_IDLE);
-	ipoib_limiter_count(&path->dest->iface->path_queries, -1);
-	/* We cancelled it, to ask a new SM. */
+	ipoib_limiter_count(path->dest->iface->path_queries, -1);
+	/* We cancelled the query, to ask a new SM. */
 	if (err == -EINTR)
 		return;
-	/* Every refusal by the SA reads as -EINVAL. */
+	/* The IB core reports every refusal by the SA as -EINVAL. */
 	if (err == -EINVAL && !path->one_way) {
 		path->one_way = true;
 		return;
@@ -157,15 +159,35 @@ static void ipoib_path_take_answer(struct ipoib_path *path)
 		ipoib_path_failed(path, err);
 }
 
-/* Part of the peer's task. A path that is not yet known is asked for if @wanted. */
+/* A cancelled query still calls back. */
+static void ipoib_path_cancel(struct ipoib_path *path)
+{
+	spin_lock(&path->lock);
+	if (path->state == IPOIB_PATH_QUERYING)
+		ib_sa_cancel_query(path->query_id, path->query);
+	spin_unlock(&path->lock);
+}
+
+/* A query that is under way would go on asking the old SM. */
+static void ipoib_path_new_sm(struct ipoib_path *path)
+{
+	path->stale = true;
+	ipoib_backoff_reset(&path->backoff);
+	ipoib_path_cancel(path);
+}
+
+/* Runs in the peer's task. A path that is not yet known is asked for if it is @wanted. */
 void ipoib_path_run(struct ipoib_path *path, bool wanted)
 {
-	enum ipoib_path_state state = ipoib_path_state(path);
 	struct ipoib_dest *dest = path->dest;
+	enum ipoib_path_state state;
 	int err;
 
 	ipoib_assert_worker(dest->iface);
 
+	if (ipoib_dest_new_sa_epoch(dest))
+		ipoib_path_new_sm(path);
+	state = ipoib_path_state(path);
 	if (state == IPOIB_PATH_QUERYING)
 		return;
 	if (state == IPOIB_PATH_ANSWERED)
@@ -179,7 +201,7 @@ void ipoib_path_run(struct ipoib_path *path, bool wanted)
 	if (!(rcu_access_pointer(dest->ah) ? path->stale : wanted) ||
 	    ipoib_backoff_wait(&path->backoff, &dest->task))
 		return;
-	if (!ipoib_limiter_admits(&dest->iface->path_queries, &path->waiter))
+	if (!ipoib_limiter_admits(dest->iface->path_queries, &path->waiter))
 		return;
 	err = ipoib_path_query(path);
 	if (err) {
@@ -188,28 +210,21 @@ void ipoib_path_run(struct ipoib_path *path, bool wanted)
 	}
 }
 
-/* From any context. The old path serves until the SA has answered. */
+/* May be called from any context. The old path serves until the SA has answered. */
 void ipoib_path_request_refresh(struct ipoib_path *path)
 {
 	WRITE_ONCE(path->refresh_requested, true);
 	ipoib_task_schedule(&path->dest->task);
 }
 
-/* A cancelled query still calls back. */
-static void ipoib_path_cancel(struct ipoib_path *path)
+/* Runs in NAPI for a multicast from the peer. A port may have many LIDs, so each counts once. */
+void ipoib_path_heard(struct ipoib_path *path, u32 lid)
 {
-	spin_lock(&path->lock);
-	if (path->state == IPOIB_PATH_QUERYING)
-		ib_sa_cancel_query(path->query_id, path->query);
-	spin_unlock(&path->lock);
-}
-
-/* A query that is under way would go on asking the old SM. */
-void ipoib_path_new_sm(struct ipoib_path *path)
-{
-	path->stale = true;
-	path->backoff.failures = 0;
-	ipoib_path_cancel(path);
+	if (path->heard_lid == lid)
+		return;
+	path->heard_lid = lid;
+	if (READ_ONCE(path->lid) && READ_ONCE(path->lid) != lid)
+		ipoib_path_request_refresh(path);
 }
 
 void ipoib_path_init(struct ipoib_path *path, struct ipoib_dest *dest)
@@ -226,14 +241,28 @@ void ipoib_path_stop(struct ipoib_path *path)
 {
 	ipoib_waiter_cancel(&path->waiter);
 	if (ipoib_path_state(path) != IPOIB_PATH_IDLE)
-		ipoib_limiter_count(&path->dest->iface->path_queries, -1);
+		ipoib_limiter_count(path->dest->iface->path_queries, -1);
 	ipoib_path_cancel(path);
 }
 
-/* From the reaper, after ipoib_path_stop(). */
+/* Runs in deferred free, after ipoib_path_stop(). */
 void ipoib_path_destroy(struct ipoib_path *path)
 {
 	/* Reading the state under its lock also waits for the callback to let go. */
 	while (ipoib_path_state(path) == IPOIB_PATH_QUERYING)
 		wait_for_completion(&path->answered);
+}
+
+int ipoib_path_queries_create(struct ipoib_iface *iface)
+{
+	iface->path_queries = kzalloc(sizeof(*iface->path_queries), GFP_KERNEL);
+	if (!iface->path_queries)
+		return -ENOMEM;
+	ipoib_limiter_init(iface->path_queries, &iface->worker, IPOIB_MAX_PATH_QUERIES);
+	return 0;
+}
+
+void ipoib_path_queries_destroy(struct ipoib_iface *iface)
+{
+	ipoib_limiter_destroy(iface->path_queries);
 }

@@ -9,7 +9,7 @@
 #include "frag.h"
 #include "wire.h"
 
-/* The library's two states, and what it leaves to us. */
+/* The state of the stack's fragmenters. The IPv6 one forgets that more fragments may follow. */
 struct ipoib_frag_state {
 	union {
 		struct ip_frag_state v4;
@@ -19,7 +19,8 @@ struct ipoib_frag_state {
 };
 
 /* A socket that discovers the path MTU sets DF, yet wants fragments if need be. */
-static int ipoib_frag_begin_v4(struct ipoib_frag_state *frag_state, struct sk_buff *skb, unsigned int mtu)
+static int ipoib_frag_begin_v4(struct ipoib_frag_state *cut, struct sk_buff *skb,
+			       unsigned int mtu)
 {
 	unsigned int header;
 
@@ -29,14 +30,15 @@ static int ipoib_frag_begin_v4(struct ipoib_frag_state *frag_state, struct sk_bu
 	if ((ip_hdr(skb)->frag_off & htons(IP_DF) && !skb->ignore_df) ||
 	    header < sizeof(struct iphdr) || !pskb_may_pull(skb, header))
 		return -EMSGSIZE;
-	ip_frag_init(skb, header, NET_SKB_PAD + IPOIB_HLEN, mtu - header, false, &frag_state->v4);
+	ip_frag_init(skb, header, NET_SKB_PAD + IPOIB_HLEN, mtu - header, false, &cut->v4);
 	return 0;
 }
 
 /* Only its source may fragment an IPv6 packet, or cut a fragment of one again. */
-static int ipoib_frag_begin_v6(struct ipoib_frag_state *frag_state, struct sk_buff *skb, unsigned int mtu)
+static int ipoib_frag_begin_v6(struct ipoib_frag_state *cut, struct sk_buff *skb,
+			       unsigned int mtu)
 {
-	struct ip6_frag_state *state = &frag_state->v6;
+	struct ip6_frag_state *state = &cut->v6;
 	const struct frag_hdr *old;
 	u8 *next;
 	int header;
@@ -60,7 +62,7 @@ static int ipoib_frag_begin_v6(struct ipoib_frag_state *frag_state, struct sk_bu
 	state->offset = ntohs(old->frag_off) & IP6_OFFSET;
 	state->ptr += sizeof(*old);
 	state->left -= sizeof(*old);
-	frag_state->more_follow = old->frag_off & htons(IP6_MF);
+	cut->more_follow = old->frag_off & htons(IP6_MF);
 	return 0;
 }
 
@@ -97,34 +99,34 @@ static struct sk_buff *ipoib_frag_next_v4(struct ip_frag_state *state, struct sk
 	return frag;
 }
 
-/* NULL after the last. */
-static struct sk_buff *ipoib_frag_next(struct ipoib_frag_state *frag_state, struct sk_buff *skb)
+/* Returns NULL after the last fragment. */
+static struct sk_buff *ipoib_frag_next(struct ipoib_frag_state *cut, struct sk_buff *skb)
 {
 	struct sk_buff *frag;
 
 	if (!ipoib_frag_is_v6(skb))
-		return ipoib_frag_next_v4(&frag_state->v4, skb);
-	if (!frag_state->v6.left)
+		return ipoib_frag_next_v4(&cut->v4, skb);
+	if (!cut->v6.left)
 		return NULL;
-	frag = ip6_frag_next(skb, &frag_state->v6);
-	if (!IS_ERR(frag) && frag_state->more_follow)
-		((struct frag_hdr *)(frag->data + frag_state->v6.hlen))->frag_off |= htons(IP6_MF);
+	frag = ip6_frag_next(skb, &cut->v6);
+	if (!IS_ERR(frag) && cut->more_follow)
+		((struct frag_hdr *)(frag->data + cut->v6.hlen))->frag_off |= htons(IP6_MF);
 	return frag;
 }
 
-/* @skb starts at its IP header, and each piece at a copy of @link. */
+/* @skb starts at its IP header, and each fragment at a copy of @link. */
 static struct sk_buff *ipoib_frag_split(struct sk_buff *skb, const struct ipoib_header *link,
 					unsigned int mtu)
 {
 	struct sk_buff *first = NULL, **end = &first, *frag;
-	struct ipoib_frag_state frag_state = {};
+	struct ipoib_frag_state cut = {};
 	int err;
 
-	err = ipoib_frag_is_v6(skb) ? ipoib_frag_begin_v6(&frag_state, skb, mtu) :
-				      ipoib_frag_begin_v4(&frag_state, skb, mtu);
+	err = ipoib_frag_is_v6(skb) ? ipoib_frag_begin_v6(&cut, skb, mtu) :
+				      ipoib_frag_begin_v4(&cut, skb, mtu);
 	if (err)
 		return ERR_PTR(err);
-	while ((frag = ipoib_frag_next(&frag_state, skb))) {
+	while ((frag = ipoib_frag_next(&cut, skb))) {
 		if (IS_ERR(frag)) {
 			kfree_skb_list(first);
 			return frag;
@@ -139,8 +141,8 @@ static struct sk_buff *ipoib_frag_split(struct sk_buff *skb, const struct ipoib_
 
 /**
  * ipoib_fragment - cut an IP packet into fragments, if it allows that
- * @skb: starts with a struct ipoib_header; not consumed
- * @mtu: the most IP bytes in a fragment; less than @skb has
+ * @skb: the packet, which starts with a struct ipoib_header and is not consumed
+ * @mtu: the most IP bytes in a fragment, which is less than @skb has
  *
  * Return: a list of fragments, -EMSGSIZE if there must be none, or -ENOMEM.
  */

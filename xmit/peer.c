@@ -1,109 +1,70 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Unicast peers. One is made by the first packet to it or the first REQ from it,
- * and goes after five minutes without either a packet or a connection.
+ * Unicast peers. A peer is made by the first packet to it or the first REQ from it, and is
+ * removed after five minutes without either a packet or a connection.
  */
-#include "iface.h"
+#include <linux/seq_file.h>
+
 #include "peer.h"
-#include "flows.h"
+#include "log.h"
+#include "stats.h"
+#include "xmit.h"
 
-#define IPOIB_PEER_IDLE		(300 * HZ)
-#define IPOIB_MAX_PATH_QUERIES	64
+#define IPOIB_PEER_IDLE (300 * HZ)
 
-static void ipoib_peer_free(struct ipoib_free_work *free_work)
-{
-	struct ipoib_peer *peer = container_of(free_work, struct ipoib_peer, dest.free_work);
-
-	ipoib_path_destroy(&peer->path);
-	ipoib_dest_purge(&peer->dest);
-	kfree(peer);
-}
-
-/* It has no connections. */
+/* The peer has no connections. */
 static void ipoib_peer_remove(struct ipoib_peer *peer)
 {
-	ipoib_waiter_cancel(&peer->cm.waiter);
+	ipoib_cm_peer_stop(&peer->cm);
 	ipoib_path_stop(&peer->path);
-	ipoib_dest_remove(&peer->dest, ipoib_peer_free);
+	ipoib_dest_remove(&peer->dest);
 }
 
 static bool ipoib_peer_evictable(struct ipoib_dest *dest)
 {
-	return list_empty(&ipoib_peer_of(dest)->cm.conns);
+	return list_empty(&ipoib_peer_of(dest)->cm.flows.conns);
 }
 
 static void ipoib_peer_evict(struct ipoib_dest *dest)
 {
 	ipoib_count(dest->iface, peers_evicted);
-	ipoib_log(dest->iface, IPOIB_ON_PEER, &dest->addr, "evicted");
+	ipoib_log_dest(dest->iface, &dest->addr, "evicted");
 	ipoib_peer_remove(ipoib_peer_of(dest));
-}
-
-static void ipoib_peers_trim(struct ipoib_task *task)
-{
-	struct ipoib_iface *iface = ipoib_task_iface(task);
-
-	ipoib_dests_trim(iface, &iface->dests.peers, ipoib_peer_evictable, ipoib_peer_evict);
 }
 
 static void ipoib_peer_run(struct ipoib_task *task)
 {
 	struct ipoib_peer *peer = container_of(task, struct ipoib_peer, dest.task);
-	enum ipoib_need need = ipoib_flows_need(&peer->cm);
+	enum ipoib_need need = ipoib_flows_need(&peer->cm.flows);
 	struct ipoib_dest *dest = &peer->dest;
 
-	if (dest->epoch != dest->iface->dests.epoch) {
-		WRITE_ONCE(dest->epoch, dest->iface->dests.epoch);
-		ipoib_path_new_sm(&peer->path);
-	}
 	ipoib_path_run(&peer->path, ipoib_dest_has_pending(dest) || need != IPOIB_NEED_NOTHING);
 	ipoib_cm_peer_run(&peer->cm, need);
 
-	/* The closing of its last connection kicks the task again. */
+	/* If the peer has connections, the closing of the last one schedules the task again. */
 	if (!ipoib_task_wait_until(task, READ_ONCE(dest->used) + IPOIB_PEER_IDLE) &&
 	    ipoib_peer_evictable(dest)) {
-		ipoib_log(dest->iface, IPOIB_ON_PEER, &dest->addr, "expired");
+		ipoib_log_dest(dest->iface, &dest->addr, "expired");
 		ipoib_peer_remove(peer);
 	}
 }
 
-/* Under RCU. An interface whose link is not ready may have no table. */
-static struct ipoib_path *ipoib_peer_find_path(struct ipoib_iface *iface,
-					       const struct ipoib_addr *key)
+static void ipoib_peer_free(struct ipoib_dest *dest)
 {
-	struct ipoib_dest *dest;
+	struct ipoib_peer *peer = ipoib_peer_of(dest);
 
-	if (!READ_ONCE(iface->link.ready) || ipoib_addr_is_multicast(key))
-		return NULL;
-	dest = ipoib_dest_find_rcu(iface, key);
-	return dest ? &ipoib_peer_of(dest)->path : NULL;
+	ipoib_path_destroy(&peer->path);
+	kfree(peer);
 }
 
-/* Under RCU: the peer has fallen silent. */
-void ipoib_peer_request_refresh(struct ipoib_iface *iface, const struct ipoib_addr *key)
-{
-	struct ipoib_path *path = ipoib_peer_find_path(iface, key);
+static const struct ipoib_dest_ops ipoib_peer_ops = {
+	.run		= ipoib_peer_run,
+	.evictable	= ipoib_peer_evictable,
+	.evict		= ipoib_peer_evict,
+	.free		= ipoib_peer_free,
+};
 
-	if (path)
-		ipoib_path_request_refresh(path);
-}
-
-/* From NAPI: a multicast shows its sender's LID. A port may have several, so each counts once. */
-static void ipoib_peer_heard(struct ipoib_iface *iface, const struct ipoib_addr *key, u32 lid)
-{
-	struct ipoib_path *path;
-
-	rcu_read_lock();
-	path = ipoib_peer_find_path(iface, key);
-	if (path && path->heard_lid != lid) {
-		path->heard_lid = lid;
-		if (READ_ONCE(path->lid) && READ_ONCE(path->lid) != lid)
-			ipoib_path_request_refresh(path);
-	}
-	rcu_read_unlock();
-}
-
-/* From any context but hard IRQ. Returns NULL if there is no room. */
+/* May be called from any context but hard IRQ. Returns NULL if there is no room. */
 struct ipoib_dest *ipoib_peer_create(struct ipoib_iface *iface, const struct ipoib_addr *key)
 {
 	struct ipoib_peer *peer = kzalloc(sizeof(*peer), GFP_ATOMIC | __GFP_NOWARN);
@@ -113,7 +74,7 @@ struct ipoib_dest *ipoib_peer_create(struct ipoib_iface *iface, const struct ipo
 		return NULL;
 	ipoib_path_init(&peer->path, &peer->dest);
 	ipoib_cm_peer_init(&peer->cm, &peer->path);
-	dest = ipoib_dest_insert(iface, &peer->dest, key, ipoib_peer_run);
+	dest = ipoib_dest_insert(iface, &peer->dest, key, &ipoib_peer_ops);
 	if (dest != &peer->dest)
 		kfree(peer);
 	return dest;
@@ -126,29 +87,127 @@ struct ipoib_cm_peer *ipoib_peer_for_request(struct ipoib_iface *iface,
 
 	if (!dest)
 		return NULL;
-	WRITE_ONCE(dest->flags, IPOIB_FLAG_RC);
+	ipoib_dest_set_flags(dest, IPOIB_FLAG_RC);
 	return &ipoib_peer_of(dest)->cm;
 }
 
-/* Sending must have ceased. Connections go first: they point to their peers. */
+/* Sending must have ceased. Connections go first, since they point to their peers. */
 void ipoib_peer_remove_all(struct ipoib_iface *iface)
 {
 	struct ipoib_dest *dest;
 
 	ipoib_cm_abort_all(iface);
-	while ((dest = ipoib_dests_next(iface, &iface->dests.peers, NULL)))
+	while ((dest = ipoib_dest_next(iface, IPOIB_PEERS, NULL)))
 		ipoib_peer_remove(ipoib_peer_of(dest));
 }
 
-void ipoib_peers_init(struct ipoib_iface *iface)
+/* Runs under RCU. An interface whose link is not ready may have no table. */
+static struct ipoib_path *ipoib_peer_find_path(struct ipoib_iface *iface,
+					       const struct ipoib_addr *key)
 {
-	iface->ud.heard = ipoib_peer_heard;
-	ipoib_limiter_init(&iface->path_queries, &iface->worker, IPOIB_MAX_PATH_QUERIES);
-	ipoib_task_init(&iface->dests.peers.evict, &iface->worker, ipoib_peers_trim);
+	struct ipoib_dest *dest;
+
+	if (!READ_ONCE(iface->link.ready) || ipoib_addr_is_multicast(key))
+		return NULL;
+	dest = ipoib_dest_find_rcu(iface, key);
+	return dest ? &ipoib_peer_of(dest)->path : NULL;
 }
 
-void ipoib_peers_destroy(struct ipoib_iface *iface)
+/* Runs under RCU, for a peer that has fallen silent. */
+void ipoib_peer_request_refresh(struct ipoib_iface *iface, const struct ipoib_addr *key)
 {
-	ipoib_task_stop(&iface->dests.peers.evict);
-	ipoib_limiter_destroy(&iface->path_queries);
+	struct ipoib_path *path = ipoib_peer_find_path(iface, key);
+
+	if (path)
+		ipoib_path_request_refresh(path);
+}
+
+/* Runs in NAPI, for a multicast that shows its sender's LID. */
+void ipoib_peer_heard(struct ipoib_iface *iface, const struct ipoib_addr *key, u32 lid)
+{
+	struct ipoib_path *path;
+
+	rcu_read_lock();
+	path = ipoib_peer_find_path(iface, key);
+	if (path)
+		ipoib_path_heard(path, lid);
+	rcu_read_unlock();
+}
+
+/* Says in one word why packets to @peer take no connection, or returns NULL if they take @rc. */
+static const char *ipoib_peer_why_not_rc(struct ipoib_peer *peer, const struct ipoib_rc *rc)
+{
+	struct ipoib_dest *dest = &peer->dest;
+	bool sought = ipoib_dest_has_pending(dest) || peer->path.backoff.failures;
+
+	if (!rc && !rcu_access_pointer(dest->ah))
+		return sought ? "no-path" : "unused";
+	if (!ipoib_peer_may_connect(dest->iface, IPOIB_FLAG_RC))
+		return "datagram-mode";
+	if (!ipoib_peer_may_connect(dest->iface, READ_ONCE(dest->flags)))
+		return "peer-datagram-only";
+	if (!rc)
+		return ipoib_cm_why_unconnected(&peer->cm);
+	return ipoib_peer_rc_pays(dest->iface, rc) ? NULL : "small-receive-mtu";
+}
+
+static void ipoib_peer_show(struct ipoib_peer *peer, struct seq_file *file)
+{
+	struct sa_path_rec *path = &peer->path.rec;
+	struct ipoib_dest *dest = &peer->dest;
+	bool has_path = rcu_access_pointer(dest->ah);
+	struct ipoib_iface *iface = dest->iface;
+	unsigned int connections = 0;
+	struct ipoib_conn *conn;
+	struct ipoib_rc *rc;
+	const char *why;
+
+	rc = rcu_dereference_protected(peer->cm.flows.rc[0], lockdep_is_held(&iface->worker.mutex));
+	why = ipoib_peer_why_not_rc(peer, rc);
+	ipoib_for_each_conn(conn, &peer->cm.flows)
+		connections++;
+
+	seq_printf(file, "0x%06x %pI6c ", ipoib_addr_qpn(&dest->addr), dest->addr.gid);
+	if (has_path)
+		seq_printf(file, "%u %u %d %d %u ", be32_to_cpu(sa_path_get_dlid(path)), path->sl,
+			   ib_rate_to_mbps(path->rate), ib_mtu_enum_to_int(path->mtu),
+			   path->hop_limit);
+	else
+		seq_puts(file, "- - - - - ");
+	if (!why)
+		seq_printf(file, "rc connected %u", rc->mtu);
+	else if (has_path)
+		seq_printf(file, "ud %s %u", why, iface->link.mtu);
+	else
+		seq_printf(file, "none %s -", why);
+	seq_printf(file, " %u %u %u %s\n", connections, skb_queue_len_lockless(&dest->pending),
+		   jiffies_delta_to_msecs(jiffies - READ_ONCE(dest->used)), ipoib_dest_error(dest));
+}
+
+/* Prints the table "peers", under the worker mutex. */
+void ipoib_peers_show(struct ipoib_iface *iface, struct seq_file *file)
+{
+	struct ipoib_dest *dest;
+
+	seq_puts(file, "qpn gid lid sl rate_mbps path_mtu hop_limit transport why mtu connections held idle_ms error\n");
+	ipoib_for_each_dest(dest, iface, IPOIB_PEERS) {
+		if (seq_has_overflowed(file))
+			return;
+		ipoib_peer_show(ipoib_peer_of(dest), file);
+	}
+}
+
+/* Prints the table "connections", under the worker mutex. */
+void ipoib_connections_show(struct ipoib_iface *iface, struct seq_file *file)
+{
+	struct ipoib_conn *conn;
+	struct ipoib_dest *dest;
+
+	seq_puts(file, "qpn gid state service opener local_qpn queue mtu features in_flight backlog idle_ms\n");
+	ipoib_for_each_dest(dest, iface, IPOIB_PEERS) {
+		if (seq_has_overflowed(file))
+			return;
+		list_for_each_entry_reverse(conn, &ipoib_peer_of(dest)->cm.flows.conns, flows_node)
+			ipoib_conn_show(conn, file);
+	}
 }

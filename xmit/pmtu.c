@@ -11,11 +11,22 @@
 #include <net/icmp.h>
 #include <net/tcp.h>
 
-#include "iface.h"
+#include "pmtu.h"
+#include "stats.h"
 
-#define IPOIB_MAX_TOO_BIG	64
+#define IPOIB_MAX_TOO_BIG 64
 
-/* A signature covers the segment as it was. */
+/**
+ * struct ipoib_pmtu - the ICMP errors that an interface has to send
+ * @queue: the oversized packets whose senders have yet to be told
+ * @task: tells them
+ */
+struct ipoib_pmtu {
+	struct sk_buff_head queue;
+	struct ipoib_task task;
+};
+
+/* A signature covers the whole segment, so a signed segment cannot be split. */
 static bool ipoib_tcp_is_signed(const struct tcphdr *tcp)
 {
 	const u8 *option = (const u8 *)(tcp + 1), *end = (const u8 *)tcp + tcp->doff * 4;
@@ -34,8 +45,8 @@ static bool ipoib_tcp_is_signed(const struct tcphdr *tcp)
 }
 
 /*
- * The GSO type if @skb is plain TCP whose sum is still open, else 0. A finished
- * sum belongs to someone else's packet, and a new one would hide damage to it.
+ * Returns the GSO type if @skb is plain TCP with a partial checksum, else 0. A finished
+ * checksum belongs to someone else's packet, and a new one would hide damage to it.
  */
 static unsigned int ipoib_pmtu_tcp_type(struct sk_buff *skb)
 {
@@ -65,7 +76,7 @@ bool ipoib_pmtu_split_tcp(struct sk_buff *skb, unsigned int mtu)
 	if (!type || tcp_hdr(skb)->syn || tcp_hdr(skb)->urg || ipoib_tcp_is_signed(tcp_hdr(skb)))
 		return false;
 	headers = skb_tcp_all_headers(skb) - IPOIB_HLEN;
-	/* TCP keeps a clone for retransmission, and reads these fields there. */
+	/* TCP keeps a clone for retransmission, and reads the GSO fields there. */
 	if (headers >= mtu || skb_unclone(skb, GFP_ATOMIC))
 		return false;
 
@@ -84,19 +95,19 @@ static unsigned int *ipoib_pmtu_of(struct sk_buff *skb)
 }
 
 /*
- * Consumes @skb. The answer may leave through this very interface, whose TX
- * queue lock the caller holds, so the control thread sends it.
+ * Consumes @skb. The ICMP error may leave through this very interface, whose TX
+ * queue lock the caller holds, so the worker sends it.
  */
 void ipoib_pmtu_too_big(struct ipoib_iface *iface, struct sk_buff *skb, unsigned int mtu)
 {
 	if (!skb_valid_dst(skb) || !ipoib_type_is_ip(skb->protocol) ||
-	    skb_queue_len_lockless(&iface->too_big.queue) >= IPOIB_MAX_TOO_BIG) {
+	    skb_queue_len_lockless(&iface->pmtu->queue) >= IPOIB_MAX_TOO_BIG) {
 		ipoib_tx_drop(iface, skb, too_big);
 		return;
 	}
 	*ipoib_pmtu_of(skb) = mtu;
-	skb_queue_tail(&iface->too_big.queue, skb);
-	ipoib_task_schedule(&iface->too_big.task);
+	skb_queue_tail(&iface->pmtu->queue, skb);
+	ipoib_task_schedule(&iface->pmtu->task);
 }
 
 static void ipoib_pmtu_send_icmp(struct sk_buff *skb)
@@ -114,7 +125,7 @@ static void ipoib_pmtu_send_icmp(struct sk_buff *skb)
 static void ipoib_pmtu_run(struct ipoib_task *task)
 {
 	struct ipoib_iface *iface = ipoib_task_iface(task);
-	struct sk_buff *skb = skb_dequeue(&iface->too_big.queue);
+	struct sk_buff *skb = skb_dequeue(&iface->pmtu->queue);
 
 	if (!skb)
 		return;
@@ -127,14 +138,18 @@ static void ipoib_pmtu_run(struct ipoib_task *task)
 	ipoib_task_schedule(task);
 }
 
-void ipoib_pmtu_init(struct ipoib_iface *iface)
+int ipoib_pmtu_create(struct ipoib_iface *iface)
 {
-	skb_queue_head_init(&iface->too_big.queue);
-	ipoib_task_init(&iface->too_big.task, &iface->worker, ipoib_pmtu_run);
+	iface->pmtu = kzalloc(sizeof(*iface->pmtu), GFP_KERNEL);
+	if (!iface->pmtu)
+		return -ENOMEM;
+	skb_queue_head_init(&iface->pmtu->queue);
+	ipoib_task_init(&iface->pmtu->task, &iface->worker, ipoib_pmtu_run);
+	return 0;
 }
 
 void ipoib_pmtu_destroy(struct ipoib_iface *iface)
 {
-	ipoib_task_stop(&iface->too_big.task);
-	skb_queue_purge(&iface->too_big.queue);
+	ipoib_task_stop(&iface->pmtu->task);
+	skb_queue_purge(&iface->pmtu->queue);
 }

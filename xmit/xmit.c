@@ -1,33 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The way of an outgoing packet: its destination, its route, its checksum.
+ * The way of an outgoing packet: its destination, its transport, its checksum.
  *
- * The link address stays at the front of the packet until it is posted, so a
- * packet can wait anywhere and still be routed afresh. Everything here runs
- * with BHs off, which is an RCU section, and never reports a queue busy.
- *
- * Queue 0 is for datagrams and the others for the lanes. That is only a hint,
- * since tc can override it and routes change: any queue can send any packet.
+ * The link address stays at the front of the packet until it is posted, so a packet can wait
+ * anywhere and still be routed afresh. Everything here runs with BHs off, which is an RCU
+ * read-side section, and never returns NETDEV_TX_BUSY. The choice of TX queue is only a
+ * hint, so any queue can send any packet.
  */
 #include <linux/icmpv6.h>
 #include <net/ipv6.h>
 #include <net/ndisc.h>
 
+#include "xmit.h"
 #include "frag.h"
-#include "group.h"
-#include "iface.h"
+#include "mcast.h"
 #include "peer.h"
+#include "pmtu.h"
+#include "skb.h"
+#include "stats.h"
+#include "ud.h"
 
 /**
- * struct ipoib_tx_ctx - how one packet leaves
- * @burst: what it is part of
- * @dest: where to
- * @bucket: of its flow
- * @rc: by this connection; or
- * @ah: by UD with this handle; or, with neither, not yet
- * @mtu: of that transport
- * @max_sge: of that transport
- * @offloads: the adapter's help that it may use
+ * struct ipoib_burst - the packets that one CPU has sent and that await their doorbell
+ * @rc: the connection that has such packets, or NULL
+ * @ud: the datagram back end may have such packets
+ * @cache: the CPU's latest lookup of a peer
+ */
+struct ipoib_burst {
+	struct ipoib_rc *rc;
+	bool ud;
+	struct ipoib_dest_cache cache;
+};
+
+/**
+ * struct ipoib_tx_ctx - how one packet leaves. With neither @rc nor @ah, it has to wait.
+ * @burst: the burst that the packet is part of
+ * @dest: the packet's destination
+ * @bucket: the bucket of the packet's flow
+ * @rc: the connection to send on, or NULL
+ * @ah: the address handle to send a datagram with, or NULL
+ * @mtu: the IP MTU of the chosen transport
+ * @max_sge: how many gather entries the chosen transport allows
+ * @offloads: the IPOIB_OFFLOAD_* that the packet may use
  * @wait_for_conn: a connection is on its way, and worth waiting for
  */
 struct ipoib_tx_ctx {
@@ -75,17 +89,17 @@ static __always_inline bool ipoib_tx_may_connect(const struct ipoib_iface *iface
 {
 	const struct ipoib_addr *to = &ipoib_tx_header(skb)->dest;
 
-	return READ_ONCE(iface->mode) == IPOIB_MODE_CONNECTED && to->flags & IPOIB_FLAG_RC &&
-	       !ipoib_addr_is_multicast(to) && !ipoib_tx_is_resolution(skb);
+	return ipoib_peer_may_connect(iface, to->flags) && !ipoib_addr_is_multicast(to) &&
+	       !ipoib_tx_is_resolution(skb);
 }
 
 static unsigned int ipoib_tx_offloads(const struct ipoib_iface *iface, const struct sk_buff *skb,
 				      bool over_rc)
 {
-	unsigned int offloads = ipoib_csum_usable(READ_ONCE(iface->offloads),
-						  READ_ONCE(iface->csum_mode), over_rc);
+	unsigned int offloads = ipoib_csum_usable(READ_ONCE(iface->config.offloads),
+						  READ_ONCE(iface->config.csum_mode), over_rc);
 
-	if (offloads && unlikely(skb_shinfo(skb)->nr_frags >= iface->ud.cap.max_send_sge))
+	if (offloads && unlikely(skb_shinfo(skb)->nr_frags >= iface->ud->max_sge))
 		offloads &= ~IPOIB_OFFLOAD_LSO;
 	return offloads;
 }
@@ -95,44 +109,38 @@ static unsigned int ipoib_tx_bucket(struct sk_buff *skb)
 	return reciprocal_scale(skb_get_hash(skb), IPOIB_FLOW_BUCKETS);
 }
 
-static __always_inline void ipoib_tx_route_connected(struct ipoib_tx_ctx *ctx, struct sk_buff *skb)
+static __always_inline void ipoib_tx_route_connected(struct ipoib_iface *iface, struct sk_buff *skb,
+						     struct ipoib_tx_ctx *ctx)
 {
 	struct ipoib_cm_peer *cm = &ipoib_peer_of(ctx->dest)->cm;
 	struct ipoib_rc *rc;
 
 	ctx->bucket = ipoib_tx_bucket(skb);
-	rc = ipoib_cm_sender(cm, ctx->bucket);
-	if (likely(rc)) {
-		/* A connection that carries less than a datagram is no gain. */
-		if (likely(rc->mtu >= ctx->mtu))
-			ctx->rc = rc;
-		return;
-	}
-	ctx->wait_for_conn = !READ_ONCE(cm->conn_wait_expired);
-	if (!READ_ONCE(cm->wanted)) {
-		WRITE_ONCE(cm->wanted, true);
-		ipoib_task_schedule(&ctx->dest->task);
-	}
+	rc = ipoib_flows_rc(&cm->flows, ctx->bucket);
+	if (unlikely(!rc))
+		ctx->wait_for_conn = ipoib_cm_request_conn(cm);
+	else if (likely(ipoib_peer_rc_pays(iface, rc)))
+		ctx->rc = rc;
 }
 
-/* Fills in @ctx, which names the burst and the destination. */
+/* Fills in @ctx, which already names the burst and the destination. */
 static __always_inline void ipoib_tx_route(struct ipoib_iface *iface, struct sk_buff *skb,
 					   struct ipoib_tx_ctx *ctx)
 {
-	ctx->mtu = READ_ONCE(iface->ud.mtu);
 	if (ipoib_tx_may_connect(iface, skb))
-		ipoib_tx_route_connected(ctx, skb);
+		ipoib_tx_route_connected(iface, skb, ctx);
 	if (ctx->rc) {
 		ctx->mtu = ctx->rc->mtu;
-		ctx->max_sge = ctx->rc->ring.max_sge;
+		ctx->max_sge = ctx->rc->txring.max_sge;
 	} else {
+		ctx->mtu = READ_ONCE(iface->link.mtu);
 		ctx->ah = rcu_dereference_bh(ctx->dest->ah);
-		ctx->max_sge = iface->ud.cap.max_send_sge;
+		ctx->max_sge = iface->ud->max_sge;
 	}
 	ctx->offloads = ipoib_tx_offloads(iface, skb, ctx->rc);
 }
 
-/* In a small packet, the core's general way would cost more than the sum. */
+/* In a small packet, skb_checksum_help() would cost more than the checksum itself. */
 static __always_inline int ipoib_tx_checksum(struct sk_buff *skb)
 {
 	unsigned int start = skb_checksum_start_offset(skb), at = start + skb->csum_offset;
@@ -154,8 +162,9 @@ ipoib_tx_finish(struct ipoib_iface *iface, struct sk_buff *skb, enum ipoib_tx_pl
 	bool cpu_csum = plan == IPOIB_TX_SW_CSUM || plan == IPOIB_TX_BUNDLE;
 	struct sk_buff *copy;
 
-	/* Pages that their owner may still write to cannot be summed in place. */
-	if (unlikely(skb_shinfo(skb)->nr_frags >= max_sge || (cpu_csum && skb_has_shared_frag(skb)))) {
+	/* A checksum over pages that their owner may still write to could go stale. */
+	if (unlikely(skb_shinfo(skb)->nr_frags >= max_sge ||
+		     (cpu_csum && skb_has_shared_frag(skb)))) {
 		if (DIV_ROUND_UP(skb->data_len, PAGE_SIZE) < max_sge)
 			copy = ipoib_skb_copy(skb);
 		else
@@ -163,7 +172,7 @@ ipoib_tx_finish(struct ipoib_iface *iface, struct sk_buff *skb, enum ipoib_tx_pl
 		if (!copy)
 			goto drop;
 		skb = copy;
-		ipoib_count(iface, tx_copied);
+		ipoib_count_bh(iface, tx_copied, 1);
 	}
 	if (plan == IPOIB_TX_SW_CSUM) {
 		if (unlikely(ipoib_tx_checksum(skb)))
@@ -173,7 +182,7 @@ ipoib_tx_finish(struct ipoib_iface *iface, struct sk_buff *skb, enum ipoib_tx_pl
 			goto drop;
 	}
 	if (cpu_csum)
-		ipoib_count(iface, tx_csum_sw);
+		ipoib_count_bh(iface, tx_csum_sw, 1);
 	return skb;
 
 drop:
@@ -192,7 +201,7 @@ static void ipoib_tx_doorbell(struct ipoib_iface *iface, struct ipoib_burst *bur
 {
 	ipoib_tx_doorbell_rc(burst);
 	if (burst->ud)
-		ipoib_ud_doorbell(iface);
+		ipoib_ud_call(iface, doorbell);
 	burst->ud = false;
 }
 
@@ -200,9 +209,9 @@ static __always_inline enum ipoib_tx_plan
 ipoib_tx_plan(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx,
 	      const struct sk_buff *skb, struct ipoib_layout *layout)
 {
-	/* A feature that the operator has withdrawn ends here at once. */
+	/* An extension that the operator has withdrawn is no longer used, even if it was agreed. */
 	if (ctx->rc && ctx->rc->exts && ipoib_bundle_may_pay(skb))
-		return ipoib_bundle_plan(skb, ctx->rc->exts & READ_ONCE(iface->exts),
+		return ipoib_bundle_plan(skb, ctx->rc->exts & READ_ONCE(iface->config.exts),
 					 layout);
 	return ipoib_csum_plan(skb, ctx->offloads);
 }
@@ -219,7 +228,7 @@ ipoib_tx_post_rc(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, stru
 		return ipoib_rc_send(ctx->rc, skb, NULL, ctx->bucket);
 	ipoib_bundle_build(&wrap->bundle, skb, plan == IPOIB_TX_DEFER);
 	if (plan == IPOIB_TX_DEFER)
-		ipoib_count(iface, tx_csum_deferred);
+		ipoib_count_bh(iface, tx_csum_deferred, 1);
 	return ipoib_rc_send(ctx->rc, skb, wrap, ctx->bucket);
 }
 
@@ -237,20 +246,21 @@ ipoib_tx_post(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, struct 
 		return ipoib_tx_post_rc(iface, ctx, skb, plan, wrap) ? NULL : skb;
 
 	ctx->burst->ud = true;
-	if (likely(ipoib_ud_send(iface, skb, ctx->ah, ipoib_addr_qpn(&ctx->dest->addr), plan)))
+	if (likely(ipoib_ud_call(iface, send, skb, ctx->ah, ipoib_addr_qpn(&ctx->dest->addr),
+				 plan)))
 		return NULL;
 	ipoib_dest_wake(ctx->dest);
 	return skb;
 }
 
-/* Sends the pieces of one packet. Returns those that have to wait. */
+/* Sends the segments or fragments of one packet. Returns those that have to wait. */
 static struct sk_buff *ipoib_tx_post_all(struct ipoib_iface *iface,
-					 const struct ipoib_tx_ctx *ctx, struct sk_buff *frags)
+					 const struct ipoib_tx_ctx *ctx, struct sk_buff *list)
 {
 	struct sk_buff *skb, *next;
 	struct ipoib_wrap wrap;
 
-	skb_list_walk_safe(frags, skb, next) {
+	skb_list_walk_safe(list, skb, next) {
 		skb_mark_not_on_list(skb);
 		if (unlikely(skb_is_gso(skb) || !ipoib_pmtu_fits(skb, ctx->mtu))) {
 			ipoib_tx_drop(iface, skb, too_big);
@@ -269,7 +279,7 @@ static struct sk_buff *ipoib_tx_post_all(struct ipoib_iface *iface,
 static noinline struct sk_buff *
 ipoib_tx_segment(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, struct sk_buff *skb)
 {
-	/* Sums stay open here; each segment gets its own plan. */
+	/* The checksums stay partial here, since each segment gets its own plan. */
 	struct sk_buff *segments = skb_gso_segment(skb, NETIF_F_SG | NETIF_F_HW_CSUM);
 
 	if (IS_ERR_OR_NULL(segments)) {
@@ -283,7 +293,7 @@ ipoib_tx_segment(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, stru
 	return ipoib_tx_post_all(iface, ctx, segments);
 }
 
-/* For a packet that is too big for its route, and not TCP. */
+/* Handles a packet that is too big for its transport, and is not TCP. */
 static noinline struct sk_buff *
 ipoib_tx_fragment(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, struct sk_buff *skb)
 {
@@ -312,11 +322,12 @@ ipoib_tx_try(struct ipoib_iface *iface, struct ipoib_burst *burst, struct ipoib_
 
 	ipoib_tx_route(iface, skb, &ctx);
 	if (unlikely(!ctx.rc && !ctx.ah)) {
-		ctx.ah = READ_ONCE(dest->no_listeners) ? ipoib_mcast_all_routers_ah(iface, skb) : NULL;
+		if (ipoib_mcast_has_no_listeners(dest))
+			ctx.ah = ipoib_mcast_all_routers_ah(iface, skb);
 		if (!ctx.ah)
 			return skb;
 		if (IS_ERR(ctx.ah)) {
-			/* Not a loss, so not part of tx_dropped. */
+			/* Nobody misses this packet, so it is not part of tx_dropped. */
 			ipoib_count(iface, tx_no_listener);
 			consume_skb(skb);
 			return NULL;
@@ -332,43 +343,26 @@ ipoib_tx_try(struct ipoib_iface *iface, struct ipoib_burst *burst, struct ipoib_
 	return ipoib_tx_post(iface, &ctx, skb, plan, &wrap);
 }
 
-/* Sends held packets, in order, until one has to wait again. */
-static void ipoib_tx_drain(struct ipoib_iface *iface, struct ipoib_burst *burst,
-			   struct ipoib_dest *dest) __must_hold(&iface->dests.pending_lock)
+static struct sk_buff *ipoib_tx_try_pending(struct ipoib_dest *dest, struct sk_buff *skb,
+					    void *burst)
 {
-	struct sk_buff *skb, *next, *rest = NULL;
-	struct sk_buff_head waiting;
-
-	while (!rest && (skb = ipoib_dest_dequeue(dest)))
-		rest = ipoib_tx_try(iface, burst, dest, skb);
-	if (!rest)
-		return;
-
-	__skb_queue_head_init(&waiting);
-	skb_list_walk_safe(rest, skb, next)
-		__skb_queue_tail(&waiting, skb);
-	ipoib_dest_enqueue_head(dest, &waiting);
+	return ipoib_tx_try(dest->iface, burst, dest, skb);
 }
 
-/* The task that ipoib_dest_wake() kicks. One destination a run keeps it short. */
-void ipoib_tx_resume(struct ipoib_task *task)
+/* Runs in the worker, after ipoib_dest_wake(). */
+void ipoib_tx_resume(struct ipoib_dest *dest)
 {
-	struct ipoib_iface *iface = ipoib_task_iface(task);
-	struct ipoib_dest *dest = ipoib_dests_pop_ready(iface);
 	struct ipoib_burst burst = {};
 
-	if (!dest)
-		return;
+	local_bh_disable();
+	ipoib_dest_drain(dest, ipoib_tx_try_pending, &burst);
+	ipoib_tx_doorbell(dest->iface, &burst);
+	local_bh_enable();
 
-	spin_lock_bh(&iface->dests.pending_lock);
-	ipoib_tx_drain(iface, &burst, dest);
-	ipoib_tx_doorbell(iface, &burst);
-	spin_unlock_bh(&iface->dests.pending_lock);
-
-	/* What a connection gave back may be the first to need a path. */
-	if (ipoib_dest_has_pending(dest) && !rcu_access_pointer(dest->ah) && !dest->no_listeners)
+	/* The packets that a connection gave back may be the first to need a path. */
+	if (ipoib_dest_has_pending(dest) && !rcu_access_pointer(dest->ah) &&
+	    !ipoib_mcast_has_no_listeners(dest))
 		ipoib_task_schedule(&dest->task);
-	ipoib_ud_await_room(iface, task);
 }
 
 /* Packet sockets write the header themselves, so none of it can be trusted. */
@@ -390,49 +384,8 @@ static bool ipoib_tx_check_header(struct sk_buff *skb)
 	return true;
 }
 
-static void ipoib_tx_key(const struct ipoib_iface *iface, const struct ipoib_addr *to,
-			 struct ipoib_addr *key)
-{
-	*key = *to;
-	key->flags = 0;
-	if (ipoib_addr_is_multicast(key))
-		ipoib_addr_set_link(key, iface->link.pkey);
-}
-
-static noinline struct ipoib_dest *
-ipoib_tx_search(struct ipoib_iface *iface, struct ipoib_recent *recent, const struct ipoib_addr *to)
-{
-	/* If this counts a removal, the table shows it. Pairs with ipoib_dest_remove(). */
-	unsigned long removals = smp_load_acquire(&iface->dests.removals);
-	struct ipoib_addr key __aligned(4);
-	struct ipoib_dest *dest;
-
-	ipoib_tx_key(iface, to, &key);
-	rcu_read_lock();
-	dest = ipoib_dest_find_rcu(iface, &key);
-	rcu_read_unlock();
-	/* A group's key depends on the link as well. */
-	if (dest && !ipoib_addr_is_multicast(to))
-		*recent = (struct ipoib_recent) { .addr = *to, .dest = dest, .removals = removals };
-	return dest;
-}
-
-/*
- * A packet is looked up to pick its queue and again to send it, and the next
- * often goes the same way. A removal that is not counted yet has yet to wait for
- * a grace period, so the remembered peer is as safe as one from the table.
- */
-static __always_inline struct ipoib_dest *
-ipoib_tx_find(struct ipoib_iface *iface, struct ipoib_recent *recent, const struct ipoib_addr *to)
-{
-	if (likely(!memcmp(to, &recent->addr, sizeof(*to)) &&
-		   recent->removals == READ_ONCE(iface->dests.removals)))
-		return recent->dest;
-	return ipoib_tx_search(iface, recent, to);
-}
-
 /* Returns the new destination of @skb, or drops it. */
-static noinline struct ipoib_dest *ipoib_tx_create(struct ipoib_iface *iface, struct sk_buff *skb)
+static noinline struct ipoib_dest *ipoib_tx_new_dest(struct ipoib_iface *iface, struct sk_buff *skb)
 {
 	const struct ipoib_addr *to = &ipoib_tx_header(skb)->dest;
 	struct ipoib_addr key __aligned(4);
@@ -442,7 +395,7 @@ static noinline struct ipoib_dest *ipoib_tx_create(struct ipoib_iface *iface, st
 		ipoib_tx_drop(iface, skb, header);
 		return NULL;
 	}
-	ipoib_tx_key(iface, to, &key);
+	ipoib_dest_key(iface, to, &key);
 	dest = ipoib_addr_is_multicast(to) ? ipoib_group_create(iface, &key) :
 					     ipoib_peer_create(iface, &key);
 	if (dest)
@@ -457,27 +410,25 @@ static struct ipoib_dest *ipoib_tx_dest(struct ipoib_iface *iface, struct ipoib_
 					struct sk_buff *skb)
 {
 	const struct ipoib_addr *to = &ipoib_tx_header(skb)->dest;
-	struct ipoib_dest *dest = ipoib_tx_find(iface, &burst->recent, to);
+	struct ipoib_dest *dest = ipoib_dest_find_cached(iface, &burst->cache, to);
 	unsigned long now = jiffies;
 
 	if (unlikely(!dest))
-		return ipoib_tx_create(iface, skb);
+		return ipoib_tx_new_dest(iface, skb);
 	if (unlikely(READ_ONCE(dest->used) != now))
 		ipoib_dest_touch(dest, to->flags);
 	return dest;
 }
 
-/* Tries once more under the lock, or a route that has just come up could be missed. */
-static noinline void ipoib_tx_enqueue(struct ipoib_iface *iface, struct ipoib_burst *burst,
-				      struct ipoib_dest *dest, struct sk_buff *packets)
+static noinline void ipoib_tx_enqueue(struct ipoib_burst *burst, struct ipoib_dest *dest,
+				      struct sk_buff *packets)
 {
 	struct sk_buff *skb, *next;
 
-	spin_lock(&iface->dests.pending_lock);
 	skb_list_walk_safe(packets, skb, next)
 		ipoib_dest_enqueue(dest, skb, ipoib_tx_is_resolution(skb));
-	ipoib_tx_drain(iface, burst, dest);
-	spin_unlock(&iface->dests.pending_lock);
+	/* A path or a connection that has just come up may have found nothing pending. */
+	ipoib_dest_drain(dest, ipoib_tx_try_pending, burst);
 }
 
 static void ipoib_tx_packet(struct ipoib_iface *iface, struct ipoib_burst *burst,
@@ -502,25 +453,23 @@ static void ipoib_tx_packet(struct ipoib_iface *iface, struct ipoib_burst *burst
 	if (unlikely(!dest))
 		return;
 
-	/* Only address resolution overtakes what is held, which may depend on it. */
+	/* Only address resolution overtakes the pending packets, which may depend on it. */
 	if (likely(!ipoib_dest_has_pending(dest)) || ipoib_tx_is_resolution(skb))
 		skb = ipoib_tx_try(iface, burst, dest, skb);
 	if (unlikely(skb))
-		ipoib_tx_enqueue(iface, burst, dest, skb);
+		ipoib_tx_enqueue(burst, dest, skb);
 }
 
 /*
- * The core keeps BHs off for a whole burst, which makes the burst one RCU
- * section and keeps its connection alive. But it ends a burst without notice if
- * the queue stops. Only queue 0 ever does, and whoever stops it posts the UD
- * ring. The packet's queue mapping cannot tell which queue this is: tc edits it.
+ * The core keeps BHs off for a whole burst, which makes the burst one RCU read-side section
+ * and keeps its connection alive. But it ends a burst without notice if the TX queue stops.
+ * Only the datagram back end stops a queue, and when it does it rings its own doorbell.
  */
 static bool ipoib_tx_may_end(struct ipoib_iface *iface, const struct ipoib_burst *burst)
 {
-	struct netdev_queue *txq = iface->ud.txq;
+	struct netdev_queue *txq = ipoib_ud_call(iface, owned_queue);
 
-	return netif_tx_owned(txq, smp_processor_id()) &&
-	       (burst->rc || netif_xmit_stopped(txq));
+	return txq && (burst->rc || netif_xmit_stopped(txq));
 }
 
 netdev_tx_t ipoib_tx_xmit(struct sk_buff *skb, struct net_device *netdev)
@@ -535,40 +484,40 @@ netdev_tx_t ipoib_tx_xmit(struct sk_buff *skb, struct net_device *netdev)
 	return NETDEV_TX_OK;
 }
 
-static noinline unsigned int ipoib_tx_channel_queue(struct ipoib_iface *iface, struct sk_buff *skb)
+/* Returns the channel of the connection that will carry @skb, or IPOIB_NO_CHANNEL. */
+static noinline int ipoib_tx_channel(struct ipoib_iface *iface, struct sk_buff *skb)
 {
 	struct ipoib_dest *dest = NULL;
 	struct ipoib_rc *rc = NULL;
-	unsigned int queue;
+	int channel;
 
-	/* Packet sockets ask with BHs on. */
+	/* Packet sockets select a queue with BHs on. */
 	rcu_read_lock_bh();
 	/* The core asks even of an interface that has been unregistered, and has no table. */
 	if (likely(READ_ONCE(iface->link.ready)))
-		dest = ipoib_tx_find(iface, this_cpu_ptr(&iface->burst->recent),
-				     &ipoib_tx_header(skb)->dest);
+		dest = ipoib_dest_find_cached(iface, this_cpu_ptr(&iface->burst->cache),
+					      &ipoib_tx_header(skb)->dest);
 	if (dest)
-		rc = ipoib_cm_sender(&ipoib_peer_of(dest)->cm, ipoib_tx_bucket(skb));
-	queue = rc ? rc->channel->cq.queue : 0;
+		rc = ipoib_flows_rc(&ipoib_peer_of(dest)->cm.flows, ipoib_tx_bucket(skb));
+	channel = rc ? rc->channel_index : IPOIB_NO_CHANNEL;
 	rcu_read_unlock_bh();
-
-	/* A lane that was turned off keeps its connections until they are renewed. */
-	return min(queue, READ_ONCE(iface->netdev->real_num_tx_queues) - 1);
+	return channel;
 }
 
 u16 ipoib_tx_select_queue(struct net_device *netdev, struct sk_buff *skb,
 			  struct net_device *upper)
 {
 	struct ipoib_iface *iface = ipoib_iface(netdev);
+	int channel = IPOIB_NO_CHANNEL;
 
-	if (skb_headlen(skb) < IPOIB_HLEN || !ipoib_tx_may_connect(iface, skb))
-		return 0;
-	return ipoib_tx_channel_queue(iface, skb);
+	if (skb_headlen(skb) >= IPOIB_HLEN && ipoib_tx_may_connect(iface, skb))
+		channel = ipoib_tx_channel(iface, skb);
+	return ipoib_ud_call(iface, select_queue, skb, channel);
 }
 
 /*
- * Leaves segmentation to the core when it is bound for UD without LSO: the core
- * can requeue what the ring has no room for. The route may still change.
+ * Leaves segmentation to the core for a datagram that cannot use LSO, because the core can
+ * requeue the segments that the ring has no room for. The transport may still change.
  */
 netdev_features_t ipoib_tx_features_check(struct sk_buff *skb, struct net_device *netdev,
 					  netdev_features_t features)
@@ -582,4 +531,15 @@ netdev_features_t ipoib_tx_features_check(struct sk_buff *skb, struct net_device
 	     ipoib_csum_plan(skb, ipoib_tx_offloads(iface, skb, false)) == IPOIB_TX_HW_LSO))
 		return features;
 	return features & ~NETIF_F_GSO_MASK;
+}
+
+int ipoib_tx_create(struct ipoib_iface *iface)
+{
+	iface->burst = alloc_percpu(struct ipoib_burst);
+	return iface->burst ? ipoib_pmtu_create(iface) : -ENOMEM;
+}
+
+void ipoib_tx_destroy(struct ipoib_iface *iface)
+{
+	ipoib_pmtu_destroy(iface);
 }

@@ -160,7 +160,8 @@ static void round_trip(struct kunit *test)
 		KUNIT_EXPECT_EQ(test, got->csum_offset, sent->csum_offset);
 		KUNIT_EXPECT_EQ(test, skb_shinfo(got)->gso_size, SEGMENT);
 		KUNIT_EXPECT_EQ(test, skb_shinfo(got)->gso_segs, 4);
-		KUNIT_EXPECT_EQ(test, skb_shinfo(got)->gso_type, shapes[i].gso_type | SKB_GSO_DODGY);
+		KUNIT_EXPECT_EQ(test, skb_shinfo(got)->gso_type,
+				shapes[i].gso_type | SKB_GSO_DODGY);
 		kfree_skb(got);
 	}
 }
@@ -248,7 +249,8 @@ static void fuzz(struct kunit *test)
 		*message = *good[round % ARRAY_SIZE(shapes)];
 		len = good_len[round % ARRAY_SIZE(shapes)];
 		for (i = prandom_u32_state(&random) % 6; i; i--)
-			((u8 *)message)[prandom_u32_state(&random) % 72] = prandom_u32_state(&random);
+			((u8 *)message)[prandom_u32_state(&random) % 72] =
+				prandom_u32_state(&random);
 		if (round % 7 == 0)
 			len = 1 + prandom_u32_state(&random) % 100;
 		readable = round % 5 ? len : min(len, 1 + prandom_u32_state(&random) % 100);

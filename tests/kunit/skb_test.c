@@ -3,7 +3,7 @@
 #include <kunit/test.h>
 #include <net/ip.h>
 
-#include "frag.h"
+#include "../../xmit/frag.h"
 #include "skb.h"
 #include "wire.h"
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The ethtool operations. */
 #ifndef IPOIB_ETHTOOL_H
 #define IPOIB_ETHTOOL_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The tables in debugfs. */
 #ifndef IPOIB_DEBUGFS_H
 #define IPOIB_DEBUGFS_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* An interface's files in sysfs. */
 #ifndef IPOIB_SYSFS_H
 #define IPOIB_SYSFS_H
 

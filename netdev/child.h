@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Child interfaces. */
 #ifndef IPOIB_CHILD_H
 #define IPOIB_CHILD_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* IP fragmentation to one destination's MTU. */
 #ifndef IPOIB_FRAG_H
 #define IPOIB_FRAG_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The rtnetlink link type. */
 #ifndef IPOIB_NETLINK_H
 #define IPOIB_NETLINK_H
 

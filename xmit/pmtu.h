@@ -1,20 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Packets that fit the interface but not their destination. */
 #ifndef IPOIB_PMTU_H
 #define IPOIB_PMTU_H
 
-#include <linux/skbuff.h>
 #include <net/gso.h>
 
-#include "worker.h"
-#include "wire.h"
-
-struct ipoib_iface;
-
-/* Oversized packets whose senders have yet to be told. */
-struct ipoib_pmtu {
-	struct sk_buff_head queue;
-	struct ipoib_task task;
-};
+#include "iface.h"
 
 static inline bool ipoib_pmtu_fits(const struct sk_buff *skb, unsigned int mtu)
 {
@@ -23,7 +14,7 @@ static inline bool ipoib_pmtu_fits(const struct sk_buff *skb, unsigned int mtu)
 	return skb->len - IPOIB_HLEN <= mtu;
 }
 
-void ipoib_pmtu_init(struct ipoib_iface *iface);
+int ipoib_pmtu_create(struct ipoib_iface *iface);
 void ipoib_pmtu_destroy(struct ipoib_iface *iface);
 bool ipoib_pmtu_split_tcp(struct sk_buff *skb, unsigned int mtu);
 void ipoib_pmtu_too_big(struct ipoib_iface *iface, struct sk_buff *skb, unsigned int mtu);

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * An interface's settings: their defaults, and what has to follow when one changes. ethtool,
+ * netlink and sysfs check the operator's input and then call in here.
+ */
+#include "config.h"
+#include "cm.h"
+#include "link.h"
+#include "mcast.h"
+#include "params.h"
+#include "stats.h"
+#include "ud.h"
+
+unsigned int ipoib_config_max_channels(const struct ipoib_port *port)
+{
+	return min_t(u32, port->ibdev->num_comp_vectors, IPOIB_MAX_CHANNELS);
+}
+
+/* Gives an interface that is not yet registered the defaults of its port. */
+void ipoib_config_init(struct ipoib_iface *iface)
+{
+	const struct ipoib_port *port = iface->port;
+	int max_depth = rounddown_pow_of_two(port->ibdev->attrs.max_qp_wr);
+
+	iface->config = (struct ipoib_config) {
+		.mode		= port->receive_mtu ? ipoib_params.default_mode :
+						      IPOIB_MODE_DATAGRAM,
+		.offloads	= port->offloads,
+		.rx_budget	= 2 * ipoib_params.recv_queue_size,
+		.exts		= IPOIB_EXT_BUNDLE,
+		.nr_channels	= min(ipoib_config_max_channels(port), num_online_cpus()),
+		.max_channels	= ipoib_config_max_channels(port),
+		.send_depth	= min(ipoib_params.send_queue_size, max_depth),
+		.recv_depth	= min(ipoib_params.recv_queue_size, max_depth),
+	};
+}
+
+/* This is for an interface that is not yet registered. */
+void ipoib_config_preset_umcast(struct ipoib_iface *iface, bool on)
+{
+	iface->config.umcast = on;
+}
+
+void ipoib_config_set_umcast(struct ipoib_iface *iface, bool on)
+{
+	WRITE_ONCE(iface->config.umcast, on);
+	ipoib_mcast_schedule_sync(iface);
+}
+
+void ipoib_config_set_csum_mode(struct ipoib_iface *iface, enum ipoib_csum_mode mode)
+{
+	WRITE_ONCE(iface->config.csum_mode, mode);
+}
+
+void ipoib_config_set_ipv6_offload(struct ipoib_iface *iface, bool on)
+{
+	WRITE_ONCE(iface->config.offloads, iface->port->offloads | (on ? IPOIB_OFFLOAD_IPV6 : 0));
+}
+
+/* A handshake fixes a connection's extensions and its channel, so a change takes new ones. */
+static void ipoib_config_new_generation(struct ipoib_iface *iface)
+{
+	iface->config.generation++;
+	iface->config.generation_start = jiffies;
+	ipoib_cm_renew_all(iface);
+}
+
+void ipoib_config_set_exts(struct ipoib_iface *iface, unsigned int exts)
+{
+	ipoib_worker_lock(&iface->worker);
+	if (iface->config.exts != exts) {
+		WRITE_ONCE(iface->config.exts, exts);
+		ipoib_config_new_generation(iface);
+	}
+	ipoib_worker_unlock(&iface->worker);
+}
+
+int ipoib_config_set_channels(struct ipoib_iface *iface, unsigned int nr_channels)
+{
+	int err = iface->ud->ops->set_channels(iface->ud, nr_channels);
+
+	if (err)
+		return err;
+	ipoib_worker_lock(&iface->worker);
+	iface->config.nr_channels = nr_channels;
+	ipoib_config_new_generation(iface);
+	ipoib_worker_unlock(&iface->worker);
+	return 0;
+}
+
+/* A new size of either datagram ring restarts the link. */
+void ipoib_config_set_rings(struct ipoib_iface *iface, unsigned int send_depth,
+			    unsigned int recv_depth, unsigned int rx_budget)
+{
+	struct ipoib_config *config = &iface->config;
+
+	WRITE_ONCE(config->rx_budget, rx_budget);
+
+	ipoib_worker_lock(&iface->worker);
+	if (config->send_depth != send_depth || config->recv_depth != recv_depth) {
+		config->send_depth = send_depth;
+		config->recv_depth = recv_depth;
+		ipoib_link_restart(iface);
+	}
+	ipoib_worker_unlock(&iface->worker);
+}
+
+static int ipoib_config_moderate_all(struct ipoib_iface *iface, struct ipoib_moderation moderation)
+{
+	return iface->ud->ops->set_moderation(iface->ud, moderation) ?:
+	       ipoib_channels_moderate(iface, moderation);
+}
+
+/* If the HCA refuses the values for one CQ, all CQs get the old ones back. */
+int ipoib_config_set_moderation(struct ipoib_iface *iface, struct ipoib_moderation moderation)
+{
+	int err;
+
+	ipoib_worker_lock(&iface->worker);
+	err = ipoib_config_moderate_all(iface, moderation);
+	if (err)
+		ipoib_config_moderate_all(iface, iface->config.moderation);
+	else
+		iface->config.moderation = moderation;
+	ipoib_worker_unlock(&iface->worker);
+	return err;
+}

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The making and unmaking of an interface's parts. This is the one place that knows them
+ * all, chooses the datagram back end, and hands each part the callbacks that lead upwards.
+ */
+#include "parts.h"
+#include "ah.h"
+#include "link.h"
+#include "log.h"
+#include "mcast.h"
+#include "stats.h"
+#include "xmit.h"
+
+static int ipoib_parts_create_ud(struct ipoib_iface *iface)
+{
+	return ipoib_verbs_ops.create(iface, ipoib_peer_heard);
+}
+
+static void ipoib_parts_destroy_ud(struct ipoib_iface *iface)
+{
+	iface->ud->ops->destroy(iface->ud);
+}
+
+static int ipoib_parts_create_dests(struct ipoib_iface *iface)
+{
+	return ipoib_dests_create(iface, ipoib_tx_resume);
+}
+
+static int ipoib_parts_create_cm(struct ipoib_iface *iface)
+{
+	return ipoib_cm_create(iface, ipoib_peer_for_request);
+}
+
+/*
+ * The parts are created in this order and destroyed in the reverse. The address handles
+ * outlast the UD QP, which may still use them, and the UD QP outlasts its attachments. A
+ * create function that fails has nothing to destroy, but may leave memory to be freed.
+ */
+static const struct {
+	int (*create)(struct ipoib_iface *iface);
+	void (*destroy)(struct ipoib_iface *iface);
+} ipoib_parts[] = {
+	{ ipoib_stats_create },
+	{ ipoib_history_create },
+	{ ipoib_ahs_create,		ipoib_ahs_destroy },
+	{ ipoib_parts_create_ud,	ipoib_parts_destroy_ud },
+	{ ipoib_channels_create,	ipoib_channels_destroy },
+	{ ipoib_parts_create_dests,	ipoib_dests_destroy },
+	{ ipoib_path_queries_create,	ipoib_path_queries_destroy },
+	{ ipoib_parts_create_cm,	ipoib_cm_destroy },
+	{ ipoib_mcast_create,		ipoib_mcast_destroy },
+	{ ipoib_tx_create,		ipoib_tx_destroy },
+	{ ipoib_link_create,		ipoib_link_destroy },
+};
+
+/* Destroys the first @count parts, and then the worker. */
+static void ipoib_parts_unwind(struct ipoib_iface *iface, unsigned int count)
+{
+	ipoib_worker_lock(&iface->worker);
+	while (count--)
+		if (ipoib_parts[count].destroy)
+			ipoib_parts[count].destroy(iface);
+	ipoib_worker_unlock(&iface->worker);
+	ipoib_worker_destroy(&iface->worker);
+}
+
+/* After a failure, nothing is left to destroy or to free. */
+int ipoib_parts_create(struct ipoib_iface *iface)
+{
+	unsigned int i;
+	int err;
+
+	ipoib_worker_init(&iface->worker);
+	ipoib_worker_lock(&iface->worker);
+	for (i = 0; i < ARRAY_SIZE(ipoib_parts); i++) {
+		err = ipoib_parts[i].create(iface);
+		if (err)
+			break;
+	}
+	ipoib_worker_unlock(&iface->worker);
+
+	if (err) {
+		ipoib_parts_unwind(iface, i);
+		ipoib_parts_free(iface);
+	}
+	return err;
+}
+
+/* The interface is down. */
+void ipoib_parts_destroy(struct ipoib_iface *iface)
+{
+	ipoib_parts_unwind(iface, ARRAY_SIZE(ipoib_parts));
+}
+
+/* The stack reads the counters and selects queues until the very end of unregistration. */
+void ipoib_parts_free(struct ipoib_iface *iface)
+{
+	/* Unregistration has waited for those who look NAPI up. A failed registration has not. */
+	if (iface->netdev->reg_state != NETREG_UNREGISTERED)
+		synchronize_net();
+
+	kfree(iface->pmtu);
+	free_percpu(iface->burst);
+	kfree(iface->mcast);
+	kfree(iface->cm);
+	kfree(iface->path_queries);
+	kfree(iface->dests);
+	kvfree(iface->channels);
+	if (iface->ud)
+		iface->ud->ops->free(iface->ud);
+	kfree(iface->ahs);
+	kvfree(iface->history);
+	free_percpu(iface->stats);
+}

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What only netdev/ knows of an interface. */
+#ifndef IPOIB_PRIV_H
+#define IPOIB_PRIV_H
+
+#include "announce.h"
+#include "carrier.h"
+#include "iface.h"
+#include "link.h"
+#include "port.h"
+
+/**
+ * struct ipoib_priv - an interface with its state towards the stack and the operator
+ * @iface: what the other layers see
+ * @parent: the port's own interface if this is a child, else NULL
+ * @from_sysfs: this child was made through sysfs, and can be deleted that way; under rtnl
+ * @delete_pending: the port's rtnl work is about to delete this child; under rtnl
+ * @wanted_mtu: the operator's MTU, or 0 to follow the broadcast group; under rtnl, in mode.c
+ * @link: the state machine of link.c
+ * @carrier: why there is no carrier, in carrier.c
+ * @announce: the gratuitous ARP and neighbour advertisements to send, in announce.c
+ * @debugfs: the interface's directory; under rtnl, in debugfs.c
+ * @node: the entry in the port's list of interfaces
+ */
+struct ipoib_priv {
+	struct ipoib_iface iface;
+	struct ipoib_iface *parent;
+	bool from_sysfs;
+	bool delete_pending;
+	unsigned int wanted_mtu;
+	struct ipoib_link link;
+	struct ipoib_carrier carrier;
+	struct ipoib_announce announce;
+	struct dentry *debugfs;
+	struct list_head node;
+};
+
+static inline struct ipoib_priv *ipoib_priv(const struct ipoib_iface *iface)
+{
+	return container_of(iface, struct ipoib_priv, iface);
+}
+
+static inline struct ipoib_iface *ipoib_parent(const struct ipoib_iface *iface)
+{
+	return ipoib_priv(iface)->parent;
+}
+
+/* A parent is first in its port's list, and its children are the rest. A child has none. */
+static inline struct ipoib_iface *ipoib_next_child(struct ipoib_iface *parent,
+						   struct ipoib_iface *prev)
+{
+	struct ipoib_priv *priv = ipoib_priv(prev);
+
+	if (ipoib_parent(parent) || list_is_last(&priv->node, &ipoib_port_priv(prev->port)->ifaces))
+		return NULL;
+	return &list_next_entry(priv, node)->iface;
+}
+
+/* The caller holds rtnl. */
+#define ipoib_for_each_child(child, parent) \
+	for (child = (parent); (child = ipoib_next_child(parent, child));)
+
+#endif

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Receive buffers.
+ *
+ * A buffer is a list of fragments from page pools: one page, and then fragments that each
+ * double the buffer's size, or single pages if memory is fragmented. A packet takes only
+ * the fragments that it reached, and only once their replacements are allocated, so a lack
+ * of memory never empties a ring.
+ */
+#include <net/page_pool/helpers.h>
+#include <rdma/ib_pack.h>
+
+#include "rxbuf.h"
+#include "stats.h"
+
+static u64 ipoib_rx_page_dma(struct page *page, bool virtual)
+{
+	return virtual ? (uintptr_t)page_address(page) : page_pool_get_dma_addr(page);
+}
+
+static int ipoib_rx_add_grh(struct ipoib_rx_buf *buf, gfp_t gfp)
+{
+	struct ib_device *ibdev = ipoib_rxring_ibdev(buf->rxring);
+	struct ib_grh *grh = kzalloc(IB_GRH_BYTES, gfp);
+
+	if (!grh)
+		return -ENOMEM;
+	buf->sge[0].length = IB_GRH_BYTES;
+	buf->sge[0].addr = ib_dma_map_single(ibdev, grh, IB_GRH_BYTES, DMA_FROM_DEVICE);
+	if (ib_dma_mapping_error(ibdev, buf->sge[0].addr)) {
+		kfree(grh);
+		return -ENOMEM;
+	}
+	buf->grh = grh;
+	return 0;
+}
+
+/* Copes with a buffer that was only partly built. */
+void ipoib_rx_buf_free(struct ipoib_rx_buf *buf)
+{
+	struct ipoib_rxring *rxring = buf->rxring;
+	unsigned int i;
+
+	for (i = 0; i < rxring->attr.pages && buf->page[i]; i++)
+		page_pool_put_full_page(rxring->pool[compound_order(buf->page[i])], buf->page[i],
+					false);
+	if (buf->grh)
+		ib_dma_unmap_single(ipoib_rxring_ibdev(rxring), buf->sge[0].addr, IB_GRH_BYTES,
+				    DMA_FROM_DEVICE);
+	kfree(buf->grh);
+	kfree(buf);
+}
+
+/* Always allocates atomically. A page pool that may sleep can do so with BHs off as it maps. */
+static int ipoib_rx_add_frags(struct ipoib_rx_buf *buf)
+{
+	struct ipoib_rxring *rxring = buf->rxring;
+	bool virtual = ib_uses_virt_dma(ipoib_rxring_ibdev(rxring));
+	struct ib_sge *sge = ipoib_rx_page_sge(buf);
+	unsigned int pages, order, i;
+	struct page *page;
+
+	for (i = 0, pages = 0; pages < rxring->attr.pages; i++, pages += compound_nr(page)) {
+		order = ilog2(clamp(pages, 1U, rxring->attr.pages - pages));
+		page = order ? page_pool_dev_alloc_pages(rxring->pool[order]) : NULL;
+		page = page ?: page_pool_dev_alloc_pages(rxring->pool[0]);
+		if (!page)
+			return -ENOMEM;
+		buf->page[i] = page;
+		sge[i].addr = ipoib_rx_page_dma(page, virtual);
+		sge[i].length = page_size(page);
+	}
+	buf->wr.num_sge = rxring->attr.datagram + i;
+	return 0;
+}
+
+struct ipoib_rx_buf *ipoib_rx_buf_alloc(struct ipoib_rxring *rxring, gfp_t gfp)
+{
+	unsigned int entries = rxring->attr.pages + rxring->attr.datagram, i;
+	struct ipoib_rx_buf *buf;
+
+	buf = kzalloc(struct_size(buf, sge, entries) + rxring->attr.pages * sizeof(*buf->page),
+		      gfp);
+	if (!buf)
+		return NULL;
+	buf->rxring = rxring;
+	buf->page = (struct page **)&buf->sge[entries];
+	buf->cqe.done = rxring->attr.done;
+	buf->wr.wr_cqe = &buf->cqe;
+	buf->wr.sg_list = buf->sge;
+	for (i = 0; i < entries; i++)
+		buf->sge[i].lkey = rxring->iface->port->pd->local_dma_lkey;
+
+	if ((rxring->attr.datagram && ipoib_rx_add_grh(buf, gfp)) || ipoib_rx_add_frags(buf)) {
+		ipoib_rx_buf_free(buf);
+		return NULL;
+	}
+	return buf;
+}
+
+/* Gives @skb a copy, in single pages, of a large fragment that cannot be replaced. */
+static noinline bool ipoib_rx_copy_frag(struct ipoib_rx_buf *buf, struct sk_buff *skb,
+					unsigned int frag, unsigned int size)
+{
+	struct ib_device *ibdev = ipoib_rxring_ibdev(buf->rxring);
+	u64 dma = ipoib_rx_page_sge(buf)[frag].addr;
+	unsigned int done, part;
+	struct page *page;
+
+	ib_dma_sync_single_for_cpu(ibdev, dma, size, DMA_FROM_DEVICE);
+	for (done = 0; done < size; done += part) {
+		page = alloc_page(GFP_ATOMIC | __GFP_NOWARN);
+		if (!page)
+			break;
+		part = min_t(unsigned int, size - done, PAGE_SIZE);
+		memcpy(page_address(page), page_address(buf->page[frag]) + done, part);
+		skb_fill_page_desc(skb, skb_shinfo(skb)->nr_frags, page, 0, part);
+		skb->truesize += PAGE_SIZE;
+	}
+	ib_dma_sync_single_for_device(ibdev, dma, size, DMA_FROM_DEVICE);
+	ipoib_count(buf->rxring->iface, rx_copied);
+	return done == size;
+}
+
+/*
+ * Moves the fragments that hold @len bytes into an empty @skb, less the first @skip
+ * bytes. The caller has synced the first page, and frees @skb after a failure.
+ */
+bool ipoib_rx_take_pages(struct ipoib_rx_buf *buf, struct sk_buff *skb, unsigned int skip,
+			 unsigned int len)
+{
+	struct ib_device *ibdev = ipoib_rxring_ibdev(buf->rxring);
+	struct ib_sge *sge = ipoib_rx_page_sge(buf);
+	unsigned int size, order, i;
+	struct page *fresh;
+
+	skb->len = len - skip;
+	skb->data_len = len - skip;
+	for (i = 0; len; i++, len -= size, skip = 0) {
+		size = min(len, sge[i].length);
+		order = __ffs(sge[i].length) - PAGE_SHIFT;
+		fresh = page_pool_dev_alloc_pages(buf->rxring->pool[order]);
+		if (unlikely(!fresh)) {
+			if (!order || !ipoib_rx_copy_frag(buf, skb, i, size))
+				return false;
+			continue;
+		}
+		if (i)
+			ib_dma_sync_single_for_cpu(ibdev, sge[i].addr, size, DMA_FROM_DEVICE);
+		skb_fill_page_desc(skb, skb_shinfo(skb)->nr_frags, buf->page[i], skip, size - skip);
+		skb->truesize += sge[i].length;
+		buf->page[i] = fresh;
+		sge[i].addr = ipoib_rx_page_dma(fresh, ib_uses_virt_dma(ibdev));
+	}
+	return true;
+}

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A channel: the CQ and the SRQ that a set of connections shares. */
+#ifndef IPOIB_CHANNEL_H
+#define IPOIB_CHANNEL_H
+
+#include "rc.h"
+
+/* CQE quota changes hands in batches, so that few packets touch the channel's lock. */
+#define IPOIB_CQE_BATCH 8U
+
+/**
+ * struct ipoib_channel - what the connections on one completion queue share
+ * @iface: the interface that the channel belongs to
+ * @srq_broken: the SRQ may have lost buffers, so no connection is added until it is replaced
+ * @users: how many QPs use the CQ, dying ones included; raised under the worker mutex
+ * @senders: how many live connections we send on; under the worker mutex
+ * @receivers: how many live connections we receive on; under the worker mutex
+ * @receive_only: how many of @receivers we do not send on; under the worker mutex
+ * @rq_room: without an SRQ, how many more receive queues the CQ has room for
+ * @idle: destroys the CQ and the SRQ a while after the last user has gone
+ * @srq: the SRQ, if the HCA has one and the CQ exists
+ * @rxring: the buffers of @srq; under the worker mutex until it is filled
+ * @lock: guards the quota
+ * @cqe_quota: how many CQ entries no connection has reserved for its sends
+ * @waiters: the connections that have packets and no quota
+ * @cq: the completion queue, which exists only while connections need it
+ */
+struct ipoib_channel {
+	struct ipoib_iface *iface;
+	atomic_t srq_broken;
+	atomic_t users;
+	unsigned int senders;
+	unsigned int receivers;
+	unsigned int receive_only;
+	atomic_t rq_room;
+	struct ipoib_task idle;
+	struct ib_srq *srq;
+	struct ipoib_rxring rxring;
+	spinlock_t lock;	/* guards @cqe_quota, @waiters and each waiter's node */
+	unsigned int cqe_quota;
+	struct list_head waiters;
+	struct ipoib_cq cq;
+};
+
+/* Returns the size in pages of a connected-mode receive buffer. */
+static inline unsigned int ipoib_channel_rx_pages(const struct ipoib_channel *channel)
+{
+	return DIV_ROUND_UP(channel->iface->port->receive_mtu, PAGE_SIZE);
+}
+
+int ipoib_channel_get(struct ipoib_channel *channel,
+		      void (*received)(struct ib_cq *ibcq, struct ib_wc *wc));
+void ipoib_channel_put(struct ipoib_channel *channel);
+void ipoib_channel_srq_broken(struct ipoib_channel *channel);
+void ipoib_channel_count(struct ipoib_channel *channel, bool sends, bool receives, int change);
+unsigned int ipoib_channel_rq_depth(const struct ipoib_channel *channel);
+
+bool ipoib_channel_reserve_cqes(struct ipoib_channel *channel, struct ipoib_cqe_waiter *waiter);
+unsigned int ipoib_channel_release_spare_cqes(struct ipoib_channel *channel, unsigned int spare);
+void ipoib_channel_release_cqes(struct ipoib_channel *channel, unsigned int cqes);
+void ipoib_channel_cancel_wait(struct ipoib_channel *channel, struct ipoib_cqe_waiter *waiter);
+
+#endif
