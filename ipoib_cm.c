@@ -47,7 +47,7 @@ static const enum ipoib_service ipoib_services[] = { IPOIB_SERVICE_RFC, IPOIB_SE
  */
 struct ipoib_cm {
 	struct ib_cm_id *listener[ARRAY_SIZE(ipoib_services)];
-	ipoib_find_peer_fn *find_peer;
+	ipoib_find_peer_fn find_peer;
 	spinlock_t lock;	/* guards @conns and @unread */
 	struct list_head conns;
 	unsigned int unread;
@@ -493,7 +493,7 @@ void ipoib_cm_peer_stop(struct ipoib_cm_peer *peer)
 	ipoib_waiter_cancel(&peer->waiter);
 }
 
-int ipoib_cm_create(struct ipoib_iface *iface, ipoib_find_peer_fn *find_peer)
+int ipoib_cm_create(struct ipoib_iface *iface, ipoib_find_peer_fn find_peer)
 {
 	struct ipoib_cm *cm = kzalloc(sizeof(*cm), GFP_KERNEL);
 

@@ -91,9 +91,6 @@ struct ipoib_mcast {
 	struct ipoib_attachments attachments;
 };
 
-#define ipoib_group_log(group, ...) \
-	ipoib_log_dest((group)->dest.iface, &(group)->dest.addr, __VA_ARGS__)
-
 static struct ipoib_group *ipoib_group_of(struct ipoib_dest *dest)
 {
 	return container_of(dest, struct ipoib_group, dest);
@@ -138,7 +135,7 @@ static void ipoib_group_drop_join(struct ipoib_group *group)
 
 static void ipoib_group_remove(struct ipoib_group *group)
 {
-	ipoib_group_log(group, "left");
+	ipoib_log_dest(group->dest.iface, &group->dest.addr, "left");
 	ipoib_waiter_cancel(&group->waiter);
 	ipoib_group_detach(group);
 	ipoib_group_drop_join(group);
@@ -168,8 +165,8 @@ static int ipoib_group_joined(struct ipoib_group *group, struct ib_sa_mcmember_r
 		return err;
 
 	group->mlid = be16_to_cpu(rec->mlid);
-	ipoib_group_log(group, "joined with state %d, MLID 0x%04x", group->join_state,
-			group->mlid);
+	ipoib_log_dest(iface, &group->dest.addr, "joined with state %d, MLID 0x%04x",
+		       group->join_state, group->mlid);
 	ipoib_backoff_reset(&group->backoff);
 	group->refusals = 0;
 	group->renewed = jiffies;
@@ -210,7 +207,7 @@ static void ipoib_group_refused(struct ipoib_group *group)
 	ipoib_group_drop_join(group);
 	ipoib_backoff_fail(&group->backoff, tolerated ? 0 : IPOIB_REJOIN_MIN, IPOIB_REJOIN_MAX);
 	if (!group->refusals++)
-		ipoib_group_log(group, "nobody listens");
+		ipoib_log_dest(dest->iface, &dest->addr, "nobody listens");
 	if (tolerated)
 		return;
 	ipoib_dest_clear_ah(dest);
@@ -221,7 +218,7 @@ static void ipoib_group_failed(struct ipoib_group *group, int err)
 {
 	struct ipoib_iface *iface = group->dest.iface;
 
-	ipoib_group_log(group, "not joined: %pe", ERR_PTR(err));
+	ipoib_log_dest(iface, &group->dest.addr, "not joined: %pe", ERR_PTR(err));
 	ipoib_group_drop_join(group);
 	/* The core has forgotten the membership, so the task joins again at once. */
 	if (err == -ENETRESET)

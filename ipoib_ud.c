@@ -56,7 +56,7 @@ struct ipoib_verbs {
 	unsigned int mtu;
 	struct ipoib_task *room_task;
 	struct ipoib_rxring rxring;
-	ipoib_heard_fn *heard;
+	ipoib_heard_fn heard;
 	unsigned int max_inline;
 	bool running;
 	struct ipoib_task repair;
@@ -453,7 +453,7 @@ static int ipoib_verbs_create_qp(struct ipoib_verbs *verbs)
 	return 0;
 }
 
-static int ipoib_verbs_create(struct ipoib_iface *iface, ipoib_heard_fn *heard)
+static int ipoib_verbs_create(struct ipoib_iface *iface, ipoib_heard_fn heard)
 {
 	struct ipoib_verbs *verbs = kzalloc(sizeof(*verbs), GFP_KERNEL);
 	struct ipoib_ud *ud;

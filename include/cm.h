@@ -45,8 +45,8 @@ struct ipoib_cm_peer {
 };
 
 /* Finds or makes the peer that a REQ came from. Returns NULL if there is no room. */
-typedef struct ipoib_cm_peer *ipoib_find_peer_fn(struct ipoib_iface *iface,
-						 const struct ipoib_addr *key);
+typedef struct ipoib_cm_peer *(*ipoib_find_peer_fn)(struct ipoib_iface *iface,
+						    const struct ipoib_addr *key);
 
 /* The data path found no connection. Returns true if one is still worth waiting for. */
 static inline bool ipoib_cm_request_conn(struct ipoib_cm_peer *peer)
@@ -60,7 +60,7 @@ static inline bool ipoib_cm_request_conn(struct ipoib_cm_peer *peer)
 	return worth_waiting;
 }
 
-int ipoib_cm_create(struct ipoib_iface *iface, ipoib_find_peer_fn *find_peer);
+int ipoib_cm_create(struct ipoib_iface *iface, ipoib_find_peer_fn find_peer);
 void ipoib_cm_destroy(struct ipoib_iface *iface);
 int ipoib_cm_listen(struct ipoib_iface *iface);
 void ipoib_cm_unlisten(struct ipoib_iface *iface);

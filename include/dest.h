@@ -84,7 +84,8 @@ struct ipoib_dest_cache {
 };
 
 /* Sends or drops a pending packet. Returns what has to go on waiting, as a list, or NULL. */
-typedef struct sk_buff *ipoib_send_fn(struct ipoib_dest *dest, struct sk_buff *skb, void *context);
+typedef struct sk_buff *(*ipoib_send_fn)(struct ipoib_dest *dest, struct sk_buff *skb,
+					 void *context);
 
 #define ipoib_for_each_dest(dest, iface, kind) \
 	for (dest = NULL; (dest = ipoib_dest_next(iface, kind, dest));)
@@ -113,7 +114,7 @@ void ipoib_dest_clear_ah(struct ipoib_dest *dest);
 
 void ipoib_dest_enqueue(struct ipoib_dest *dest, struct sk_buff *skb, bool urgent);
 void ipoib_dest_requeue(struct ipoib_dest *dest, struct sk_buff_head *packets);
-void ipoib_dest_drain(struct ipoib_dest *dest, ipoib_send_fn *send, void *context);
+void ipoib_dest_drain(struct ipoib_dest *dest, ipoib_send_fn send, void *context);
 void ipoib_dest_wake(struct ipoib_dest *dest);
 void ipoib_dest_purge(struct ipoib_dest *dest);
 

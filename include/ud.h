@@ -42,7 +42,7 @@ struct ipoib_ud {
 };
 
 /* A back end that sees received multicast calls this from NAPI with the sender's LID. */
-typedef void ipoib_heard_fn(struct ipoib_iface *iface, const struct ipoib_addr *sender, u32 lid);
+typedef void (*ipoib_heard_fn)(struct ipoib_iface *iface, const struct ipoib_addr *sender, u32 lid);
 
 /**
  * struct ipoib_ud_ops - the operations of a datagram back end
@@ -71,7 +71,7 @@ typedef void ipoib_heard_fn(struct ipoib_iface *iface, const struct ipoib_addr *
  * ndo_start_xmit on any TX queue or from the worker with no TX queue locked.
  */
 struct ipoib_ud_ops {
-	int (*create)(struct ipoib_iface *iface, ipoib_heard_fn *heard);
+	int (*create)(struct ipoib_iface *iface, ipoib_heard_fn heard);
 	void (*destroy)(struct ipoib_ud *ud);
 	void (*free)(struct ipoib_ud *ud);
 	int (*start)(struct ipoib_ud *ud);

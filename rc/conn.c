@@ -48,9 +48,6 @@ static struct ipoib_conn_info ipoib_conn_info(const struct ipoib_conn *conn)
 	};
 }
 
-#define ipoib_conn_log_message(conn, ...) \
-	ipoib_log_cm_message((conn)->iface, ipoib_conn_info(conn), __VA_ARGS__)
-
 static void ipoib_conn_log_received(struct ipoib_conn *conn, const struct ib_cm_event *cm_event)
 {
 	static const char *const names[] = {
@@ -60,11 +57,13 @@ static void ipoib_conn_log_received(struct ipoib_conn *conn, const struct ib_cm_
 	};
 
 	if (cm_event->event == IB_CM_REJ_RECEIVED)
-		ipoib_conn_log_message(conn, "received REJ %d (%s)",
-				       cm_event->param.rej_rcvd.reason,
-				       ibcm_reject_msg(cm_event->param.rej_rcvd.reason));
+		ipoib_log_cm_message(conn->iface, ipoib_conn_info(conn),
+				     "received REJ %d (%s)",
+				     cm_event->param.rej_rcvd.reason,
+				     ibcm_reject_msg(cm_event->param.rej_rcvd.reason));
 	else if (cm_event->event < ARRAY_SIZE(names) && names[cm_event->event])
-		ipoib_conn_log_message(conn, "received %s", names[cm_event->event]);
+		ipoib_log_cm_message(conn->iface, ipoib_conn_info(conn),
+				     "received %s", names[cm_event->event]);
 }
 
 static void ipoib_conn_log_sent(struct ipoib_conn *conn, enum ipoib_action action, int err)
@@ -77,10 +76,12 @@ static void ipoib_conn_log_sent(struct ipoib_conn *conn, enum ipoib_action actio
 	if (!names[action])
 		return;
 	if (err)
-		ipoib_conn_log_message(conn, "cannot send %s: %pe", names[action], ERR_PTR(err));
+		ipoib_log_cm_message(conn->iface, ipoib_conn_info(conn),
+				     "cannot send %s: %pe", names[action], ERR_PTR(err));
 	else
-		ipoib_conn_log_message(conn, "sent %s on the %s service ID", names[action],
-				       ipoib_service_name(conn->service));
+		ipoib_log_cm_message(conn->iface, ipoib_conn_info(conn),
+				     "sent %s on the %s service ID", names[action],
+				     ipoib_service_name(conn->service));
 }
 
 static int ipoib_conn_callback(struct ib_cm_id *id, const struct ib_cm_event *cm_event)
@@ -525,8 +526,9 @@ struct ipoib_conn *ipoib_conn_create_passive(struct ipoib_iface *iface,
 		.qp_type	= param->qp_type,
 	};
 	conn->state = IPOIB_ST_REQ_RCVD;
-	ipoib_conn_log_message(conn, "received REQ on the %s service ID",
-			       ipoib_service_name(conn->service));
+	ipoib_log_cm_message(conn->iface, ipoib_conn_info(conn),
+			     "received REQ on the %s service ID",
+			     ipoib_service_name(conn->service));
 	conn->id = id;
 	id->context = conn;
 	id->cm_handler = ipoib_conn_callback;

@@ -118,7 +118,7 @@ static struct sk_buff *ipoib_pending_dequeue(struct ipoib_dest *dest)
 }
 
 /* Passes the pending packets to @send, in order, until one has to wait again. */
-void ipoib_dest_drain(struct ipoib_dest *dest, ipoib_send_fn *send, void *context)
+void ipoib_dest_drain(struct ipoib_dest *dest, ipoib_send_fn send, void *context)
 {
 	struct ipoib_dests *dests = dest->iface->dests;
 	struct sk_buff *skb, *next, *rest = NULL;

@@ -41,7 +41,8 @@ static void stop(void)
 {
 	for (struct block *block = blocks; block; block = block->next)
 		if (block->runs[0] || block->runs[1])
-			fprintf(record, "block %016" PRIx64 " %" PRIu64 " %" PRIu64 " %" PRIu64 "\n",
+			fprintf(record,
+				"block %016" PRIx64 " %" PRIu64 " %" PRIu64 " %" PRIu64 "\n",
 				block->address, block->runs[0],
 				block->runs[0] * block->instructions,
 				block->runs[1] * block->instructions);

@@ -16,7 +16,7 @@
 #include "fsm.h"
 
 #define MAX_WORLDS	200000
-#define HASH_SLOTS	(1 << 19)
+#define HASH_SLOTS	BIT(19)
 
 enum kind { REQ, REP, RTU, REJ_OF_REQ, REJ_OF_REP, NR_KINDS };
 

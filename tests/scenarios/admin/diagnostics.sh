@@ -182,3 +182,48 @@ events() {
 	cut -d' ' -f1 "$(debugfs_of a)/history" | sort -c -n
 }
 scenario diagnostics-events tracing -- events
+
+trace_only() {
+	echo "$2" >"$TRACING/events/$1/filter"
+	echo 1 >"$TRACING/events/$1/enable"
+}
+
+# Each filter lets through one of several events that the traffic causes.
+event_fields() {
+	local qpn
+
+	host a ours connected
+	host b ours connected
+	trace_only ipoib_trial/ipoib_link 'carrier == 0 && lid != 0 && pkey == 0xffff'
+	trace_only ipoib_trial/ipoib_group 'gid == "ff12:401b:ffff::ffff:ffff"'
+	trace_only ipoib_trial/ipoib_peer 'qpn == 0x777 && gid == "fe80::777"'
+	trace_only ipoib_trial/ipoib_conn 'state == "established" && local_qpn != 0'
+	trace_only ipoib_trial/ipoib_cm_message 'state == "rep-sent" && qpn != 0'
+	subnet_up
+	connect_hosts a b
+	eventually is traced 'ipoib_conn: * -> established on RTU' -ge 1
+	expect traced 'ipoib_conn: * -> re[qp]-sent' -eq 0
+	expect traced 'ipoib_cm_message: * received RTU' -ge 1
+	expect traced 'ipoib_cm_message: * sent REQ' -eq 0
+	expect traced 'ipoib_link: * started as' -ge 2
+	expect traced 'ipoib_link: * link: up' -eq 0
+	expect traced 'ipoib_group: * ff12:401b:ffff::ffff:ffff: joined' -ge 2
+	expect traced 'ipoib_group: * ff12:401b:ffff::1: ' -eq 0
+	expect traced 'ipoib_peer: ' -eq 0
+
+	# A drop also reaches the stack's own tracepoint, with a reason.
+	echo 1 >"$TRACING/events/skb/kfree_skb/enable"
+	for qpn in 00:07:77 00:00:01; do
+		on a ip neighbour replace 10.0.0.77 dev ib0 lladdr \
+			"00:$qpn:fe:80:00:00:00:00:00:00:00:00:00:00:00:00:07:77"
+		udp a 10.0.0.77 1
+	done
+	eventually is traced 'ipoib_peer: * fe80::777 0x000777: no path' -ge 1
+	eventually is traced 'kfree_skb: *ipoib* reason: NEIGH_FAILED' -eq 1
+	expect traced 'kfree_skb: *ipoib* reason: DEV_HDR' -eq 1
+
+	echo 0 >"$TRACING/events/enable"
+	echo 0 >"$TRACING/events/ipoib_trial/filter"
+	: >"$TRACING/trace"
+}
+scenario diagnostics-event-fields tracing -- event_fields
