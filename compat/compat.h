@@ -9,11 +9,9 @@
 #include <linux/netdevice.h>
 #include <net/page_pool/helpers.h>
 #include <net/rtnetlink.h>
-#include <net/tcp.h>
 
-#ifndef TCPOPT_AO
+/* From Linux 6.7 on, <net/tcp.h> repeats this definition, which C allows. */
 #define TCPOPT_AO 29
-#endif
 
 #ifndef HAVE_NETIF_TX_OWNED
 static inline bool netif_tx_owned(struct netdev_queue *txq, unsigned int cpu)

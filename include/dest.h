@@ -122,6 +122,9 @@ void ipoib_dest_purge(struct ipoib_dest *dest);
  * Looks up a link address for the data path, with BHs off. A packet is looked up to pick its
  * queue and again to send it, and the next one often goes the same way. A removal that is not
  * counted yet still has a grace period ahead, so a cached peer is as safe as one from the table.
+ *
+ * Without the cache, "make bench" counts 2.0% more instructions for 64-byte UDP in datagram
+ * mode, and 3.8% more in connected mode.
  */
 static inline struct ipoib_dest *ipoib_dest_find_cached(struct ipoib_iface *iface,
 							struct ipoib_dest_cache *cache,

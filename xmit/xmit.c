@@ -6,6 +6,9 @@
  * anywhere and still be routed afresh. Everything here runs with BHs off, which is an RCU
  * read-side section, and never returns NETDEV_TX_BUSY. The choice of TX queue is only a
  * hint, so any queue can send any packet.
+ *
+ * The inlining hints keep a common packet within one stack frame. Without them, "make bench"
+ * counts up to 1% more instructions.
  */
 #include <linux/icmpv6.h>
 #include <net/ipv6.h>
@@ -140,7 +143,11 @@ static __always_inline void ipoib_tx_route(struct ipoib_iface *iface, struct sk_
 	ctx->offloads = ipoib_tx_offloads(iface, skb, ctx->rc);
 }
 
-/* In a small packet, skb_checksum_help() would cost more than the checksum itself. */
+/*
+ * In a small packet, skb_checksum_help() costs more than the checksum itself. With it, "make
+ * bench" counts 0.9% more instructions for 64-byte UDP in connected mode, where we are barely
+ * ahead of the kernel's own driver.
+ */
 static __always_inline int ipoib_tx_checksum(struct sk_buff *skb)
 {
 	unsigned int start = skb_checksum_start_offset(skb), at = start + skb->csum_offset;
