@@ -108,14 +108,16 @@ static void ipoib_group_detach(struct ipoib_group *group)
 	group->attachment = NULL;
 }
 
-static int ipoib_group_attach(struct ipoib_group *group, const struct ib_sa_mcmember_rec *rec)
+static int ipoib_group_attach(struct ipoib_group *group, struct ib_sa_mcmember_rec rec)
 {
 	struct ipoib_attachment *attachment;
 
-	if (group->attachment && group->attachment->mlid == be16_to_cpu(rec->mlid))
+	if (group->attachment && group->attachment->mlid == be16_to_cpu(rec.mlid))
 		return 0;
 	ipoib_group_detach(group);
-	attachment = ipoib_attach(&group->dest.iface->mcast->attachments, rec);
+	/* We receive the group that we asked for, whatever MGID the SA has answered with. */
+	memcpy(&rec.mgid, group->dest.addr.gid, sizeof(rec.mgid));
+	attachment = ipoib_attach(&group->dest.iface->mcast->attachments, &rec);
 	if (IS_ERR(attachment))
 		return PTR_ERR(attachment);
 	group->attachment = attachment;
@@ -151,7 +153,7 @@ static int ipoib_group_joined(struct ipoib_group *group, struct ib_sa_mcmember_r
 	if (ib_mtu_enum_to_int(rec->mtu) < 0)
 		return -EPROTO;
 	if (group->join_state == IPOIB_JOIN_FULL) {
-		err = ipoib_group_attach(group, rec);
+		err = ipoib_group_attach(group, *rec);
 		if (err)
 			return err;
 	}

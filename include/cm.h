@@ -7,8 +7,8 @@
 #include "path.h"
 
 /**
- * struct ipoib_cm_peer - connected mode's state for one peer; only ipoib_cm.c writes it
- * @flows: our connections with the peer
+ * struct ipoib_cm_peer - connected mode's state for one peer
+ * @flows: our connections with the peer, which rc/flows.c keeps
  * @wanted: a packet found no connection; see ipoib_cm_request_conn()
  * @conn_wait_expired: packets that are too big for UD no longer wait for a connection
  * @dest: the peer

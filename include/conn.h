@@ -53,7 +53,8 @@ struct ipoib_request {
  * @superseded: a newer connection has taken over our packets
  * @offered: the IPOIB_EXT_* that we named in the handshake
  * @generation: the generation of our settings at the handshake
- * @state: changed by ipoib_conn_event() alone; may be read at any time
+ * @state: once the connection is published, changed by ipoib_conn_event() alone;
+ *	it may be read at any time
  * @since: jiffies when @state was entered; updated after the owner is told
  * @events: a bitmap of the events that the CM reported and the task has not handled
  * @remote_data: the private data of the REQ or REP; written before its event is set
@@ -64,11 +65,11 @@ struct ipoib_request {
  * @request: what the REQ was aimed at, if we are the passive side
  * @flows: the peer's set of connections, or NULL until the connection is admitted
  * @flows_node: the connection's entry in that set
- * @node: for the owner's list of all connections
+ * @node: the entry in the owner's list of all connections, which the owner links
  * @task: handles events and deadlines
  * @free_work: frees the connection once it has closed
  *
- * Only rc/ writes these fields, and unless noted it does so under the worker mutex.
+ * Only rc/ writes the other fields, and unless noted it does so under the worker mutex.
  */
 struct ipoib_conn {
 	struct ipoib_rc rc;

@@ -32,7 +32,7 @@ struct ipoib_dest_ops {
 };
 
 /**
- * struct ipoib_dest - what peers and groups have in common; only sa/dest.c writes it
+ * struct ipoib_dest - what peers and groups have in common; only sa/ writes it
  * @hash: the entry in the hash table
  * @addr: the key, which is the link address with its flags zeroed
  * @sa_epoch: the link's sa_epoch when the task last looked; under the worker mutex
@@ -75,7 +75,7 @@ struct ipoib_dest {
  * struct ipoib_dest_cache - one CPU's latest lookup of a peer
  * @addr: the link address that was looked up, with its flags
  * @dest: the peer that was found
- * @removals: the interface's dest_removals before the lookup; @dest is valid while it is current
+ * @removals: iface->dest_removals before the lookup. @dest is valid while they are equal.
  */
 struct ipoib_dest_cache {
 	struct ipoib_addr addr;

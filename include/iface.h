@@ -59,8 +59,8 @@ struct ipoib_moderation {
  * @recv_depth: the size of the datagram RX ring from the link's next start
  * @moderation: the interrupt moderation of every CQ
  *
- * All fields are written under rtnl, and those from @exts on under the worker mutex too.
- * The data path reads them with READ_ONCE().
+ * After registration, all fields are written under rtnl, and those from @exts on under the
+ * worker mutex too. The data path reads them with READ_ONCE().
  */
 struct ipoib_config {
 	int mode;

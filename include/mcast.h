@@ -35,6 +35,8 @@ void ipoib_groups_show(struct ipoib_iface *iface, struct seq_file *file);
 void ipoib_mcast_schedule_sync(struct ipoib_iface *iface);
 struct ipoib_dest *ipoib_group_create(struct ipoib_iface *iface, const struct ipoib_addr *key);
 bool ipoib_mcast_has_no_listeners(struct ipoib_dest *dest);
+
+/* This is for the data path. */
 struct ipoib_ah *ipoib_mcast_all_routers_ah(struct ipoib_iface *iface, const struct sk_buff *skb);
 
 #endif

@@ -76,7 +76,7 @@ struct ipoib_rc {
 	unsigned int mtu;
 	u8 exts;
 	unsigned long used;
-	spinlock_t lock;	/* guards the producer's side of @txring, and down to @halted */
+	spinlock_t lock;	/* guards @txring's producer side, and @window to @halted */
 	struct ipoib_txring txring;
 	unsigned int window;
 	unsigned int cqe_quota;

@@ -48,7 +48,7 @@ typedef void (*ipoib_heard_fn)(struct ipoib_iface *iface, const struct ipoib_add
  * struct ipoib_ud_ops - the operations of a datagram back end
  * @create: Make the UD QP and the TX queues, and set iface->ud. The QPN never changes.
  * @destroy: Destroy the QP. The back end is stopped and attached to no group.
- * @free: Free the memory, an RCU grace period after @destroy, without the worker mutex.
+ * @free: Free the memory, an RCU grace period after @destroy or after a @create that failed.
  * @start: Ready the QP in the partition of iface->link, with the rings that iface->config
  *	asks for. The link calls again after an error.
  * @stop: Reset the QP and drop what is in flight. Nobody is sending any more.
@@ -66,9 +66,11 @@ typedef void (*ipoib_heard_fn)(struct ipoib_iface *iface, const struct ipoib_add
  * @await_room: Schedule the task once a @send that was refused is worth repeating.
  * @owned_queue: Return the TX queue that this CPU has locked, if the back end may stop it.
  *
- * The operations down to @set_moderation may sleep and, unless noted, run under the worker
- * mutex. The rest are the data path's. @send and @doorbell run with BHs off, from
- * ndo_start_xmit on any TX queue or from the worker with no TX queue locked.
+ * The operations down to @set_moderation may sleep. Except for @create, @free and
+ * @set_channels, they run under the worker mutex.
+ *
+ * The rest are the data path's. @send and @doorbell run with BHs off, from ndo_start_xmit on
+ * any TX queue or from the worker with no TX queue locked.
  */
 struct ipoib_ud_ops {
 	int (*create)(struct ipoib_iface *iface, ipoib_heard_fn heard);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Changing an interface's settings, other than its mode and MTU. These run under rtnl. */
+/* An interface's settings, other than its mode and MTU. The setters run under rtnl. */
 #ifndef IPOIB_CONFIG_H
 #define IPOIB_CONFIG_H
 

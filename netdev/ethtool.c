@@ -8,7 +8,7 @@
 #include "ud.h"
 #include "version.h"
 
-/* The first two flags are the IPOIB_FEATURE_* bits. */
+/* The first two flags are the IPOIB_EXT_* bits. */
 static const char ipoib_flag_names[][ETH_GSTRING_LEN] = {
 	"rc-bundle", "rc-defer-csum", "ud-ipv6-offload",
 };

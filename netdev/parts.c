@@ -62,28 +62,31 @@ static void ipoib_parts_unwind(struct ipoib_iface *iface, unsigned int count)
 			ipoib_parts[count].destroy(iface);
 	ipoib_worker_unlock(&iface->worker);
 	ipoib_worker_destroy(&iface->worker);
+
+	/* Busy polling may still see our NAPI contexts. Only unregistration waits for that. */
+	if (iface->netdev->reg_state != NETREG_UNREGISTERING)
+		synchronize_net();
 }
 
-/* After a failure, nothing is left to destroy or to free. */
+/*
+ * After a failure, nothing is left to destroy or to free. No task has work yet, so this does
+ * without the worker mutex, in whose NOIO scope the per-CPU allocator may refuse to grow.
+ */
 int ipoib_parts_create(struct ipoib_iface *iface)
 {
 	unsigned int i;
 	int err;
 
 	ipoib_worker_init(&iface->worker);
-	ipoib_worker_lock(&iface->worker);
 	for (i = 0; i < ARRAY_SIZE(ipoib_parts); i++) {
 		err = ipoib_parts[i].create(iface);
-		if (err)
-			break;
+		if (err) {
+			ipoib_parts_unwind(iface, i);
+			ipoib_parts_free(iface);
+			return err;
+		}
 	}
-	ipoib_worker_unlock(&iface->worker);
-
-	if (err) {
-		ipoib_parts_unwind(iface, i);
-		ipoib_parts_free(iface);
-	}
-	return err;
+	return 0;
 }
 
 /* The interface is down. */
@@ -95,10 +98,6 @@ void ipoib_parts_destroy(struct ipoib_iface *iface)
 /* The stack reads the counters and selects queues until the very end of unregistration. */
 void ipoib_parts_free(struct ipoib_iface *iface)
 {
-	/* Unregistration has waited for those who look NAPI up. A failed registration has not. */
-	if (iface->netdev->reg_state != NETREG_UNREGISTERED)
-		synchronize_net();
-
 	kfree(iface->pmtu);
 	free_percpu(iface->burst);
 	kfree(iface->mcast);

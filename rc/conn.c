@@ -212,7 +212,7 @@ static int ipoib_conn_to_rts(struct ipoib_conn *conn)
 static int ipoib_conn_ready_qp(struct ipoib_conn *conn, const u32 *psn)
 {
 	if (conn->extended && conn->rc.mtu == IPOIB_BUNDLE_MAX_LEN)
-		conn->rc.exts		= conn->offered & conn->remote_data.offer.exts;
+		conn->rc.exts = conn->offered & conn->remote_data.offer.exts;
 	return ipoib_rc_post_receives(&conn->rc) ?: ipoib_conn_to_rtr(conn, psn) ?:
 	       ipoib_conn_to_rts(conn);
 }
@@ -335,7 +335,10 @@ static void ipoib_conn_free(struct ipoib_free_work *free_work)
 	kfree(conn);
 }
 
-/* This is the only place where the state changes. Returns false if @conn is now gone. */
+/*
+ * This is the only place where the state of a published connection changes.
+ * Returns false if @conn is now gone.
+ */
 bool ipoib_conn_event(struct ipoib_conn *conn, enum ipoib_event event)
 {
 	enum ipoib_state from = conn->state;

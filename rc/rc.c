@@ -268,7 +268,7 @@ bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb, const struct ipoib_
 	return true;
 }
 
-/* Flows are being spread anew. Adds the buckets that are in use to @active_flows. */
+/* Adds the buckets in use to @active_flows, and forgets that they competed for @rc. */
 void ipoib_rc_take_flows(struct ipoib_rc *rc, unsigned long *active_flows)
 {
 	spin_lock_bh(&rc->lock);

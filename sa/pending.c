@@ -19,7 +19,7 @@ static void ipoib_pending_await_room(struct ipoib_iface *iface)
 	iface->ud->ops->await_room(iface->ud, &iface->dests->resume_task);
 }
 
-/* Has the pending packets tried again, as soon as the datagram back end has room. */
+/* Schedules another attempt to send the pending packets, once the datagram back end has room. */
 void ipoib_dest_wake(struct ipoib_dest *dest)
 {
 	struct ipoib_dests *dests = dest->iface->dests;
@@ -69,7 +69,8 @@ static bool ipoib_pending_has_room(const struct ipoib_dest *dest, const struct s
 
 /*
  * Consumes @skb, which goes to the front if it is @urgent. The first packet to wait schedules
- * the destination's task. The way may have opened meanwhile, so ipoib_dest_drain() must follow.
+ * the destination's task. A path or a connection may have come up meanwhile, so
+ * ipoib_dest_drain() must follow.
  */
 void ipoib_dest_enqueue(struct ipoib_dest *dest, struct sk_buff *skb, bool urgent)
 {
@@ -105,7 +106,7 @@ static void ipoib_pending_put_back(struct ipoib_dest *dest, struct sk_buff_head 
 	WRITE_ONCE(dest->has_pending, !skb_queue_empty(&dest->pending));
 }
 
-/* New packets are enqueued until a call finds nothing, so none overtakes the last. */
+/* has_pending stays set until a call finds nothing, so no packet overtakes the one being sent. */
 static struct sk_buff *ipoib_pending_dequeue(struct ipoib_dest *dest)
 {
 	struct sk_buff *skb = __skb_dequeue(&dest->pending);

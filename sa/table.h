@@ -26,7 +26,7 @@ struct ipoib_dest_set {
  * @table: the destinations by link address; read under RCU
  * @lock: the table's lock
  * @sets: the destinations by kind
- * @pending_lock: the pending lock, which a packet that finds its way open never takes
+ * @pending_lock: the pending lock, which is not taken for a packet that can be sent at once
  * @pending_bytes: the sum of truesize over all pending packets
  * @ready: the destinations whose pending packets should be tried again
  * @resume_task: calls @resume for each of those, when the datagram back end has room

@@ -3,8 +3,8 @@
  * The way of an outgoing packet: its destination, its transport, its checksum.
  *
  * The link address stays at the front of the packet until it is posted, so a packet can wait
- * anywhere and still be routed afresh. Everything here runs with BHs off, which is an RCU
- * read-side section, and never returns NETDEV_TX_BUSY. The choice of TX queue is only a
+ * anywhere and still be routed afresh. Packets are sent with BHs off, which is an RCU
+ * read-side section, and NETDEV_TX_BUSY is never returned. The choice of TX queue is only a
  * hint, so any queue can send any packet.
  *
  * The inlining hints keep a common packet within one stack frame. Without them, "make bench"
