@@ -185,6 +185,12 @@ load_modules() {
 	done
 }
 
+# The scenario must ask for it with modules=bonding. Debian's build depends on tls.
+load_bonding() {
+	load_modules tls
+	[[ -d /sys/module/bonding ]] || insmod /built/bonding.ko max_bonds=0
+}
+
 unload_modules() {
 	local module loaded=()
 

@@ -316,8 +316,7 @@ scenario ipoibctl-peers guest=icount limit=600 -- peers
 
 # A bond has the addresses and neighbours of its members. Stock's drops have no causes.
 bonded() {
-	[[ -d /sys/module/tls ]] || insmod /modules/tls.ko
-	insmod /modules/bonding.ko max_bonds=0
+	load_bonding
 	host a ours datagram
 	host b stock connected
 	subnet_up
@@ -339,7 +338,7 @@ bonded() {
 	finds b 'ib0: tx_dropped is rising*\[rising-drops\]' '*does not count drops by cause*' -i 2
 	stop_keeping
 }
-scenario ipoibctl-bond debian limit=200 -- bonded
+scenario ipoibctl-bond debian modules=trial,bonding limit=200 -- bonded
 
 # with_neighbour_limit N COMMAND...
 with_neighbour_limit() {

@@ -19,10 +19,7 @@ enslave() {
 
 # make_bond DRIVER MODE MTU
 make_bond() {
-	if [[ ! -d /sys/module/bonding ]]; then
-		insmod /modules/tls.ko
-		insmod /modules/bonding.ko max_bonds=0
-	fi
+	load_bonding
 	[[ $1 == stock ]] || load_driver real
 	host b "$1" "$2"
 	DRIVER[a]=${DRIVER[b]}
@@ -79,6 +76,8 @@ bonding() {
 }
 
 for driver in stock ours; do
-	scenario "bonding-datagram-$driver" slow debian modules=real guest=icount -- bonding "$driver" datagram 2044
-	scenario "bonding-connected-$driver" slow debian modules=real guest=icount -- bonding "$driver" connected 65520
+	scenario "bonding-datagram-$driver" slow modules=real,bonding guest=icount -- \
+		bonding "$driver" datagram 2044
+	scenario "bonding-connected-$driver" slow modules=real,bonding guest=icount -- \
+		bonding "$driver" connected 65520
 done

@@ -29,8 +29,8 @@ scenario rdma-cm-on-stock debian modules=rdmacm -- as stock rdma_cm
 # The address is the bond's, so a request is for the bond and not for its member.
 # A second interface on the port makes the address decide.
 rdma_cm_bond() {
-	load_modules configfs iw_cm rdma_cm tls
-	insmod /modules/bonding.ko max_bonds=0
+	load_modules configfs iw_cm rdma_cm
+	load_bonding
 	pair datagram
 	on b ip -batch - <<-END
 		link set ib0 down
@@ -55,5 +55,5 @@ rdma_cm_bond() {
 		on b ip link add link bond0 name bad type ipoib
 	rmmod bonding
 }
-scenario rdma-cm-bond debian modules=real,rdmacm -- as ours rdma_cm_bond
-scenario rdma-cm-bond-on-stock debian modules=rdmacm -- as stock rdma_cm_bond
+scenario rdma-cm-bond debian modules=real,rdmacm,bonding -- as ours rdma_cm_bond
+scenario rdma-cm-bond-on-stock debian modules=rdmacm,bonding -- as stock rdma_cm_bond
