@@ -92,6 +92,7 @@ search_for_leaks() {
 	pause 5
 	echo scan >"$file"
 	head -n 200 "$file" | while IFS= read -r line; do echo "$line" >/dev/kmsg; done
+	report 'searched for leaks'
 }
 
 # For tests/coverage/run. The kernel keeps the counts of unloaded modules.
