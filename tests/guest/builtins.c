@@ -91,7 +91,10 @@ struct address {
 /* A socket on INTERFACE, of the family of @host, whose address goes in @to. */
 static int socket_for(const char *host, int type, int protocol, struct address *to)
 {
-	struct addrinfo hints = { .ai_flags = AI_NUMERICHOST | AI_NUMERICSERV, .ai_socktype = type };
+	struct addrinfo hints = {
+		.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV,
+		.ai_socktype = type,
+	};
 	struct addrinfo *info;
 	int fd;
 
@@ -204,7 +207,9 @@ static int do_open_capture(char **argv)
 
 static int do_read_capture(char **argv)
 {
-	static const char *const kinds[] = { "host", "broadcast", "multicast", "other", "outgoing" };
+	static const char *const kinds[] = {
+		"host", "broadcast", "multicast", "other", "outgoing",
+	};
 	struct sockaddr_ll from;
 	socklen_t size = sizeof(from);
 	int i, len;
@@ -240,7 +245,8 @@ static int do_send_frame(char **argv)
 	link->sll_protocol = htons(strtol(argv[1], NULL, 16));
 	link->sll_ifindex = if_nametoindex(INTERFACE);
 	/* struct sockaddr_ll has room for only 8 bytes. */
-	link->sll_halen = from_hex(argv[2], (unsigned char *)&storage + start, sizeof(storage) - start);
+	link->sll_halen = from_hex(argv[2], (unsigned char *)&storage + start,
+				   sizeof(storage) - start);
 	if (fd < 0)
 		return -1;
 	if (link->sll_halen)

@@ -174,7 +174,8 @@ void simfab_frame_inspect(const struct simfab_packet *pkt, u64 *count)
 		count[SIMFAB_WIRE_BAD_RESERVED]++;
 	if (is_ip && !simfab_frame_sums_ok(&frame))
 		count[SIMFAB_WIRE_BAD_CSUM]++;
-	if (is_bundle(pkt->data, pkt->len) && !(((u8 *)pkt->data)[BUNDLE_FLAGS] & BUNDLE_DEFERRED) &&
+	if (is_bundle(pkt->data, pkt->len) &&
+	    !(((u8 *)pkt->data)[BUNDLE_FLAGS] & BUNDLE_DEFERRED) &&
 	    csum_fold(csum_partial(pkt->data, pkt->len, 0)))
 		count[SIMFAB_WIRE_BAD_CSUM]++;
 }

@@ -50,10 +50,10 @@ struct peer {
 	struct ib_qp *ud;
 	struct peer_sink sink;
 	atomic_t buffers;
-	struct mutex lock;
+	struct mutex lock; /* protects endpoints and newest */
 	struct list_head endpoints;
 	struct peer_endpoint *newest;
-	struct mutex log_lock;
+	struct mutex log_lock; /* protects log and log_len */
 	char log[SZ_32K];
 	size_t log_len;
 	struct dentry *dir;
