@@ -83,6 +83,7 @@ refused() {
 	local message=$1 output
 
 	shift
+	[[ $message ]] || fail "refused needs the message that it is to expect: $*"
 	if output=$(trap - ERR; "$@" 2>&1); then
 		fail "should have been refused: $*"
 	fi

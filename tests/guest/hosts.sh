@@ -181,12 +181,11 @@ netlink_child() {
 sysfs() { echo "$(<"/hosts/$1/class/net/ib0/$2")"; }
 set_sysfs() { echo "$3" >"/hosts/$1/class/net/ib0/$2"; }
 set_flag() { on "$1" ethtool --set-priv-flags ib0 "${@:2}"; }
-has_interface() { [[ -e /hosts/$1/class/net/ib0 ]]; }
 
 # net HOST INTERFACE/FILE
 net() { echo "$(<"/hosts/$1/class/net/$2")"; }
 exists() { [[ -e /hosts/$1/class/net/$2 ]]; }
-is_gone() { ! exists "$@"; }
+is_gone() { exists "$1" lo && ! exists "$@"; }
 
 # create_child HOST HEX: stock puts the child in the first namespace, not its parent's.
 create_child() {

@@ -51,7 +51,8 @@ unchanged() {
 
 nothing_is_left() {
 	boots_stock "$NEW"
-	! paths %p | grep -E 'ipoib-ng|ipoibctl|(updates|extra)/.*ib_ipoib' || fail "files remain"
+	paths %p >/tmp/paths
+	expect sed -nE '\#ipoib-ng|ipoibctl|(updates|extra)/.*ib_ipoib#p' /tmp/paths = ''
 }
 
 # has_tool PREFIX
@@ -219,7 +220,7 @@ enhanced_notice() {
 	says 'Enhanced IPoIB is in use on: ibp1s0. ' dpkg -i /pkg/this.deb
 	rm -r /sys/class/net/ibp1s0
 	says 'Nothing was reloaded' dpkg -i /pkg/this.deb
-	! grep Enhanced /tmp/said || fail "a notice without an enhanced interface"
+	expect count_lines /tmp/said '*Enhanced*' -eq 0
 }
 
 rpm_life_cycle() {

@@ -100,10 +100,14 @@ netlink_basics() {
 	child_up a networkd 10.0.2.1
 	expect net a networkd/address =~ "$(sysfs a address | cut -c 13-)\$"
 
-	refused '' on a ip link add bad type ipoib
-	refused '' on a ip link add link lo name bad type ipoib
-	refused '' on a ip link add link twin name bad type ipoib
-	refused '' on a ip link add link ib0 name bad type ipoib pkey 0
+	refused "$(differs 'A child needs a parent link' 'Invalid argument')" \
+		on a ip link add bad type ipoib
+	refused "$(differs 'The parent is not an interface of this driver' 'No such device')" \
+		on a ip link add link lo name bad type ipoib
+	refused "$(differs 'The parent is itself a child' 'Invalid argument')" \
+		on a ip link add link twin name bad type ipoib
+	refused "$(differs 'P_Keys 0 and 0x8000 name no partition' 'Invalid argument')" \
+		on a ip link add link ib0 name bad type ipoib pkey 0
 	is_gone a bad
 
 	on a ip link set twin netns "${NAMESPACE[b]}" name net1 mtu 9000

@@ -40,7 +40,11 @@ mode() {
 	done
 	refused 'Permission denied' set_sysfs a pkey 0x8001
 	expect sysfs a mode = connected
-	write_raw a mode datagram 2>/dev/null || true
+	if [[ $SUBJECT == ours ]]; then
+		write_raw a mode datagram
+	else
+		refused 'Invalid argument' write_raw a mode datagram
+	fi
 	expect sysfs a mode = "$(differs datagram connected)"
 
 	set_link type ipoib mode datagram
@@ -55,15 +59,15 @@ mtu() {
 	pair default
 	expect sysfs a mtu -eq 2044
 	set_link mtu 72
-	refused '' set_link mtu 4093
-	refused '' set_link mtu 71
+	refused 'Invalid argument' set_link mtu 4093
+	refused "$(differs 'mtu less than device minimum' 'Invalid argument')" set_link mtu 71
 	expect sysfs a mtu -eq 72
 	# What the port can do but the group cannot is capped.
 	set_link mtu 4092
 	expect sysfs a mtu -eq 2044
 
 	set_sysfs a mode connected
-	refused '' set_link mtu 65521
+	refused 'mtu greater than device maximum' set_link mtu 65521
 	set_link mtu 9000
 	expect sysfs a mtu -eq 9000
 	connect_hosts a b
@@ -100,7 +104,7 @@ scenario control-csum-mode modules=real -- csum_mode
 
 # default_mode=connected starts in that mode, at the broadcast group's MTU.
 default_mode() {
-	refused 'nvalid' load_driver real default_mode=junk
+	refused 'Invalid argument' load_driver real default_mode=junk
 	loaded_pair ours default_mode=Connected
 	expect sysfs a mode = connected
 	eventually is sysfs a mtu -eq 2044

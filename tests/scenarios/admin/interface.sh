@@ -29,7 +29,11 @@ new_interface() {
 
 	set_sysfs a umcast 7
 	expect sysfs a umcast = 1
-	set_sysfs a umcast on 2>/dev/null || true
+	if [[ $SUBJECT == ours ]]; then
+		refused 'Invalid argument' set_sysfs a umcast on
+	else
+		set_sysfs a umcast on
+	fi
 	expect sysfs a umcast = "$(differs 1 0)"
 	on a ip link set ib0 type ipoib pkey 0x8002 umcast 1
 	expect sysfs a umcast = 1
@@ -45,8 +49,9 @@ link_settings() {
 	expect on a ethtool -i ib0 =~ \
 		"^driver: ib_ipoib.version: $(differs '[0-9.]+-ipoib-ng' "$(uname -r | tr + .)").firm.*bus-info: simfab-a"
 	on a ethtool -C ib0 rx-usecs 65535 rx-frames 9
-	refused '' on a ethtool -C ib0 rx-frames 65536
-	refused '' on a ethtool -C ib0 tx-usecs 1
+	refused "$(differs 'must be 65535 or less' 'Invalid argument')" \
+		on a ethtool -C ib0 rx-frames 65536
+	refused 'cannot modify an unsupported parameter' on a ethtool -C ib0 tx-usecs 1
 	expect on a ethtool -c ib0 =~ 'rx-usecs:.65535.rx-frames:.9'
 	expect on a ethtool -T ib0 =~ "Capabilities:..$(differs software-transmit.. '')software-receive"
 
@@ -54,7 +59,7 @@ link_settings() {
 	subnet_up
 	expect on a ethtool ib0 =~ \
 		'Speed: 56000Mb/s.*Duplex: Full.*Auto-negotiation: on.*Port: Other.*PHYAD: 255.*detected: yes'
-	on a ethtool -s ib0 speed 10000 2>/dev/null || true
+	refused 'Operation not supported' on a ethtool -s ib0 speed 10000
 	expect sysfs a speed -eq 56000
 }
 
@@ -151,7 +156,7 @@ address() {
 	create_child a 8002
 	get old sysfs a address
 	new=${old%??}ee
-	refused 'busy' on a ip link set ib0 address "$new"
+	refused 'Device or resource busy' on a ip link set ib0 address "$new"
 	on a ip link set ib0 down
 	refused 'Invalid argument' on a ip link set ib0 address "${old:0:12}fe:81${new:17}"
 	refused 'Invalid argument' on a ip link set ib0 address "${old:0:36}00:00:00:00:00:00:00:00"
@@ -250,6 +255,7 @@ no_netpoll() {
 	add_adapter a
 	get interface interface_on a ours
 	[[ -d /sys/module/configfs ]] || insmod /modules/configfs.ko
+	# Whether the module stays loaded without its target depends on the kernel.
 	! insmod /modules/netconsole.ko "netconsole=@10.0.0.1/$interface,@10.0.0.2/" || rmmod netconsole
 	expect kernel_said "$interface doesn't support polling" -ge 1
 }

@@ -20,7 +20,7 @@ moderation() {
 	local few
 
 	pair "$@"
-	refused 65535 on b ethtool -C ib0 rx-usecs 70000
+	refused 'must be 65535 or less' on b ethtool -C ib0 rx-usecs 70000
 	on b ethtool -C ib0 rx-usecs 4000 rx-frames 16
 	[[ $1 == datagram ]] || connect_hosts a b
 	transfer a b 4 128

@@ -70,8 +70,8 @@ channels() {
 	load_driver trial default_mode=connected recv_queue_size=64
 	pair default "$@"
 	expect tx_queues a -eq 2
-	refused '' on a ethtool -L ib0 combined 5
-	refused '' on a ethtool -L ib0 other 0
+	refused 'requested channel count exceeds maximum' on a ethtool -L ib0 combined 5
+	refused 'Invalid argument' on a ethtool -L ib0 other 0
 	for name in a b; do
 		on "$name" ethtool -L ib0 combined 3
 	done

@@ -38,7 +38,7 @@ rdma_cm_bond() {
 		link add robin type bond mode balance-rr
 		link add bond0 type bond mode active-backup miimon 100
 	END
-	refused '' on b ip link set ib0 master robin
+	refused 'Only active-backup mode is supported' on b ip link set ib0 master robin
 	on b ip link set ib0 master bond0
 	child_up b bond0 "${IP4[b]}"
 	expect net b bond0/type -eq 32

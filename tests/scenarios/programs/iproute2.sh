@@ -21,7 +21,7 @@ iproute2() {
 	ip link set ib0 type ipoib mode connected umcast 1
 	expect ip -details link show ib0 =~ 'mtu 65520 .*pkey 0xffff mode connected umcast 0*1'
 	answers "${IP4[b]}" 65520
-	refused 'rror' ip link set ib0 mtu 65521
+	refused 'mtu greater than device maximum' ip link set ib0 mtu 65521
 
 	peer_child 2
 	ip link add link ib0 name storage up type ipoib pkey 0x8002

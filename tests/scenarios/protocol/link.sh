@@ -59,7 +59,7 @@ unload() {
 	flood a b
 	flood b a
 	rmmod ib_ipoib_trial
-	! has_interface a || fail "the interface outlived its module"
+	is_gone a ib0 || fail "the interface outlived its module"
 	for object in srqs ud_qps rc_qps mcast_attachments ud_recv_posted rc_recv_posted; do
 		expect counter a "$object" -eq 0
 	done
@@ -83,7 +83,7 @@ adapter_removal() {
 	flood a b
 	flood b a
 	remove_adapter a
-	! has_interface a || fail "the interface outlived its adapter"
+	is_gone a ib0 || fail "the interface outlived its adapter"
 	host c ours "$@"
 	sweep
 	await_link c
