@@ -72,8 +72,11 @@ scenario allocations-pool-index slow debug guest=icount limit=3000 -- pool_index
 
 # make_child UD_QPS: as many as before it, since stock has one on this adapter too.
 make_child() {
-	if set_sysfs a create_child 0x8002; then
+	if set_sysfs a create_child 0x8002 2>/tmp/error; then
 		set_sysfs a delete_child 0x8002
+	else
+		has_failed failslab || fail "no child, although no allocation failed"
+		expect cat /tmp/error =~ 'Cannot allocate memory'
 	fi
 	eventually is_gone a ib0.8002
 	eventually is counter a ud_qps -eq "$1"
@@ -89,14 +92,25 @@ children() {
 }
 scenario allocations-child slow debug guest=icount limit=3000 -- children
 
+has_an_interface() { compgen -G "/sys/class/infiniband/$1/device/net/ibt[0-9]*" >/dev/null; }
+
+# A failed allocation may cost the HCA its interface, but only until it is added again.
 plug_adapter() {
 	add_adapter c
+	if ! has_an_interface c; then
+		has_failed failslab || fail "no interface, although no allocation failed"
+		remove_adapter c
+		add_adapter c
+		has_an_interface c || fail "no interface on the second try"
+	fi
 	remove_adapter c
 }
 
 adapters() {
-	load_driver trial
+	load_driver trial recv_queue_size=64
 	in_turn failslab plug_adapter
+	pair datagram
+	reach a "${IP4[b]}"
 }
 scenario allocations-adapter slow debug guest=icount limit=3000 -- adapters
 
