@@ -22,8 +22,8 @@ unknown_destinations() {
 	on a send_to_each 200
 	eventually is rows a peers -le 16384
 	expect statistic a peers_evicted -ge 600
-	expect available -gt $((before - 48 * 1024))
-	echo "$((before - SEEN)) KiB for 16384 peers"
+	unless_checked expect available -gt $((before - 48 * 1024))
+	echo "$((before - $(available))) KiB for 16384 peers"
 	expect peer_entry a b error = -
 	no_loss
 }
