@@ -57,6 +57,11 @@ keep_breaking() {
 	done
 }
 
+# broke_enough MODE: three times, and in connected mode each cost a connection.
+broke_enough() {
+	is wc -l -ge 3 </run/breaks && { [[ $1 == datagram ]] || is cm_messages '*' '*' RTU -ge 4; }
+}
+
 # Writeback of four times the guest's memory, which client and server share, over a
 # link that keeps failing.
 writeback() {
@@ -77,16 +82,17 @@ writeback() {
 
 	keep_breaking &
 	breaker=$!
-	copies "$count" >/run/import/file
-	sync /run/import/file
+	# A fast host writes the file again, until the link has broken often enough.
+	until broke_enough "$1"; do
+		copies "$count" >/run/import/file
+		sync /run/import/file
+	done
 	kill "$breaker"
 	adapter n frozen 0
 	umount /run/import
 
 	copies "$count" | cmp - /srv/export/file
 	rm /srv/export/file
-	expect wc -l -ge 3 </run/breaks
-	[[ $1 == datagram ]] || expect cm_messages '*' '*' RTU -ge 4
 	expect kernel_said 'Out of memory|page allocation failure' -eq 0
 	echo "$((count * 16)) MiB in $((memory / 1024)) MiB, through $(wc -l </run/breaks) breaks" | show
 }
