@@ -34,10 +34,15 @@ fail() {
 mkfifo /tmp/never
 pause() { read -r -t "$1" <>/tmp/never || true; }
 
+# Outside guest=icount the clock is the host's, so a wait may only be there to end a hang.
+PATIENCE=30
+needs_counted_clock() { [[ ${PLAN-} == */icount* ]] || fail "$* needs guest=icount"; }
+
 # within SECONDS COMMAND...: retry COMMAND until it succeeds.
 within() {
 	local deadline=$((SECONDS + $1)) interval=0.1
 
+	(($1 >= PATIENCE)) || needs_counted_clock "a deadline of $1 s"
 	(($1 <= 60)) || interval=1
 	shift
 	SEEN=
@@ -46,8 +51,6 @@ within() {
 		pause "$interval"
 	done
 }
-
-PATIENCE=30
 
 eventually() { within "$PATIENCE" "$@"; }
 

@@ -5,7 +5,11 @@
 # not move the clock.
 
 # The next deadlines count from here.
-start_clock() { STARTED=${EPOCHREALTIME/./}; }
+start_clock() {
+	needs_counted_clock start_clock
+	STARTED=${EPOCHREALTIME/./}
+}
+
 elapsed_ms() { echo $(((${EPOCHREALTIME/./} - STARTED) / 1000)); }
 
 # by MS COMMAND...: COMMAND succeeds that soon after start_clock.
@@ -25,6 +29,7 @@ STREAMS=()
 
 # stream FROM ADDRESS [BYTES [whole]]: an echo every 20 ms, until no_loss.
 stream() {
+	needs_counted_clock stream
 	reach "$@"
 	rm -f /tmp/streams.end
 	{

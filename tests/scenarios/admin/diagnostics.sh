@@ -58,7 +58,7 @@ partition_reasons() {
 	eventually is sa_requests a Get MCMemberRecord fate=dropped -ge 1
 	rmmod ib_ipoib_trial
 }
-scenario diagnostics-partitions main -- partition_reasons
+scenario diagnostics-partitions main guest=icount -- partition_reasons
 
 # MC-10: the reason has both figures and the remedy, and the remedy works.
 group_too_large() {

@@ -33,7 +33,7 @@ offload_fails() {
 	interrupt_hwcheck HUP
 	expect count_lines "$HWCHECK_LOG" '  no    Does *' -eq 1
 }
-scenario hwcheck-offload-fails debian limit=200 -- offload_fails
+scenario hwcheck-offload-fails debian guest=icount limit=200 -- offload_fails
 
 interrupted() {
 	production_cluster datagram
@@ -43,7 +43,7 @@ interrupted() {
 	refused 'another run is going on' hwcheck
 	interrupt_hwcheck TERM
 }
-scenario hwcheck-interrupted limit=200 -- interrupted
+scenario hwcheck-interrupted guest=icount limit=200 -- interrupted
 
 refusals() {
 	local peer
@@ -88,7 +88,7 @@ passes() {
 		expect count_lines "$report" "$line" -ge 1
 	done
 }
-scenario hwcheck-passes slow limit=400 -- passes
+scenario hwcheck-passes slow guest=icount limit=400 -- passes
 
 # What the adapter or the peer lacks is skipped or answered with no, and is no
 # failure: here connections, and a verdict on IPv6. The peer is in another partition.
@@ -112,7 +112,7 @@ lacking() {
 	hwcheck_said '  no    Does it vouch for IPv6*'
 	hwcheck_said '  open  Do connections work*'
 }
-scenario hwcheck-lacking-in-partition slow limit=300 -- lacking
+scenario hwcheck-lacking-in-partition slow guest=icount limit=300 -- lacking
 
 # damaged ADAPTER MESSAGE: one bad packet is enough.
 damaged() {
@@ -133,7 +133,7 @@ fails() {
 	damaged n 'segments that the peer did not accept'
 	damaged b 'packets received with a wrong checksum'
 }
-scenario hwcheck-fails slow limit=300 -- fails
+scenario hwcheck-fails slow guest=icount limit=300 -- fails
 
 no_offload() {
 	production_cluster datagram profile=mlx5 enhanced_only=1
@@ -143,4 +143,4 @@ no_offload() {
 	interrupt_hwcheck HUP
 	hwcheck_said '  no    Does the adapter finish IPv4 checksums*'
 }
-scenario hwcheck-no-offload slow limit=200 -- no_offload
+scenario hwcheck-no-offload slow guest=icount limit=200 -- no_offload

@@ -187,7 +187,7 @@ odd_names() {
 	never_says $'*[\e\x9b\xff]*'
 	json '.status.interfaces[0] | .parent == "ib0" and .interface == "\\x1b[7m\\xc2\\x9b\\xff\"\u0027;é"'
 }
-scenario ipoibctl-commands limit=400 -- commands
+scenario ipoibctl-commands guest=icount limit=400 -- commands
 
 # The reasons for having no carrier that can be told on stock too, which gives none.
 port_reasons() {

@@ -23,10 +23,10 @@ datagram() {
 	expect sa_requests a Get PathRecord "dgid=$gid" -eq 1
 }
 for profile in mlx4 mlx5 plain; do
-	scenario "datagram-$profile" main checked -- datagram "profile=$profile"
+	scenario "datagram-$profile" main checked guest=icount -- datagram "profile=$profile"
 done
-scenario datagram-bounce-buffers -- datagram profile=mlx4 bounce=1
-scenario datagram-two-gather-entries -- datagram profile=mlx4 send_sge=2
+scenario datagram-bounce-buffers guest=icount -- datagram profile=mlx4 bounce=1
+scenario datagram-two-gather-entries guest=icount -- datagram profile=mlx4 send_sge=2
 
 # MC-1, UD-5: MTU and Q_Key are the broadcast group's. Stock is the witness,
 # since two hosts of ours could agree on a wrong Q_Key.

@@ -49,8 +49,8 @@ spread() {
 }
 # Emulated on a slow host, the debug kernel sends too little for a peer to count as busy.
 for direction in rx tx; do
-	scenario "queues-spread-$direction-one-peer" debian profiles guest=quad limit=300 -- spread "$direction" b
-	scenario "queues-spread-$direction-two-peers" debian profiles guest=quad limit=300 -- spread "$direction" b c
+	scenario "queues-spread-$direction-one-peer" debian profiles guest=icount-quad limit=300 -- spread "$direction" b
+	scenario "queues-spread-$direction-two-peers" debian profiles guest=icount-quad limit=300 -- spread "$direction" b c
 done
 
 # floods FROM TO COUNT

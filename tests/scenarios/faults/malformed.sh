@@ -101,7 +101,7 @@ requests() {
 	peer_connects a rfc "ff${qpn}0000fff4deadbeef"
 	delivered by_rc "08000000$(udp_packet 100)" len=104
 }
-scenario malformed-req checked modules=trial,peer -- requests
+scenario malformed-req checked guest=icount modules=trial,peer -- requests
 
 # CM-3, CM-7: a REP with impossible private data is rejected, and UD carries on.
 reply() {

@@ -67,7 +67,7 @@ fallback() {
 	expect cm_messages a b REQ "sid=$(legacy_id "$(qpn b)") *$private" -eq 1
 	expect cm_messages a b RTU "$private" -eq 1
 }
-scenario stock-legacy-fallback main -- fallback
+scenario stock-legacy-fallback main guest=icount -- fallback
 
 # CM-8, CM-9: traffic resumes after either side has closed its connections.
 reconnect() {

@@ -37,7 +37,7 @@ messages() {
 	expect_one_working_connection
 	expect cm_messages '*' '*' '*' -eq 3
 }
-scenario cm-messages main -- messages
+scenario cm-messages main guest=icount -- messages
 
 # Set the caller's $larger and $smaller by link address.
 rank_hosts() {
@@ -69,9 +69,9 @@ crossing_reqs() {
 	expect statistic "$smaller" cm_crossed_lost -eq 1
 	expect statistic "$smaller" cm_failures -eq 0
 }
-scenario cm-crossing-reqs-mlx4 checked -- crossing_reqs mlx4
-scenario cm-crossing-reqs-mlx5 -- crossing_reqs mlx5
-scenario cm-crossing-reqs-plain-nosrq -- crossing_reqs plain-nosrq
+scenario cm-crossing-reqs-mlx4 checked guest=icount -- crossing_reqs mlx4
+scenario cm-crossing-reqs-mlx5 guest=icount -- crossing_reqs mlx5
+scenario cm-crossing-reqs-plain-nosrq guest=icount -- crossing_reqs plain-nosrq
 
 # rej_comes_first hold|drop: REQs cross, and that is done to the winner's.
 rej_comes_first() {
@@ -142,8 +142,8 @@ arbitration() {
 	peer_request a rfc "$(private_data "$claimed")"
 	eventually is peer_saw "$3 data=$(private_data "$(qpn a)")" -eq 1
 }
-scenario cm-arbitration-smaller-qpn modules=trial,peer -- arbitration +1 0x7fff000000000001 REP
-scenario cm-arbitration-larger-qpn modules=trial,peer -- arbitration -1 0x100 'REJ reason=28'
+scenario cm-arbitration-smaller-qpn guest=icount modules=trial,peer -- arbitration +1 0x7fff000000000001 REP
+scenario cm-arbitration-larger-qpn guest=icount modules=trial,peer -- arbitration -1 0x100 'REJ reason=28'
 
 # Data establishes the connection when it overtakes the RTU, and the late RTU
 # does no harm.
@@ -159,9 +159,9 @@ data_before_rtu() {
 	expect_one_working_connection
 	expect cm_messages b a REQ -eq 0
 }
-scenario cm-data-before-rtu-mlx4 checked -- data_before_rtu mlx4
-scenario cm-data-before-rtu-mlx5 -- data_before_rtu mlx5
-scenario cm-data-before-rtu-plain-nosrq -- data_before_rtu plain-nosrq
+scenario cm-data-before-rtu-mlx4 checked guest=icount -- data_before_rtu mlx4
+scenario cm-data-before-rtu-mlx5 guest=icount -- data_before_rtu mlx5
+scenario cm-data-before-rtu-plain-nosrq guest=icount -- data_before_rtu plain-nosrq
 
 # One lost message is made good by a retransmission, with no data to help.
 lost_message() {

@@ -133,4 +133,4 @@ unload_while_waiting() {
 	expect counter a rc_qps -eq 0
 	expect counter a ud_qps -eq 0
 }
-scenario link-unload-while-waiting checked -- unload_while_waiting
+scenario link-unload-while-waiting checked guest=icount -- unload_while_waiting

@@ -41,7 +41,7 @@ slow_path() {
 	rule release
 	wait "$pinger"
 }
-scenario path-slow-answer -- slow_path
+scenario path-slow-answer guest=icount -- slow_path
 
 # PATH-1: a GID that the SA does not know costs only its own packets.
 unknown_gid() {
