@@ -2,7 +2,7 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
-TESTING := demo test test-full soak coverage lint bench profile check-kernels
+TESTING := demo check test test-full soak coverage lint bench profile check-kernels
 PACKAGING := deb rpm install uninstall
 
 .PHONY: modules clean tools docs hwcheck $(TESTING) $(PACKAGING)

@@ -2,11 +2,11 @@
 #
 # See Documentation/dev/testing.rst.
 
-.PHONY: test test-full soak coverage demo lint bench profile check-kernels
+.PHONY: check test test-full soak coverage demo lint bench profile check-kernels
 
-test:
-	@harness/packages test
-	@harness/test
+test check lint:
+	@harness/packages $@
+	@harness/$@
 
 test-full:
 	@harness/test-full
@@ -20,10 +20,6 @@ check-kernels:
 demo:
 	@harness/packages demo
 	@demo/run
-
-lint:
-	@harness/packages lint
-	@harness/lint
 
 bench profile:
 	@harness/packages $@
