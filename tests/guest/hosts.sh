@@ -85,8 +85,8 @@ as() {
 # unless_stock COMMAND...: a detail of our driver, which "run --stock" leaves out.
 unless_stock() { [[ -e /stock-only ]] || "$@"; }
 
-# unless_checked COMMAND...: a measure of memory, which KASAN's red zones and kmemleak's
-# records would distort. The scenario must also run on a kernel without them.
+# unless_checked COMMAND...: a bound on memory or CPU time, of which the debug kernel's
+# checkers take a large share. The scenario must also run on a kernel without them.
 unless_checked() { [[ -e /sys/kernel/debug/kmemleak ]] || "$@"; }
 
 # differs OURS STOCK: print the one for SUBJECT. Documentation/admin/differences.rst

@@ -222,7 +222,7 @@ time_transfer() {
 # sick_peers MODE COUNT CONTROL BROKEN: the peers are children on host c, whose
 # adapter's CONTROL is set to BROKEN, 0 or 1. The flood runs during both transfers.
 sick_peers() {
-	local count=$2 i healthy
+	local count=$2 i healthy sick
 
 	trio "$1"
 	for ((i = 1; i <= count; i++)); do
@@ -245,8 +245,9 @@ sick_peers() {
 	adapter c "$3" "$4"
 	# OpenSM shares the CPU, so its sweep must be over.
 	[[ $3 == frozen ]] || { sweep && pause 1; }
-	expect time_transfer -le $((healthy * 10 / 9))
-	echo "$healthy ms became $SEEN ms"
+	get sick time_transfer
+	echo "$healthy ms became $sick ms"
+	unless_checked expect echo "$sick" -le $((healthy * 10 / 9))
 	pause 11
 	no_loss
 	expect kernel_said 'WATCHDOG' -eq 0
