@@ -156,12 +156,12 @@ static inline u32 ipoib_cm_data_mtu(const struct ipoib_cm_data *theirs, u32 our_
 }
 
 /*
- * A unicast path has a GRH when its HopLimit is 2 or more, or the port demands
- * one. The IB core adds one from HopLimit 1 up, so give it this value instead.
+ * The IB core gives a path a GRH from HopLimit 1 up. A routed path has 2 or more, and 1 is how
+ * an SA asks for a GRH towards a virtual port. Our own port may demand one whatever the SA says.
  */
 static inline u8 ipoib_path_hop_limit(u8 hop_limit, bool grh_required)
 {
-	return hop_limit >= 2 ? hop_limit : grh_required;
+	return hop_limit ?: grh_required;
 }
 
 #endif

@@ -140,7 +140,7 @@ static void grh_rule(struct kunit *test)
 	int hops;
 
 	KUNIT_EXPECT_EQ(test, ipoib_path_hop_limit(0, false), 0);
-	KUNIT_EXPECT_EQ(test, ipoib_path_hop_limit(1, false), 0);
+	KUNIT_EXPECT_EQ(test, ipoib_path_hop_limit(1, false), 1);
 	KUNIT_EXPECT_EQ(test, ipoib_path_hop_limit(0, true), 1);
 	KUNIT_EXPECT_EQ(test, ipoib_path_hop_limit(1, true), 1);
 	for (hops = 2; hops <= 255; hops++) {

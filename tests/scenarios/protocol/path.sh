@@ -3,13 +3,12 @@
 #
 # Path queries, and what the driver makes of their answers.
 
-# PATH-2, PATH-3, UD-3: unicast has a GRH from HopLimit 2 up, or where the port
+# PATH-2, PATH-3, UD-3: unicast has a GRH from HopLimit 1 up, or where the port
 # requires one. Multicast always has one. Both kinds are received.
 grh_rule() {
 	host a ours datagram "$@"
 	host b ours datagram "$@"
 	host c ours datagram "$@" grh_required=1
-	rule hop_limit a 1
 	rule hop_limit b 2
 	subnet_up
 	reach a "${IP4[b]}"
@@ -26,6 +25,16 @@ grh_rule() {
 for profile in mlx4 mlx5 plain; do
 	scenario "path-grh-rule-$profile" -- grh_rule "profile=$profile"
 done
+
+# PATH-2: HopLimit 1 is how an SA asks for a GRH towards a virtual port.
+hop_limit_one() {
+	pair datagram
+	rule hop_limit a 1
+	reach a "${IP4[b]}"
+	expect counter a ud_tx_ucast_grh -gt 0
+	expect counter a ud_tx_ucast_no_grh -eq 0
+}
+scenario path-hop-limit-one stock -- hop_limit_one
 
 # PATH-1: packets wait for a slow path query, and none is lost.
 slow_path() {
