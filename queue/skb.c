@@ -27,6 +27,8 @@ struct sk_buff *ipoib_skb_copy(struct sk_buff *skb)
 	copy->len = skb->len;
 	copy->data_len = skb->data_len;
 	skb_copy_header(copy, skb);
+	skb_shinfo(copy)->tx_flags = skb_shinfo(skb)->tx_flags & SKBTX_ANY_TSTAMP;
+	skb_shinfo(copy)->tskey = skb_shinfo(skb)->tskey;
 
 	/* The socket stays charged, by the same amount, until the copy has left. */
 	swap(copy->sk, skb->sk);

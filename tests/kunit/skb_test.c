@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Copying, parking and fragmenting outgoing packets. */
+/* Copying, orphaning and fragmenting outgoing packets. */
 #include <kunit/test.h>
 #include <net/ip.h>
 
@@ -45,7 +45,20 @@ static void a_copy_takes_the_destructor_whole(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, releases, 1);
 }
 
-static void parking_returns_no_pages(struct kunit *test)
+static void a_copy_still_asks_for_its_timestamp(struct kunit *test)
+{
+	struct sk_buff *skb = from_a_ring(test, NULL);
+
+	skb_shinfo(skb)->tx_flags = SKBTX_SW_TSTAMP;
+	skb_shinfo(skb)->tskey = 77;
+	skb = ipoib_skb_copy(skb);
+	KUNIT_ASSERT_NOT_NULL(test, skb);
+	KUNIT_EXPECT_EQ(test, skb_shinfo(skb)->tx_flags, SKBTX_SW_TSTAMP);
+	KUNIT_EXPECT_EQ(test, skb_shinfo(skb)->tskey, 77);
+	consume_skb(skb);
+}
+
+static void orphaning_returns_no_pages(struct kunit *test)
 {
 	int releases = 0;
 	struct sk_buff *skb = from_a_ring(test, &releases);
@@ -88,7 +101,8 @@ static void later_fragments_keep_only_copied_options(struct kunit *test)
 
 static struct kunit_case skb_cases[] = {
 	KUNIT_CASE(a_copy_takes_the_destructor_whole),
-	KUNIT_CASE(parking_returns_no_pages),
+	KUNIT_CASE(a_copy_still_asks_for_its_timestamp),
+	KUNIT_CASE(orphaning_returns_no_pages),
 	KUNIT_CASE(later_fragments_keep_only_copied_options),
 	{}
 };
