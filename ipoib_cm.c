@@ -228,8 +228,8 @@ static void ipoib_cm_ended(struct ipoib_cm_peer *peer, struct ipoib_conn *conn,
 	    !ipoib_conn_sends(conn))
 		return;
 
-	/* Silence is all that tells of a peer's new LID. */
-	if (cause == IPOIB_EV_TIMEOUT || cause == IPOIB_EV_ERROR)
+	/* An unanswered REQ may mean a new LID. A broken QP does not: congestion breaks QPs too. */
+	if (cause == IPOIB_EV_TIMEOUT)
 		ipoib_path_set_stale(peer->path);
 
 	if (from == IPOIB_ST_IDLE || from == IPOIB_ST_REQ_SENT) {
@@ -423,7 +423,8 @@ static bool ipoib_cm_can_connect(const struct ipoib_cm_peer *peer)
 {
 	const struct ipoib_dest *dest = peer->dest;
 
-	return peer->path->reversible && ipoib_addr_cmp(&dest->addr, &dest->iface->link.addr);
+	return peer->path->reversible && !peer->path->refused &&
+	       ipoib_addr_cmp(&dest->addr, &dest->iface->link.addr);
 }
 
 /* Limits how long packets that are too big for UD wait for a connection. */
@@ -472,7 +473,7 @@ const char *ipoib_cm_why_unconnected(struct ipoib_cm_peer *peer)
 		return "own-address";
 	if (!peer->path->reversible)
 		return "no-reversible-path";
-	if (peer->failed)
+	if (peer->failed || peer->path->refused)
 		return "connect-failed";
 	if (READ_ONCE(peer->wanted) || peer->peer_req_deadline || ipoib_cm_is_connecting(peer))
 		return "connecting";

@@ -3,10 +3,14 @@
  * Multicast groups (RFC 4391 sections 4, 5 and 10).
  *
  * The broadcast group comes first and defines the link. We are a full member of it and of
- * each group that the stack listens to. Of any other group we are a send-only non-member,
- * until a minute after its last packet. Such a group comes and goes with its listeners, and
- * the kernel cannot subscribe to the SA's traps for that. So while packets flow we renew the
- * membership, or try again, on a timer.
+ * each group that the stack listens to. Any other group we join once, as a send-only full
+ * member, and leave a minute after its last packet. That membership creates the group and
+ * keeps it alive, so it never has to be looked after.
+ *
+ * The RFC has a sender join as a send-only non-member instead. We do so if the SA refuses the
+ * other state, or if the operator wants packets without a listener to go to the routers. Such
+ * a group comes and goes with its listeners, and the kernel cannot subscribe to the SA's traps
+ * for that. So while packets flow we renew the membership, or try again, on a slow timer.
  *
  * A group's task alone joins, attaches and leaves. While it joins again, say after a restart
  * of the SM, the old address handle and attachment stay in use.
@@ -28,18 +32,21 @@
 #define IPOIB_JOIN_BACKOFF	(16 * HZ)
 /* The IB core repeats a join for this long, even one that has been withdrawn. */
 #define IPOIB_JOIN_LIFETIME	(7 * HZ / 2)
-#define IPOIB_GROUP_RENEWAL	(3 * HZ / 2)
-/* A refused sender tries again within the second after which neighbour discovery does. */
-#define IPOIB_REJOIN_MIN	(HZ / 2)
-#define IPOIB_REJOIN_MAX	(3 * HZ / 4)
-/* A sender keeps its address handle this long, as a new SM refuses it until a listener joins. */
+/* The SA handles joins in one thread, and every sender in the subnet may be polling it. */
+#define IPOIB_POLL_MIN		(20 * HZ)
+#define IPOIB_POLL_MAX		(30 * HZ)
+/* A sender keeps its address handle for a while, as a new SM refuses it until a listener joins. */
 #define IPOIB_MAX_REFUSALS	10
+#define IPOIB_REFUSAL_BACKOFF	(3 * HZ / 4)
+/* A running link outlasts this many refused joins of its broadcast group, or about 30 s. */
+#define IPOIB_BCAST_REFUSALS	10
 
 /**
  * struct ipoib_group - one multicast group; written under the worker mutex
  * @dest: the group's entry in the table of destinations
  * @listening: we want the group's packets
  * @no_listeners: the SA has no such group; read by the data path
+ * @fall_back: the SA refused a send-only full member, so the next join is as a non-member
  * @scan: the latest scan of the stack's address list that found the group
  * @join: our join, pending or granted, or NULL
  * @waiter: the entry among those that wait for a limiter of joins
@@ -47,16 +54,17 @@
  * @join_state: the JoinState that @join asked for
  * @mlid: the group's LID, once it is joined
  * @attachment: the UD QP's attachment to the group, or NULL
- * @renewal: the request that asks the SA whether a send-only @join still holds, or NULL
+ * @renewal: the request that asks the SA whether a non-member's @join still holds, or NULL
  * @renewed: jiffies when we last considered a @renewal
  * @served: the value of @dest.used at our latest request
- * @refusals: how many send-only requests the SA has refused since it granted one
+ * @refusals: how many requests as a non-member the SA has refused since it granted one
  * @backoff: the delay after failed requests
  */
 struct ipoib_group {
 	struct ipoib_dest dest;
 	bool listening;
 	bool no_listeners;
+	bool fall_back;
 	unsigned int scan;
 	struct ipoib_mcmember *join;
 	struct ipoib_waiter waiter;
@@ -200,14 +208,22 @@ static void ipoib_group_report_failure(struct ipoib_group *group, int err)
 			    ERR_PTR(err));
 }
 
-/* The SA refuses a sender when nobody listens, which is no failure. */
+/* The SA refuses a send-only non-member when nobody listens, which is no failure. */
 static void ipoib_group_refused(struct ipoib_group *group)
 {
 	struct ipoib_dest *dest = &group->dest;
 	bool tolerated = rcu_access_pointer(dest->ah) && group->refusals < IPOIB_MAX_REFUSALS;
+	bool all_routers = READ_ONCE(dest->iface->config.all_routers);
 
 	ipoib_group_drop_join(group);
-	ipoib_backoff_fail(&group->backoff, tolerated ? 0 : IPOIB_REJOIN_MIN, IPOIB_REJOIN_MAX);
+	group->fall_back = group->join_state == IPOIB_JOIN_SEND_FULL;
+	if (group->fall_back)
+		return;
+	if (tolerated)
+		ipoib_backoff_fail(&group->backoff, 0, IPOIB_REFUSAL_BACKOFF);
+	else
+		ipoib_backoff_fail(&group->backoff, all_routers ? IPOIB_POLL_MIN : HZ,
+				   IPOIB_POLL_MAX);
 	if (!group->refusals++)
 		ipoib_log_dest(dest->iface, &dest->addr, "nobody listens");
 	if (tolerated)
@@ -233,7 +249,8 @@ static void ipoib_group_failed(struct ipoib_group *group, int err)
 	ipoib_group_report_failure(group, err);
 	if (!rcu_access_pointer(group->dest.ah))
 		ipoib_dest_purge(&group->dest);
-	else if (err == -EINVAL && ipoib_group_is_broadcast(group))
+	else if (err == -EINVAL && ipoib_group_is_broadcast(group) &&
+		 group->backoff.failures >= IPOIB_BCAST_REFUSALS)
 		ipoib_link_notify(iface, IPOIB_LINK_RESTART);
 }
 
@@ -287,10 +304,10 @@ static void ipoib_group_renew(struct ipoib_group *group)
 	struct ipoib_dest *dest = &group->dest;
 	struct ipoib_mcmember *renewal;
 
-	if (ipoib_task_wait_until(&dest->task, group->renewed + IPOIB_GROUP_RENEWAL))
+	if (ipoib_task_wait_until(&dest->task, group->renewed + IPOIB_POLL_MIN))
 		return;
 	group->renewed = jiffies;
-	ipoib_task_wait_until(&dest->task, jiffies + IPOIB_GROUP_RENEWAL);
+	ipoib_task_wait_until(&dest->task, jiffies + IPOIB_POLL_MIN);
 	if (!group->join || group->renewal || !ipoib_group_in_use(group) ||
 	    ipoib_backoff_wait(&group->backoff, &dest->task))
 		return;
@@ -339,10 +356,18 @@ static void ipoib_group_join(struct ipoib_group *group, enum ipoib_join_state st
 	}
 }
 
+static enum ipoib_join_state ipoib_group_wanted_state(const struct ipoib_group *group)
+{
+	if (group->listening)
+		return IPOIB_JOIN_FULL;
+	if (group->fall_back || READ_ONCE(group->dest.iface->config.all_routers))
+		return IPOIB_JOIN_SEND_ONLY;
+	return IPOIB_JOIN_SEND_FULL;
+}
+
 static void ipoib_group_run(struct ipoib_task *task)
 {
 	struct ipoib_group *group = container_of(task, struct ipoib_group, dest.task);
-	enum ipoib_join_state state = group->listening ? IPOIB_JOIN_FULL : IPOIB_JOIN_SEND_ONLY;
 	struct ipoib_dest *dest = &group->dest;
 
 	if (!group->listening &&
@@ -350,16 +375,18 @@ static void ipoib_group_run(struct ipoib_task *task)
 		ipoib_group_remove(group);
 		return;
 	}
-	if (ipoib_dest_new_sa_epoch(dest))
+	if (ipoib_dest_new_sa_epoch(dest)) {
 		ipoib_backoff_reset(&group->backoff);
+		group->fall_back = false;
+	}
 
-	if (group->join && group->join_state != state)
+	if (group->join && group->join_state != ipoib_group_wanted_state(group))
 		ipoib_group_drop_join(group);
 	if (group->join)
 		ipoib_group_take_result(group);
 	if (group->renewal)
 		ipoib_group_take_renewal(group);
-	if (!group->listening && rcu_access_pointer(dest->ah))
+	if (group->join_state == IPOIB_JOIN_SEND_ONLY && rcu_access_pointer(dest->ah))
 		ipoib_group_renew(group);
 	if (group->no_listeners)
 		ipoib_group_await_listeners(group);
@@ -368,7 +395,7 @@ static void ipoib_group_run(struct ipoib_task *task)
 	if (!group->join &&
 	    (group->listening || ipoib_group_in_use(group) || rcu_access_pointer(dest->ah)) &&
 	    !ipoib_backoff_wait(&group->backoff, task))
-		ipoib_group_join(group, state);
+		ipoib_group_join(group, ipoib_group_wanted_state(group));
 }
 
 static void ipoib_group_listen(struct ipoib_group *group)
@@ -533,7 +560,8 @@ bool ipoib_mcast_has_no_listeners(struct ipoib_dest *dest)
  * @iface: the interface that sends
  * @skb: the packet; the caller has BHs off
  *
- * A router may have listeners elsewhere: RFC 4391 section 10.
+ * A router may have listeners elsewhere: RFC 4391 section 10. This is done only if the
+ * operator has asked for it.
  *
  * Return: the address handle of the all-routers group, or NULL to wait for it, or an
  * error for a packet that nobody wants.
@@ -544,7 +572,7 @@ struct ipoib_ah *ipoib_mcast_all_routers_ah(struct ipoib_iface *iface, const str
 	struct ipoib_dest *routers;
 	struct ipoib_ah *ah;
 
-	if (!ipoib_mcast_routers_for(iface, skb, &key))
+	if (!READ_ONCE(iface->config.all_routers) || !ipoib_mcast_routers_for(iface, skb, &key))
 		return ERR_PTR(-ENOENT);
 	rcu_read_lock();
 	routers = ipoib_dest_find_rcu(iface, &key) ?: ipoib_group_create(iface, &key);
@@ -609,7 +637,7 @@ void ipoib_groups_show(struct ipoib_iface *iface, struct seq_file *file)
 	}
 }
 
-/* A new SM may grant what the old one refused. */
+/* Has every group look again, as a new SM may grant what the old one refused. */
 void ipoib_mcast_retry(struct ipoib_iface *iface)
 {
 	struct ipoib_dest *dest;

@@ -39,6 +39,7 @@ struct ipoib_dest_ops {
  * @ah: the address handle for datagrams, or NULL; written under the worker mutex
  * @used: jiffies of the latest packet sent to the destination
  * @flags: the flags of the link address that a recent packet was sent to
+ * @wake_on_use: the next packet schedules @task; see ipoib_dest_used_since()
  * @has_pending: @pending has packets, or its last is being sent; written under the pending lock
  * @removed: the destination has left the table; under the table's lock
  * @pending_bytes: the sum of truesize over @pending; under the pending lock
@@ -58,6 +59,7 @@ struct ipoib_dest {
 	struct ipoib_ah __rcu *ah;
 	unsigned long used;
 	u8 flags;
+	bool wake_on_use;
 	bool has_pending;
 	bool removed;
 	unsigned int pending_bytes;
@@ -106,6 +108,7 @@ struct ipoib_dest *ipoib_dest_insert(struct ipoib_iface *iface, struct ipoib_des
 				     const struct ipoib_dest_ops *ops);
 void ipoib_dest_remove(struct ipoib_dest *dest);
 void ipoib_dest_touch(struct ipoib_dest *dest, u8 flags);
+bool ipoib_dest_used_since(struct ipoib_dest *dest, unsigned long used);
 bool ipoib_dest_new_sa_epoch(struct ipoib_dest *dest);
 __printf(2, 3) void ipoib_dest_set_error(struct ipoib_dest *dest, const char *fmt, ...);
 void ipoib_dest_set_sa_error(struct ipoib_dest *dest, const char *request, int err);

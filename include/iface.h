@@ -49,6 +49,7 @@ struct ipoib_moderation {
  * @csum_mode: who computes and verifies checksums
  * @offloads: the port's IPOIB_OFFLOAD_*, and any that the operator has added
  * @umcast: stay out of the groups that a program on this port has joined
+ * @all_routers: create no group to send to, and send to the routers while nobody listens
  * @rx_budget: how many receive buffers all connections may have together
  * @exts: the IPOIB_EXT_* that connections may use
  * @nr_channels: how many channels take new connections
@@ -67,6 +68,7 @@ struct ipoib_config {
 	enum ipoib_csum_mode csum_mode;
 	unsigned int offloads;
 	bool umcast;
+	bool all_routers;
 	unsigned int rx_budget;
 	unsigned int exts;
 	unsigned int nr_channels;

@@ -11,6 +11,7 @@
 enum ipoib_join_state {
 	IPOIB_JOIN_FULL		= BIT(FULLMEMBER_JOIN),
 	IPOIB_JOIN_SEND_ONLY	= BIT(SENDONLY_NONMEBER_JOIN),	/* creates no group */
+	IPOIB_JOIN_SEND_FULL	= BIT(SENDONLY_FULLMEMBER_JOIN),	/* creates and keeps it */
 };
 
 struct ipoib_mcmember;

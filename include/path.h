@@ -19,10 +19,12 @@ enum ipoib_path_state {
  * @dest: the peer
  * @rec: the latest good record, which is valid if @dest has an address handle
  * @reversible: @rec may be used for a connection
- * @stale: the SA should be asked again, while @rec stays in use
+ * @stale: the SA should be asked again once there are packets, while @rec stays in use
+ * @refused: the SA refused the latest query, so the peer has probably left the fabric
  * @one_way: the SA refused a reversible path, so the next query asks for any path
  * @backoff: the delay after failed queries
  * @queried: jiffies of the latest query
+ * @served: the value of @dest->used at the latest query
  * @waiter: the entry among those that wait for the limiter of path queries
  * @lid: the DLID of @rec; may be read at any time
  * @heard_lid: the LID that the peer's latest multicast came from; written by NAPI
@@ -42,9 +44,11 @@ struct ipoib_path {
 	struct sa_path_rec rec;
 	bool reversible;
 	bool stale;
+	bool refused;
 	bool one_way;
 	struct ipoib_backoff backoff;
 	unsigned long queried;
+	unsigned long served;
 	struct ipoib_waiter waiter;
 	u32 lid;
 	u32 heard_lid;

@@ -47,6 +47,16 @@ void ipoib_config_set_umcast(struct ipoib_iface *iface, bool on)
 	ipoib_mcast_schedule_sync(iface);
 }
 
+void ipoib_config_set_all_routers(struct ipoib_iface *iface, bool on)
+{
+	ipoib_worker_lock(&iface->worker);
+	if (iface->config.all_routers != on) {
+		WRITE_ONCE(iface->config.all_routers, on);
+		ipoib_mcast_retry(iface);
+	}
+	ipoib_worker_unlock(&iface->worker);
+}
+
 void ipoib_config_set_csum_mode(struct ipoib_iface *iface, enum ipoib_csum_mode mode)
 {
 	WRITE_ONCE(iface->config.csum_mode, mode);

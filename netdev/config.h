@@ -9,6 +9,7 @@ unsigned int ipoib_config_max_channels(const struct ipoib_port *port);
 void ipoib_config_init(struct ipoib_iface *iface);
 void ipoib_config_preset_umcast(struct ipoib_iface *iface, bool on);
 void ipoib_config_set_umcast(struct ipoib_iface *iface, bool on);
+void ipoib_config_set_all_routers(struct ipoib_iface *iface, bool on);
 void ipoib_config_set_csum_mode(struct ipoib_iface *iface, enum ipoib_csum_mode mode);
 void ipoib_config_set_ipv6_offload(struct ipoib_iface *iface, bool on);
 void ipoib_config_set_exts(struct ipoib_iface *iface, unsigned int exts);

@@ -10,10 +10,11 @@
 
 /* The first two flags are the IPOIB_EXT_* bits. */
 static const char ipoib_flag_names[][ETH_GSTRING_LEN] = {
-	"rc-bundle", "rc-defer-csum", "ud-ipv6-offload",
+	"rc-bundle", "rc-defer-csum", "ud-ipv6-offload", "mcast-all-routers",
 };
 
 #define IPOIB_FLAG_IPV6_OFFLOAD	BIT(2)
+#define IPOIB_FLAG_ALL_ROUTERS	BIT(3)
 #define IPOIB_MIN_SEND_DEPTH	4
 #define IPOIB_MIN_RECV_DEPTH	2
 #define IPOIB_MAX_RX_BUDGET	65536
@@ -109,7 +110,8 @@ static u32 ipoib_get_priv_flags(struct net_device *netdev)
 	const struct ipoib_iface *iface = ipoib_iface(netdev);
 
 	return iface->config.exts |
-	       (iface->config.offloads & IPOIB_OFFLOAD_IPV6 ? IPOIB_FLAG_IPV6_OFFLOAD : 0);
+	       (iface->config.offloads & IPOIB_OFFLOAD_IPV6 ? IPOIB_FLAG_IPV6_OFFLOAD : 0) |
+	       (iface->config.all_routers ? IPOIB_FLAG_ALL_ROUTERS : 0);
 }
 
 static int ipoib_set_priv_flags(struct net_device *netdev, u32 flags)
@@ -125,6 +127,7 @@ static int ipoib_set_priv_flags(struct net_device *netdev, u32 flags)
 		return -EOPNOTSUPP;
 	}
 	ipoib_config_set_ipv6_offload(iface, ipv6);
+	ipoib_config_set_all_routers(iface, flags & IPOIB_FLAG_ALL_ROUTERS);
 	ipoib_config_set_exts(iface, flags & IPOIB_EXTS_KNOWN);
 	return 0;
 }

@@ -19,8 +19,12 @@ static void ipoib_port_notify(struct ipoib_iface *iface, enum ib_event_type even
 	case IB_EVENT_PORT_ACTIVE:
 	case IB_EVENT_SM_CHANGE:
 	case IB_EVENT_CLIENT_REREGISTER:
-	case IB_EVENT_PKEY_CHANGE:
 		ipoib_link_notify(iface, IPOIB_LINK_NEW_SM);
+		break;
+	case IB_EVENT_PKEY_CHANGE:
+		/* This may be about another partition, so only a link that waits asks again. */
+		ipoib_link_notify(iface, READ_ONCE(iface->link.ready) ? IPOIB_LINK_CHANGED :
+				  IPOIB_LINK_NEW_SM);
 		break;
 	case IB_EVENT_LID_CHANGE:
 	case IB_EVENT_GID_CHANGE:

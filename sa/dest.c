@@ -246,8 +246,23 @@ void ipoib_dest_touch(struct ipoib_dest *dest, u8 flags)
 	WRITE_ONCE(dest->used, jiffies);
 	ipoib_dest_set_flags(dest, flags);
 	/* After a change of SM, paths are refreshed as they are used. */
-	if (READ_ONCE(dest->sa_epoch) != READ_ONCE(dest->iface->link.sa_epoch))
+	if (READ_ONCE(dest->sa_epoch) != READ_ONCE(dest->iface->link.sa_epoch) ||
+	    READ_ONCE(dest->wake_on_use)) {
+		WRITE_ONCE(dest->wake_on_use, false);
 		ipoib_task_schedule(&dest->task);
+	}
+}
+
+/*
+ * Tells whether there have been packets for the destination since its field had the value
+ * @used. If not, the next packet schedules the destination's task.
+ */
+bool ipoib_dest_used_since(struct ipoib_dest *dest, unsigned long used)
+{
+	bool in_use = READ_ONCE(dest->used) != used || ipoib_dest_has_pending(dest);
+
+	WRITE_ONCE(dest->wake_on_use, !in_use);
+	return in_use;
 }
 
 /* Tells the destination's task, once, that the SA's earlier answers may no longer hold. */

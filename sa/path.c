@@ -2,8 +2,9 @@
 /*
  * Path queries (RFC 4391 section 9.1.2).
  *
- * A path is asked for when a packet waits for it, and again when it may have
- * moved; the old one serves until the answer. We ask for a reversible path,
+ * A path is asked for when a packet waits for it, and is then kept, since the SM may be away
+ * when it is next needed. One that may have moved is asked for again, but only while there
+ * are packets for it, and the old one serves until the answer. We ask for a reversible path,
  * which a connection needs, and settle for a one-way path, which serves UD.
  */
 #include "path.h"
@@ -74,6 +75,7 @@ static int ipoib_path_query(struct ipoib_path *path)
 
 	ipoib_count(iface, path_queries);
 	path->queried = jiffies;
+	path->served = READ_ONCE(path->dest->used);
 	reinit_completion(&path->answered);
 	ipoib_path_set_state(path, IPOIB_PATH_QUERYING);
 	path->query_id = ib_sa_path_rec_get(port->sa_client, port->ibdev, port->num, &rec, mask,
@@ -110,6 +112,7 @@ static int ipoib_path_install(struct ipoib_path *path)
 	path->rec = *rec;
 	WRITE_ONCE(path->lid, be32_to_cpu(sa_path_get_dlid(rec)));
 	path->reversible = !path->one_way;
+	path->refused = false;
 	/* An SA that refused a reversible path and then named one may just have been busy. */
 	path->stale = path->one_way && rec->reversible;
 	if (path->stale)
@@ -122,6 +125,7 @@ static int ipoib_path_install(struct ipoib_path *path)
 
 static void ipoib_path_failed(struct ipoib_path *path, int err)
 {
+	bool reached_sa = err == -EINVAL || err == -ETIMEDOUT;
 	struct ipoib_dest *dest = path->dest;
 
 	ipoib_count(dest->iface, path_failures);
@@ -130,13 +134,13 @@ static void ipoib_path_failed(struct ipoib_path *path, int err)
 		       ERR_PTR(err));
 
 	path->one_way = false;
+	path->refused = err == -EINVAL;
 	if (rcu_access_pointer(dest->ah)) {
-		ipoib_backoff_fail(&path->backoff, 0, IPOIB_REFRESH_BACKOFF);
+		ipoib_backoff_fail(&path->backoff, reached_sa ? HZ : 0, IPOIB_REFRESH_BACKOFF);
 		return;
 	}
 	ipoib_backoff_fail(&path->backoff, 0, IPOIB_PATH_BACKOFF);
-	if (err == -EINVAL || err == -ETIMEDOUT ||
-	    path->backoff.failures > IPOIB_PATH_LOCAL_RETRIES)
+	if (reached_sa || path->backoff.failures > IPOIB_PATH_LOCAL_RETRIES)
 		ipoib_dest_purge(dest);
 }
 
@@ -146,11 +150,13 @@ static void ipoib_path_take_answer(struct ipoib_path *path)
 
 	ipoib_path_set_state(path, IPOIB_PATH_IDLE);
 	ipoib_limiter_count(path->dest->iface->path_queries, -1);
-	/* We cancelled the query, to ask a new SM. */
-	if (err == -EINTR)
+	/* We cancelled the query to ask a new SM, so its packets still count as unserved. */
+	if (err == -EINTR) {
+		path->served--;
 		return;
+	}
 	/* The IB core reports every refusal by the SA as -EINVAL. */
-	if (err == -EINVAL && !path->one_way) {
+	if (err == -EINVAL && !path->one_way && !path->reversible) {
 		path->one_way = true;
 		return;
 	}
@@ -198,8 +204,10 @@ void ipoib_path_run(struct ipoib_path *path, bool wanted)
 		path->stale = true;
 	}
 
-	if (!(rcu_access_pointer(dest->ah) ? path->stale : wanted) ||
-	    ipoib_backoff_wait(&path->backoff, &dest->task))
+	if (rcu_access_pointer(dest->ah))
+		wanted = path->stale &&
+			 (path->one_way || ipoib_dest_used_since(dest, path->served));
+	if (!wanted || ipoib_backoff_wait(&path->backoff, &dest->task))
 		return;
 	if (!ipoib_limiter_admits(dest->iface->path_queries, &path->waiter))
 		return;

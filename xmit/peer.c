@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Unicast peers. A peer is made by the first packet to it or the first REQ from it, and is
- * removed after five minutes without either a packet or a connection.
+ * Unicast peers. A peer is made by the first packet to it or the first REQ from it. Once it
+ * has a path it stays until the table is full. Without one, it is removed after five minutes
+ * with neither a packet nor a connection.
  */
 #include <linux/seq_file.h>
 
@@ -42,7 +43,8 @@ static void ipoib_peer_run(struct ipoib_task *task)
 	ipoib_cm_peer_run(&peer->cm, need);
 
 	/* If the peer has connections, the closing of the last one schedules the task again. */
-	if (!ipoib_task_wait_until(task, READ_ONCE(dest->used) + IPOIB_PEER_IDLE) &&
+	if (!rcu_access_pointer(dest->ah) &&
+	    !ipoib_task_wait_until(task, READ_ONCE(dest->used) + IPOIB_PEER_IDLE) &&
 	    ipoib_peer_evictable(dest)) {
 		ipoib_log_dest(dest->iface, &dest->addr, "expired");
 		ipoib_peer_remove(peer);

@@ -50,7 +50,7 @@ passing_refusal() {
 	reach a "${IP4[b]}"
 	expect counter a rc_qps -eq 0
 	rule clear
-	within 20 is counter a rc_qps -eq 1
+	within 20 echo_leaves_by_rc a b
 }
 scenario head-of-line-passing-refusal guest=icount -- passing_refusal
 

@@ -24,7 +24,7 @@ group() {
 	get received statistic b multicast
 	reach a "$address"
 	expect statistic b multicast -gt "$received"
-	expect sa_requests a Set MCMemberRecord "mgid=$mgid join_state=[48] " -ge 1
+	expect sa_requests a Set MCMemberRecord "mgid=$mgid join_state=8 " -ge 1
 	expect sa_requests a Set MCMemberRecord "mgid=$mgid join_state=1 " -eq 0
 
 	exec {socket}<&-
@@ -98,24 +98,59 @@ join_refused() {
 }
 scenario multicast-join-refused guest=icount -- join_refused
 
-# MC-6, MC-8: a sender creates no group, and follows one that comes, goes, and
-# comes back under another LID.
+# MC-6: a sender creates the group and keeps it, so a listener that comes, goes and comes
+# back hears it at once.
 late_listener() {
+	local socket
+
+	pair datagram
+	expect echoes a 239.1.2.3 1 700 -eq 0
+	for _ in 1 2; do
+		get socket on b join_group 239.1.2.3
+		start_clock
+		by 2000 answers a 239.1.2.3
+		exec {socket}<&-
+		pause 1
+	done
+	expect sa_requests b Delete MCMemberRecord 'mgid=*0f01:0203' -eq 2
+	expect sa_requests a Set MCMemberRecord 'mgid=*0f01:0203' -eq 1
+	expect statistic a tx_dropped -eq 0
+}
+scenario multicast-late-listener stock guest=icount -- late_listener
+
+# MC-6: an SA that refuses a send-only full member is asked for the RFC's state.
+fallback() {
+	pair datagram
+	on b join_group 239.1.2.3 >/dev/null
+	pause 12
+	rule refuse a JOIN 1
+	expect echoes a 239.1.2.3 1 1000 -eq 1
+	expect sa_requests a Set MCMemberRecord 'mgid=*0f01:0203 join_state=8 fate=refused' -eq 1
+	expect sa_requests a Set MCMemberRecord 'mgid=*0f01:0203 join_state=4 fate=sent' -eq 1
+	expect statistic a join_failures -eq 0
+}
+scenario multicast-fallback guest=icount -- fallback
+
+# MC-6, MC-8: with mcast-all-routers a sender creates no group. It follows one that comes,
+# goes, and comes back under another LID, by asking every 20 to 30 s.
+non_member() {
 	local socket other
 
 	host c ours datagram
 	pair datagram
-	for _ in 1 2 3; do
+	set_flag a mcast-all-routers on
+	for _ in {1..20}; do
 		expect echoes a 239.1.2.3 1 700 -eq 0
 	done
-	unless_stock expect sa_requests a Set MCMemberRecord 'join_state=8' -eq 0
-	unless_stock expect statistic a tx_no_listener -ge 3
+	expect sa_requests a Set MCMemberRecord 'mgid=*0f01:0203 join_state=4' -eq 1
+	expect sa_requests a Set MCMemberRecord 'mgid=*0f01:0203' -eq 1
+	expect statistic a tx_no_listener -ge 20
 	expect statistic a tx_dropped -eq 0
-	unless_stock expect statistic a join_failures -eq 0
+	expect statistic a join_failures -eq 0
 
 	get socket on b join_group 239.1.2.3
 	start_clock
-	by 2000 answers a 239.1.2.3
+	by 30000 answers a 239.1.2.3
 
 	exec {socket}<&-
 	eventually is sa_requests b Delete MCMemberRecord 'mgid=*0f01:0203' -ge 1
@@ -123,22 +158,23 @@ late_listener() {
 	reach a 239.4.5.6
 	get socket on b join_group 239.1.2.3
 	start_clock
-	unless_stock expect echoes a 239.1.2.3 1 100 -eq 0
-	by 2000 answers a 239.1.2.3
+	expect echoes a 239.1.2.3 1 100 -eq 0
+	by 30000 answers a 239.1.2.3
 
 	# Renewals end with the traffic.
-	pause 4
+	pause 25
 	echo 1 >"$FABRIC/sa_log"
-	pause 10
+	pause 30
 	expect sa_requests a Set MCMemberRecord 'mgid=*0f01:0203' -eq 0
 	exec {other}<&-
 }
-scenario multicast-late-listener guest=icount -- late_listener
+scenario multicast-non-member guest=icount limit=300 -- non_member
 
 # A new SM gives out other LIDs. A sender that is quiet meanwhile learns its own,
 # although it is refused until the listener has joined again.
 quiet_sender() {
 	pair datagram
+	set_flag a mcast-all-routers on
 	on b join_group 239.1.2.3 >/dev/null
 	reach a 239.1.2.3
 	pause 2
@@ -151,11 +187,12 @@ quiet_sender() {
 }
 scenario multicast-quiet-sender guest=icount -- quiet_sender
 
-# MC-7: without a listener on the link, only what may leave it goes to the routers.
+# MC-7: with mcast-all-routers and no listener on the link, only what may leave it goes to the routers.
 routers() {
 	local socket before address
 
 	pair datagram
+	set_flag a mcast-all-routers on
 	get socket on b join_group 224.0.0.2
 	get socket on b join_group ff02::2
 	pause 12
@@ -204,6 +241,7 @@ slow_detour() {
 	local before
 
 	pair datagram
+	set_flag a mcast-all-routers on
 	pause 12
 	rule delay a JOIN 500
 	udp a 239.1.2.3 64

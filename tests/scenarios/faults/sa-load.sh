@@ -1,0 +1,125 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What host a asks of the SA in ordinary incidents, and how it does without one. These
+# look only at messages and echoes, and are tagged to run on stock too.
+
+GROUP=239.1.2.3
+
+forget_requests() { echo 1 >"$FABRIC/sa_log"; }
+requests() { sa_requests a '*' '*' "${1-}"; }
+
+# trickle ADDRESS SECONDS: one packet a second.
+trickle() {
+	local i
+
+	for ((i = 0; i < $2; i++)); do
+		udp a "$1" 64 2>/dev/null || true
+		pause 1
+	done
+}
+
+# Once the traffic has stopped and idle groups have been left, nothing is asked.
+falls_silent() {
+	pause 150
+	forget_requests
+	pause 300
+	expect requests -eq 0
+}
+
+# MC-6: a sender joins once, whether or not anybody listens.
+group_sender() {
+	pair datagram
+	[[ $1 == unheard ]] || on b join_group "$GROUP" >/dev/null
+	pause 5
+	forget_requests
+	trickle "$GROUP" 60
+	expect requests 'mgid=*0f01:0203' -eq 1
+	expect requests 'mgid=ff12:401b:*:0000:0002 ' -eq 0
+	falls_silent
+}
+scenario sa-load-group-heard stock guest=icount limit=700 -- group_sender heard
+scenario sa-load-group-unheard stock guest=icount limit=700 -- group_sender unheard
+
+# The SA is asked about a peer that has gone only while there are packets for it.
+dead_peer() {
+	pair "$1"
+	reach a "${IP4[b]}"
+	[[ $1 == datagram ]] || connect_hosts a b
+	adapter b cable 0
+	sweep
+	pause 2
+	forget_requests
+	trickle "${IP4[b]}" 120
+	expect sa_requests a Get PathRecord -le 2
+	echo "$SEEN path queries, $(cm_messages a b '*') CM messages"
+	falls_silent
+}
+scenario sa-load-dead-peer-datagram stock guest=icount limit=800 -- dead_peer datagram
+scenario sa-load-dead-peer-connected stock guest=icount limit=800 -- dead_peer connected
+
+has_pkey() { grep -q "$1" /sys/class/infiniband/a/ports/1/pkeys/[0-7]; }
+
+# A new partition on the port says nothing about the paths in ours.
+other_partition() {
+	pair datagram
+	stream a "${IP4[b]}"
+	pause 5
+	forget_requests
+	partitions Other=0x0001 Storage=0x0002,ipoib Backup=0x0003,ipoib Tenant=0x0077
+	eventually has_pkey 0x8077
+	pause 5
+	no_loss
+	expect sa_requests a Get PathRecord -eq 0
+}
+scenario sa-load-other-partition stock guest=icount -- other_partition
+
+# A connection that breaks is made again from the path that it had.
+broken_connection() {
+	pair connected
+	connect_hosts a b
+	forget_requests
+	adapter b frozen 1
+	ping_once a "${IP4[b]}"
+	within 20 is cm_messages a b DREQ -ge 1
+	adapter b frozen 0
+	connect_hosts a b
+	expect sa_requests a Get PathRecord -eq 0
+}
+scenario sa-load-broken-connection stock guest=icount -- broken_connection
+
+# sm_away MODE SECONDS: a peer that was once reached is still reached.
+sm_away() {
+	pair "$1"
+	reach a "${IP4[b]}"
+	reach b "${IP4[a]}"
+	stop_sm
+	pause "$2"
+	start_clock
+	by 1000 answers a "${IP4[b]}"
+	[[ $1 == datagram ]] || connect_hosts a b
+}
+scenario sa-load-sm-away-datagram stock guest=icount limit=700 -- sm_away datagram 420
+scenario sa-load-sm-away-connected stock guest=icount limit=700 -- sm_away connected 420
+scenario sa-load-sm-away-a-day slow stock guest=icount limit=87000 -- sm_away connected 86400
+
+# A new SM may refuse a port for a moment, as it does a virtual port that it has yet to learn.
+passing_refusal() {
+	local changes
+
+	pair datagram
+	reach a "${IP4[b]}"
+	get changes sysfs a carrier_changes
+	rule refuse a JOIN
+	forget_requests
+	restart_sm ''
+	eventually is requests 'ffff:ffff *fate=refused' -ge 1
+	pause 3
+	rule clear
+	pause 20
+	expect sysfs a carrier_changes -eq "$changes"
+	on b ip neighbour flush dev ib0
+	reach b "${IP4[a]}"
+	expect requests 'ffff:ffff *fate=sent' -ge 1
+}
+scenario sa-load-passing-refusal stock guest=icount -- passing_refusal
