@@ -16,11 +16,14 @@
 #include "rc.h"
 #include "stats.h"
 
-#define IPOIB_MAX_CONNS		8192
+/* Every peer in the table may be the kernel's own driver, which needs one in each direction. */
+#define IPOIB_MAX_CONNS		(2 * IPOIB_MAX_PEERS)
 #define IPOIB_MAX_PEER_CONNS	8
 #define IPOIB_MAX_HANDSHAKES	32
 #define IPOIB_MAX_UNREAD_REQS	512
 
+/* A live peer answers sooner than this. A dead one must not hold up the handshakes behind it. */
+#define IPOIB_HANDSHAKE_SLOT_MS	25
 /* Packets too big for UD wait this long, since a lowered path MTU would last ten minutes. */
 #define IPOIB_CONN_WAIT		(2 * HZ)
 #define IPOIB_CM_BACKOFF	(30 * HZ)
@@ -43,7 +46,7 @@ static const enum ipoib_service ipoib_services[] = { IPOIB_SERVICE_RFC, IPOIB_SE
  * @unread: how many received REQs the worker has not answered
  * @admitted: how many connections have a peer; under the worker mutex
  * @receivers: how many of @admitted we receive on; under the worker mutex
- * @handshakes: limits how many of our REQs await an answer
+ * @handshakes: limits how many of our REQs are both recent and unanswered
  */
 struct ipoib_cm {
 	struct ib_cm_id *listener[ARRAY_SIZE(ipoib_services)];
@@ -269,8 +272,6 @@ static void ipoib_cm_changed(struct ipoib_conn *conn, enum ipoib_state from,
 {
 	struct ipoib_cm *cm = conn->iface->cm;
 
-	ipoib_limiter_count(&cm->handshakes,
-			    (conn->state == IPOIB_ST_REQ_SENT) - (from == IPOIB_ST_REQ_SENT));
 	if (conn->flows)
 		ipoib_cm_peer_changed(ipoib_cm_peer_of(conn), conn, from, cause);
 
@@ -399,6 +400,8 @@ static void ipoib_cm_connect(struct ipoib_cm_peer *peer, bool extra)
 		return;
 	}
 	peer->try_legacy = false;
+	peer->slot_until = (jiffies + msecs_to_jiffies(IPOIB_HANDSHAKE_SLOT_MS)) ?: 1;
+	ipoib_limiter_count(&cm->handshakes, 1);
 	ipoib_cm_add_conn(peer, conn);
 	spin_lock(&cm->lock);
 	list_add_tail(&conn->node, &cm->conns);
@@ -443,6 +446,13 @@ static void ipoib_cm_limit_wait(struct ipoib_cm_peer *peer, bool wanted)
 	ipoib_dest_wake(dest);
 }
 
+static void ipoib_cm_release_slot(struct ipoib_cm_peer *peer)
+{
+	if (peer->slot_until)
+		ipoib_limiter_count(&peer->dest->iface->cm->handshakes, -1);
+	peer->slot_until = 0;
+}
+
 /* Runs in the peer's task. @need is the result of ipoib_flows_need(). */
 void ipoib_cm_peer_run(struct ipoib_cm_peer *peer, enum ipoib_need need)
 {
@@ -458,6 +468,9 @@ void ipoib_cm_peer_run(struct ipoib_cm_peer *peer, enum ipoib_need need)
 	wanted = READ_ONCE(peer->wanted) && rcu_access_pointer(dest->ah);
 	ipoib_cm_limit_wait(peer, wanted);
 	ipoib_cm_await_req(peer);
+	if (peer->slot_until && (!ipoib_cm_is_connecting(peer) ||
+				 !ipoib_task_wait_until(&dest->task, peer->slot_until)))
+		ipoib_cm_release_slot(peer);
 
 	if ((!wanted && need == IPOIB_NEED_NOTHING) || !ipoib_cm_can_connect(peer) ||
 	    ipoib_cm_is_connecting(peer) || ipoib_backoff_wait(&peer->backoff, &dest->task))
@@ -492,6 +505,7 @@ void ipoib_cm_peer_init(struct ipoib_cm_peer *peer, struct ipoib_path *path)
 void ipoib_cm_peer_stop(struct ipoib_cm_peer *peer)
 {
 	ipoib_waiter_cancel(&peer->waiter);
+	ipoib_cm_release_slot(peer);
 }
 
 int ipoib_cm_create(struct ipoib_iface *iface, ipoib_find_peer_fn find_peer)

@@ -15,6 +15,8 @@
 
 /* In a REQ: the connection adds to those that exist, and replaces none. */
 #define IPOIB_OFFER_EXTRA	BIT(0)
+/* Its sender retries after an RNR NAK without limit, so the RNR timer can be short. */
+#define IPOIB_OFFER_RNR_FOREVER	BIT(1)
 
 /* The offer follows the 8 standard bytes of private data in a REQ or REP. */
 struct ipoib_offer {

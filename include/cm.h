@@ -17,6 +17,7 @@
  * @deadline: jiffies when @conn_wait_expired is set
  * @backoff: the delay after failed attempts to connect
  * @waiter: the entry among those that wait for the limiter of handshakes
+ * @slot_until: jiffies when our handshake gives its slot in that limiter back, or 0 without one
  * @peer_req_deadline: The peer rejected our REQ with reason 28, which may mean that its own
  *	REQ crossed ours and won (RFC 4755 section 3.3). If it has not connected by this time
  *	(jiffies), we count the REJ as a failure. It is 0 if we are not waiting.
@@ -37,6 +38,7 @@ struct ipoib_cm_peer {
 	unsigned long deadline;
 	struct ipoib_backoff backoff;
 	struct ipoib_waiter waiter;
+	unsigned long slot_until;
 	unsigned long peer_req_deadline;
 	bool failed;
 	bool try_legacy;

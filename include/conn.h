@@ -50,12 +50,16 @@ struct ipoib_request {
  * @routed: the path leaves the subnet
  * @extra: the connection adds to those with its peer, and replaces none
  * @extended: both ends made the offer of bundle.h
+ * @rnr_forever: both ends retry after an RNR NAK without limit
  * @superseded: a newer connection has taken over our packets
  * @offered: the IPOIB_EXT_* that we named in the handshake
  * @generation: the generation of our settings at the handshake
  * @state: once the connection is published, changed by ipoib_conn_event() alone;
  *	it may be read at any time
  * @since: jiffies when @state was entered; updated after the owner is told
+ * @next_check: jiffies when to look again whether the receiver takes our packets
+ * @checked_tail: the tail of the TX ring at the latest such check
+ * @stalled_checks: how many checks in a row have found the same send outstanding
  * @events: a bitmap of the events that the CM reported and the task has not handled
  * @remote_data: the private data of the REQ or REP; written before its event is set
  * @rej_reason: the reason in a REJ; written before its event is set
@@ -81,11 +85,15 @@ struct ipoib_conn {
 	bool routed;
 	bool extra;
 	bool extended;
+	bool rnr_forever;
 	bool superseded;
 	u8 offered;
 	unsigned int generation;
 	enum ipoib_state state;
 	unsigned long since;
+	unsigned long next_check;
+	unsigned int checked_tail;
+	unsigned int stalled_checks;
 	unsigned long events;
 	struct ipoib_private_data remote_data;
 	unsigned int rej_reason;

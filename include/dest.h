@@ -8,6 +8,9 @@
 
 #include "iface.h"
 
+#define IPOIB_MAX_PEERS		16384
+#define IPOIB_MAX_GROUPS	4096
+
 struct ipoib_ah;
 struct ipoib_dest;
 

@@ -95,6 +95,14 @@ struct ipoib_rc {
 	struct completion last_wqe;
 };
 
+bool ipoib_rc_would_wait_for_quota(const struct ipoib_rc *rc);
+
+/* Tells whether a packet would have to wait for other connections, which may all be dead. */
+static inline bool ipoib_rc_is_starved(const struct ipoib_rc *rc)
+{
+	return unlikely(!READ_ONCE(rc->cqe_quota)) && ipoib_rc_would_wait_for_quota(rc);
+}
+
 bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb, const struct ipoib_wrap *wrap,
 		   unsigned int bucket);
 void ipoib_rc_doorbell(struct ipoib_rc *rc);

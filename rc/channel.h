@@ -48,6 +48,11 @@ static inline unsigned int ipoib_channel_rx_pages(const struct ipoib_channel *ch
 	return DIV_ROUND_UP(channel->iface->port->receive_mtu, PAGE_SIZE);
 }
 
+static inline bool ipoib_channel_is_exhausted(const struct ipoib_channel *channel)
+{
+	return READ_ONCE(channel->cqe_quota) < IPOIB_CQE_BATCH || !list_empty(&channel->waiters);
+}
+
 int ipoib_channel_get(struct ipoib_channel *channel,
 		      void (*received)(struct ib_cq *ibcq, struct ib_wc *wc));
 void ipoib_channel_put(struct ipoib_channel *channel);

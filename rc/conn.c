@@ -30,12 +30,21 @@
 /* IB timeouts are 4.096 us times two to this power. */
 #define IPOIB_CM_RESPONSE_TIMEOUT	18	/* 1.07 s */
 #define IPOIB_CM_RETRIES		5
-/* Three tries of 67 ms fit TCP's shortest timeout, as RFC 4755 section 7.1 asks. */
-#define IPOIB_ACK_TIMEOUT		14
-#define IPOIB_RETRIES			2
-/* An RNR retry count of seven would mean for ever. */
+/*
+ * Switches may hold a packet for a second, so a send is tried six times, 268 ms apart. That is
+ * also no less than the ACK delay that known HCAs declare.
+ */
+#define IPOIB_ACK_TIMEOUT		16
+#define IPOIB_RETRIES			5
+/* A receiver that is out of buffers is tried for ever if both ends agree, and else for 15 ms. */
+#define IPOIB_RNR_FOREVER		7
+#define IPOIB_RNR_FOREVER_TIMER		IB_RNR_TIMER_000_32
 #define IPOIB_RNR_RETRIES		6
 #define IPOIB_RNR_TIMER			IB_RNR_TIMER_002_56
+/* In place of the HCA's limit, a send may be outstanding at this many checks in a row. */
+#define IPOIB_STALLED_CHECKS		3
+#define IPOIB_BUSY_CHECK		(5 * HZ / 2)
+#define IPOIB_IDLE_CHECK		(15 * HZ)
 
 #define IPOIB_PSN_MASK			0xffffff
 
@@ -154,6 +163,8 @@ static struct ipoib_private_data ipoib_conn_make_offer(struct ipoib_conn *conn)
 		.exts		= conn->offered,
 		.flags		= conn->active && conn->extra ? IPOIB_OFFER_EXTRA : 0,
 	};
+	if (conn->active || conn->rnr_forever)
+		data.offer.flags |= IPOIB_OFFER_RNR_FOREVER;
 	return data;
 }
 
@@ -162,6 +173,8 @@ static void ipoib_conn_read_remote_data(struct ipoib_conn *conn)
 	conn->rc.mtu = ipoib_cm_data_mtu(&conn->remote_data.rfc, conn->iface->port->receive_mtu);
 	conn->extended = conn->service == IPOIB_SERVICE_RFC &&
 			 ipoib_offer_valid(&conn->remote_data.offer);
+	conn->rnr_forever = conn->extended &&
+			    conn->remote_data.offer.flags & IPOIB_OFFER_RNR_FOREVER;
 }
 
 static int ipoib_conn_create_qp(struct ipoib_conn *conn)
@@ -182,7 +195,7 @@ static int ipoib_conn_to_rtr(struct ipoib_conn *conn, const u32 *psn)
 		return err;
 	if (psn)
 		attr.rq_psn = *psn;
-	attr.min_rnr_timer = IPOIB_RNR_TIMER;
+	attr.min_rnr_timer = conn->rnr_forever ? IPOIB_RNR_FOREVER_TIMER : IPOIB_RNR_TIMER;
 	/* The active side cannot know that our port needs a GRH. */
 	if (rdma_is_grh_required(port->ibdev, port->num) &&
 	    !(rdma_ah_get_ah_flags(&attr.ah_attr) & IB_AH_GRH)) {
@@ -195,17 +208,19 @@ static int ipoib_conn_to_rtr(struct ipoib_conn *conn, const u32 *psn)
 
 static int ipoib_conn_to_rts(struct ipoib_conn *conn)
 {
+	const struct ib_device_attr *hca = &conn->iface->port->ibdev->attrs;
 	struct ib_qp_attr attr = { .qp_state = IB_QPS_RTS };
 	int mask, err;
 
 	err = ib_cm_init_qp_attr(conn->id, &attr, &mask);
 	if (err)
 		return err;
-	attr.retry_cnt = min_t(u8, attr.retry_cnt, IPOIB_RETRIES);
-	attr.rnr_retry = min_t(u8, attr.rnr_retry, IPOIB_RNR_RETRIES);
+	attr.retry_cnt = IPOIB_RETRIES;
+	attr.rnr_retry = conn->rnr_forever ? IPOIB_RNR_FOREVER :
+					     min_t(u8, attr.rnr_retry, IPOIB_RNR_RETRIES);
 	/* The SM's usual packet lifetime would make the timeout over 2 s. Zero means never. */
 	if (!conn->routed || !attr.timeout)
-		attr.timeout = IPOIB_ACK_TIMEOUT;
+		attr.timeout = max(IPOIB_ACK_TIMEOUT, (int)hca->local_ca_ack_delay);
 	return ib_modify_qp(conn->rc.qp, &attr, mask);
 }
 
@@ -435,12 +450,37 @@ static unsigned long ipoib_conn_deadline(const struct ipoib_conn *conn)
 	}
 }
 
+/*
+ * Tells whether the receiver has taken nothing for at least 5 s, although its HCA answers. It
+ * takes several checks, so that a stall of our own CPU is not blamed on the peer.
+ */
+static bool ipoib_conn_receiver_hung(struct ipoib_conn *conn)
+{
+	const struct ipoib_txring *txring = &conn->rc.txring;
+	unsigned int tail = READ_ONCE(txring->tail);
+	bool busy = ipoib_txring_used(txring);
+
+	if (!conn->rnr_forever || conn->state != IPOIB_ST_ESTABLISHED ||
+	    ipoib_task_wait_until(&conn->task, conn->next_check))
+		return false;
+	conn->stalled_checks = busy && tail == conn->checked_tail ? conn->stalled_checks + 1 : busy;
+	conn->checked_tail = tail;
+	conn->next_check = jiffies + (busy ? IPOIB_BUSY_CHECK : IPOIB_IDLE_CHECK);
+	ipoib_task_wait_until(&conn->task, conn->next_check);
+	return conn->stalled_checks >= IPOIB_STALLED_CHECKS;
+}
+
 static void ipoib_conn_run(struct ipoib_task *task)
 {
 	struct ipoib_conn *conn = container_of(task, struct ipoib_conn, task);
 	unsigned long events = ipoib_conn_take_events(conn);
 	unsigned int event;
 
+	if (ipoib_conn_receiver_hung(conn)) {
+		ipoib_log_conn(conn->iface, ipoib_conn_info(conn), "the receiver takes no packets");
+		ipoib_count_drop(conn->iface, IPOIB_STAT_tx_dropped, IPOIB_STAT_tx_drop_peer_full);
+		events |= BIT(IPOIB_EV_ERROR);
+	}
 	for_each_set_bit(event, &events, IPOIB_NR_EVENTS)
 		if (!ipoib_conn_event(conn, event))
 			return;
@@ -465,6 +505,7 @@ static struct ipoib_conn *ipoib_conn_create(struct ipoib_iface *iface,
 	conn->iface = iface;
 	conn->ops = ops;
 	conn->service = service;
+	conn->next_check = jiffies;
 	ipoib_task_init(&conn->task, &iface->worker, ipoib_conn_run);
 	ipoib_rc_init(&conn->rc, &conn->task);
 	return conn;

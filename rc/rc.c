@@ -116,8 +116,14 @@ static __always_inline bool ipoib_rc_window_open(struct ipoib_rc *rc) __must_hol
 		return true;
 	if (!ipoib_channel_reserve_cqes(rc->channel, rc->cqe_quota ? NULL : &rc->waiter))
 		return false;
-	rc->cqe_quota += IPOIB_CQE_BATCH;
+	WRITE_ONCE(rc->cqe_quota, rc->cqe_quota + IPOIB_CQE_BATCH);
 	return true;
+}
+
+/* A packet that follows others in the backlog has to keep its place. This takes no lock. */
+bool ipoib_rc_would_wait_for_quota(const struct ipoib_rc *rc)
+{
+	return skb_queue_empty_lockless(&rc->backlog) && ipoib_channel_is_exhausted(rc->channel);
 }
 
 static struct ipoib_wrap *ipoib_rc_wrap_of(struct sk_buff *skb)
@@ -167,7 +173,8 @@ static void ipoib_rc_release_cqes(struct ipoib_rc *rc) __must_hold(&rc->lock)
 {
 	unsigned int spare = rc->cqe_quota - ipoib_txring_used(&rc->txring);
 
-	rc->cqe_quota -= ipoib_channel_release_spare_cqes(rc->channel, spare);
+	spare = ipoib_channel_release_spare_cqes(rc->channel, spare);
+	WRITE_ONCE(rc->cqe_quota, rc->cqe_quota - spare);
 }
 
 static void ipoib_rc_sent(struct ib_cq *ibcq, struct ib_wc *wc)
@@ -199,7 +206,7 @@ static void ipoib_rc_cqes_granted(struct ipoib_cqe_waiter *waiter)
 	struct ipoib_rc *rc = container_of(waiter, struct ipoib_rc, waiter);
 
 	spin_lock(&rc->lock);
-	rc->cqe_quota += IPOIB_CQE_BATCH;
+	WRITE_ONCE(rc->cqe_quota, rc->cqe_quota + IPOIB_CQE_BATCH);
 	ipoib_rc_push_backlog(rc);
 	ipoib_rc_release_cqes(rc);
 	spin_unlock(&rc->lock);

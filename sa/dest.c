@@ -9,8 +9,6 @@
 #include "ah.h"
 #include "table.h"
 
-#define IPOIB_MAX_PEERS		16384
-#define IPOIB_MAX_GROUPS	4096
 /* This many destinations are let in above the limit while the worker makes room for them. */
 #define IPOIB_DEST_SLACK	64
 /* A destination that cannot be reached counts as idle this many times as long. */

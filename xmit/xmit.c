@@ -112,6 +112,16 @@ static unsigned int ipoib_tx_bucket(struct sk_buff *skb)
 	return reciprocal_scale(skb_get_hash(skb), IPOIB_FLOW_BUCKETS);
 }
 
+/* Tells whether @skb can leave as a datagram, at once and without being fragmented. */
+static noinline bool ipoib_tx_suits_ud(struct ipoib_dest *dest, struct sk_buff *skb)
+{
+	unsigned int mtu = READ_ONCE(dest->iface->link.mtu);
+
+	return rcu_access_pointer(dest->ah) &&
+	       (ipoib_pmtu_fits(skb, mtu) || ipoib_pmtu_split_tcp(skb, mtu));
+}
+
+/* A starved connection has nothing in flight, so a datagram overtakes none of its packets. */
 static __always_inline void ipoib_tx_route_connected(struct ipoib_iface *iface, struct sk_buff *skb,
 						     struct ipoib_tx_ctx *ctx)
 {
@@ -122,7 +132,8 @@ static __always_inline void ipoib_tx_route_connected(struct ipoib_iface *iface, 
 	rc = ipoib_flows_rc(&cm->flows, ctx->bucket);
 	if (unlikely(!rc))
 		ctx->wait_for_conn = ipoib_cm_request_conn(cm);
-	else if (likely(ipoib_peer_rc_pays(iface, rc)))
+	else if (likely(ipoib_peer_rc_pays(iface, rc)) &&
+		 !(ipoib_rc_is_starved(rc) && ipoib_tx_suits_ud(ctx->dest, skb)))
 		ctx->rc = rc;
 }
 

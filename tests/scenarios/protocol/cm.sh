@@ -23,7 +23,7 @@ expect_one_working_connection() {
 # CM-2, CM-3, CM-10: the bytes of REQ, REP and RTU. The connection then serves
 # the acceptor as well.
 messages() {
-	local zeros=0000000000000000 offer=6970627801010000
+	local zeros=0000000000000000 offer=6970627801010200
 
 	pair connected
 	nudge a b
@@ -31,7 +31,7 @@ messages() {
 	expect cm_messages a b REQ "sid=0x0100000000$(qpn b) *private=00$(qpn a)0000fff4$offer" -eq 1
 	expect cm_messages b a REP "private=00$(qpn b)0000fff4$offer" -eq 1
 	expect cm_messages a b RTU "private=00$(qpn a)0000fff4$zeros" -eq 1
-	# An RNR count of 7 means for ever.
+	# An RNR count of 7 means for ever, which only the offer may ask for.
 	expect cm_messages '*' '*' 'RE[QP]' 'rnr=7 ' -eq 0
 
 	expect_one_working_connection
