@@ -421,12 +421,15 @@ static bool ipoib_cm_is_connecting(struct ipoib_cm_peer *peer)
 	return false;
 }
 
-/* With equal addresses, arbitration would have both ends reject. */
+/*
+ * A peer that does not answer and whose path the SA refuses has left the fabric. With equal
+ * addresses, arbitration would have both ends reject.
+ */
 static bool ipoib_cm_can_connect(const struct ipoib_cm_peer *peer)
 {
 	const struct ipoib_dest *dest = peer->dest;
 
-	return peer->path->reversible && !peer->path->refused &&
+	return peer->path->reversible && !(peer->failed && peer->path->refused) &&
 	       ipoib_addr_cmp(&dest->addr, &dest->iface->link.addr);
 }
 
@@ -486,7 +489,7 @@ const char *ipoib_cm_why_unconnected(struct ipoib_cm_peer *peer)
 		return "own-address";
 	if (!peer->path->reversible)
 		return "no-reversible-path";
-	if (peer->failed || peer->path->refused)
+	if (peer->failed)
 		return "connect-failed";
 	if (READ_ONCE(peer->wanted) || peer->peer_req_deadline || ipoib_cm_is_connecting(peer))
 		return "connecting";

@@ -20,6 +20,7 @@ enum ipoib_path_state {
  * @rec: the latest good record, which is valid if @dest has an address handle
  * @reversible: @rec may be used for a connection
  * @stale: the SA should be asked again once there are packets, while @rec stays in use
+ * @urgent: a @stale path is asked for without waiting for a packet
  * @refused: the SA refused the latest query, so the peer has probably left the fabric
  * @one_way: the SA refused a reversible path, so the next query asks for any path
  * @backoff: the delay after failed queries
@@ -44,6 +45,7 @@ struct ipoib_path {
 	struct sa_path_rec rec;
 	bool reversible;
 	bool stale;
+	bool urgent;
 	bool refused;
 	bool one_way;
 	struct ipoib_backoff backoff;

@@ -15,6 +15,10 @@
 #define IPOIB_PATH_TIMEOUT_MS	4000
 #define IPOIB_PATH_BACKOFF	(2 * HZ)
 #define IPOIB_REFRESH_BACKOFF	(16 * HZ)
+/* Every client of a server that has gone would otherwise keep asking for its path. */
+#define IPOIB_REFUSED_MIN	(20 * HZ)
+#define IPOIB_REFUSED_MAX	(30 * HZ)
+#define IPOIB_RECENT_USE	(300 * HZ)
 /* Queries are this far apart, however often a refresh is requested. */
 #define IPOIB_REFRESH_GAP	(HZ / 2)
 /* Pending packets outlast this many local failures, such as not knowing the SM yet. */
@@ -75,6 +79,7 @@ static int ipoib_path_query(struct ipoib_path *path)
 
 	ipoib_count(iface, path_queries);
 	path->queried = jiffies;
+	path->urgent = false;
 	path->served = READ_ONCE(path->dest->used);
 	reinit_completion(&path->answered);
 	ipoib_path_set_state(path, IPOIB_PATH_QUERYING);
@@ -136,7 +141,11 @@ static void ipoib_path_failed(struct ipoib_path *path, int err)
 	path->one_way = false;
 	path->refused = err == -EINVAL;
 	if (rcu_access_pointer(dest->ah)) {
-		ipoib_backoff_fail(&path->backoff, reached_sa ? HZ : 0, IPOIB_REFRESH_BACKOFF);
+		if (path->refused)
+			ipoib_backoff_fail(&path->backoff, IPOIB_REFUSED_MIN, IPOIB_REFUSED_MAX);
+		else
+			ipoib_backoff_fail(&path->backoff, reached_sa ? HZ : 0,
+					   IPOIB_REFRESH_BACKOFF);
 		return;
 	}
 	ipoib_backoff_fail(&path->backoff, 0, IPOIB_PATH_BACKOFF);
@@ -150,14 +159,15 @@ static void ipoib_path_take_answer(struct ipoib_path *path)
 
 	ipoib_path_set_state(path, IPOIB_PATH_IDLE);
 	ipoib_limiter_count(path->dest->iface->path_queries, -1);
-	/* We cancelled the query to ask a new SM, so its packets still count as unserved. */
+	/* We cancelled the query, to ask a new SM. */
 	if (err == -EINTR) {
-		path->served--;
+		path->urgent = true;
 		return;
 	}
 	/* The IB core reports every refusal by the SA as -EINVAL. */
 	if (err == -EINVAL && !path->one_way && !path->reversible) {
 		path->one_way = true;
+		path->urgent = true;
 		return;
 	}
 	err = err ?: ipoib_path_install(path);
@@ -182,6 +192,15 @@ static void ipoib_path_new_sm(struct ipoib_path *path)
 	ipoib_path_cancel(path);
 }
 
+/* A peer that we talk to has shown another LID. The next packet would be lost on the old path. */
+static bool ipoib_path_has_moved(const struct ipoib_path *path)
+{
+	u32 heard_lid = READ_ONCE(path->heard_lid);
+
+	return heard_lid && heard_lid != path->lid &&
+	       time_before(jiffies, READ_ONCE(path->dest->used) + IPOIB_RECENT_USE);
+}
+
 /* Runs in the peer's task. A path that is not yet known is asked for if it is @wanted. */
 void ipoib_path_run(struct ipoib_path *path, bool wanted)
 {
@@ -202,11 +221,16 @@ void ipoib_path_run(struct ipoib_path *path, bool wanted)
 	    !ipoib_task_wait_until(&dest->task, path->queried + IPOIB_REFRESH_GAP)) {
 		WRITE_ONCE(path->refresh_requested, false);
 		path->stale = true;
+		if (ipoib_path_has_moved(path)) {
+			path->urgent = true;
+			if (path->refused)
+				ipoib_backoff_reset(&path->backoff);
+		}
 	}
 
 	if (rcu_access_pointer(dest->ah))
 		wanted = path->stale &&
-			 (path->one_way || ipoib_dest_used_since(dest, path->served));
+			 (path->urgent || ipoib_dest_used_since(dest, path->served));
 	if (!wanted || ipoib_backoff_wait(&path->backoff, &dest->task))
 		return;
 	if (!ipoib_limiter_admits(dest->iface->path_queries, &path->waiter))
@@ -230,7 +254,7 @@ void ipoib_path_heard(struct ipoib_path *path, u32 lid)
 {
 	if (path->heard_lid == lid)
 		return;
-	path->heard_lid = lid;
+	WRITE_ONCE(path->heard_lid, lid);
 	if (READ_ONCE(path->lid) && READ_ONCE(path->lid) != lid)
 		ipoib_path_request_refresh(path);
 }

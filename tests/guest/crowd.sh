@@ -26,13 +26,13 @@ invent_peers() {
 	rm /tmp/batch
 }
 
-# The caller is in host a's namespace.
+# send_to_each COUNT [BYTES], in host a's namespace
 send_to_each() {
 	local i
 
 	for ((i = 0; i < $1; i++)); do
 		nth_address "$i"
-		send_udp "$ADDRESS" 64 1
+		send_udp "$ADDRESS" "${2:-64}" 1
 	done
 }
 

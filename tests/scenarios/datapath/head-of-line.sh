@@ -54,7 +54,8 @@ passing_refusal() {
 }
 scenario head-of-line-passing-refusal guest=icount -- passing_refusal
 
-# CM-10: the acceptor's retries are short too, also where every packet has a GRH.
+# CM-10: the passive side too gives up a silent peer after 1.6 s,
+# also where every packet has a GRH.
 short_retries() {
 	pair datagram grh_required=1
 	set_sysfs a mode connected
@@ -63,7 +64,9 @@ short_retries() {
 	expect statistic b cm_req_sent -eq 0
 	adapter a frozen 1
 	ping_once b "${IP4[a]}"
-	pause 0.5
+	pause 1.5
+	expect statistic b tx_drop_no_ack -eq 0
+	pause 0.2
 	expect statistic b tx_drop_no_ack -eq 1
 	expect statistic b tx_errors -eq 0
 }

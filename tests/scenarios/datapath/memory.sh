@@ -71,16 +71,18 @@ stock_burst() {
 }
 scenario memory-stock-burst guest=icount -- stock_burst
 
-# A receiver that has no buffers for too long costs packets, which is no error.
+# Without the offer, a receiver that has no buffers for 15 ms costs packets, which is no error.
 full_peer() {
-	pair connected
-	connect_hosts a b
-	on b ethtool -C ib0 rx-usecs 60000 rx-frames 1000
-	udp a "${IP4[b]}" 1000 40
+	with_peer connected
+	peer listen "sid=$(rfc_id "$(peer_qpn)")" "data=$(private_data "$(peer_qpn)")" receives=0 retries=6
+	know_peer a 80
+	udp a "${IP4[p]}" 1000
+	eventually is statistic a cm_established -eq 1
+	udp a "${IP4[p]}" 1000 40
 	eventually is statistic a tx_drop_peer_full -eq 1
 	expect statistic a tx_errors -eq 0
 }
-scenario memory-full-peer guest=icount -- full_peer
+scenario memory-full-peer guest=icount modules=trial,peer -- full_peer
 
 FAIL_PAGES=/sys/kernel/debug/fail_page_alloc
 

@@ -132,7 +132,8 @@ new_qpn() {
 	by 5000 answers a "${IP6[b]}"
 }
 
-# Host b never hears that the connection is gone, and no new one can be made.
+# Host b never hears that the connection is gone, and no new one can be made. Its sends
+# time out after 1.6 s, and datagrams take over.
 lost_disconnect() {
 	pair connected
 	connect_hosts b a
@@ -141,7 +142,7 @@ lost_disconnect() {
 	on a ip link set ib0 up
 	await_link a
 	start_clock
-	by 1000 answers a "${IP4[b]}"
+	by 2000 answers a "${IP4[b]}"
 	transfer b a 4 128
 }
 scenario fault-lost-disconnect guest=icount -- lost_disconnect

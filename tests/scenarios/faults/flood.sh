@@ -29,7 +29,7 @@ unknown_destinations() {
 }
 scenario flood-destinations slow guest=icount limit=600 -- unknown_destinations
 
-# 2000 peers at once: 64 queries and 32 handshakes at a time, and all get connected.
+# 2000 peers at once: 64 queries at a time and 32 unanswered REQs in 25 ms, and all get connected.
 paced() {
 	local queries requests sent
 
@@ -43,17 +43,21 @@ paced() {
 	rule hold a REQ
 	on a send_to_each 2000
 	expect statistic a path_queries -eq $((queries + 64))
+	start_clock
 	rule release a PATH
 	eventually is counter p ud_rx_dropped -ge 2000
-	expect statistic a cm_req_sent -eq $((requests + 32))
+	get sent statistic a cm_req_sent
+	expect echo $((sent - requests)) -le $((32 + 32 * $(elapsed_ms) / 25))
+	expect echo $((sent - requests)) -lt 2000
 	rule release a REQ
 	within 60 is counter p rc_qps -eq 2000
 	eventually all_served rc 2000
 
-	# Slow completions leave too few send credits for all, so connections take turns.
+	# Slow completions leave too few send credits for all, so connections take turns with
+	# the packets that are too big for UD.
 	adapter a delay 200000
 	get sent counter a rc_tx_packets
-	on a send_to_each 2000
+	on a send_to_each 2000 3000
 	eventually is counter a rc_tx_packets -ge $((sent + 2000))
 	adapter a delay 0
 	expect statistic a tx_dropped -eq 0
@@ -130,3 +134,18 @@ many_groups() {
 	reach a 239.2.0.0
 }
 scenario flood-groups slow guest=icount limit=600 -- many_groups
+
+# Stock peers have no other way in than their own connection, so none of 10,000 is evicted.
+stock_peers() {
+	local arguments i data
+
+	with_peer datagram
+	arguments=("gid=$(adapter_info a gid)" "sid=$(legacy_id "$(qpn a)")")
+	for ((i = 0; i < 10000; i++)); do
+		printf -v data 0070%04x0000fff4 "$i"
+		peer connect "${arguments[@]}" "data=$data" light=1
+	done
+	within 60 is statistic a cm_established -eq 10000
+	expect statistic a cm_closed -eq 0
+}
+scenario flood-stock-peers slow debian guest=icount modules=trial,peer limit=900 -- stock_peers

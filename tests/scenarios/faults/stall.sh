@@ -16,8 +16,11 @@ outlasts() {
 	expect cm_messages '*' '*' '*' -eq 0
 }
 
-# Host b's interrupts wait for the next completion, and then for longer than any test.
-hold_interrupts() { set_sysfs b gro_flush_timeout "$1"000000; set_sysfs b napi_defer_hard_irqs 1; }
+# hold_interrupts MS: after its next packet, host b leaves its CQ alone for that long.
+hold_interrupts() {
+	set_sysfs b gro_flush_timeout $(($1 * 1000000))
+	set_sysfs b napi_defer_hard_irqs $(($1 > 0))
+}
 
 burst_while_late() {
 	hold_interrupts "$1"
@@ -59,10 +62,13 @@ scenario stall-fabric-to-stock guest=icount -- stalled_fabric stock
 hung_receiver() {
 	pair connected
 	connect_hosts a b
+	# Host b is to send nothing meanwhile, or it would notice the stall itself.
+	pause 15
 	start_clock
 	hold_interrupts 40000
-	pings a "${IP4[b]}" 1
-	udp a "${IP4[b]}" 1000 80
+	nudge a b
+	pause 0.01
+	udp a 10.0.0.200 1000 80
 	pause 4.5
 	expect statistic a cm_closed -eq 0
 	by 25000 is statistic a cm_closed -eq 1
@@ -75,14 +81,13 @@ hung_receiver() {
 scenario stall-hung-receiver guest=icount limit=200 -- hung_receiver
 
 # mass_death COUNT: that many connected peers die together, and each is sent a packet. A
-# healthy peer never waits 50 ms, and a new one connects within 2 s while the dead are dialled.
+# healthy peer on the same channel never waits 50 ms.
 mass_death() {
 	local i
 
 	host b ours connected
-	host c ours connected
 	with_peer connected
-	on a ethtool -L ib0 combined 1
+	unless_stock on a ethtool -L ib0 combined 1
 	light_peers "$1"
 	within 120 all_served rc "$1"
 	connect_hosts a b
@@ -90,14 +95,25 @@ mass_death() {
 	on a send_to_each "$1"
 	for ((i = 0; i < 20; i++)); do
 		expect echoes a "${IP4[b]}" 1 50 -eq 1
+		((i)) || transfer a b 4 256
 		pause 0.05
 	done
-	transfer a b 4 256
-
-	eventually is counter a rc_qps -le 4
-	on a send_to_each "$1"
-	start_clock
-	by 2000 echo_leaves_by_rc a c
 }
 scenario stall-mass-death-200 guest=icount modules=trial,peer limit=300 -- mass_death 200
 scenario stall-mass-death-1000 slow guest=icount modules=trial,peer limit=600 -- mass_death 1000
+
+# dialling_the_dead COUNT: a new peer connects within 2 s although that many REQs ahead of its
+# own go unanswered. Host b is in datagram mode, so that it does not connect by itself.
+dialling_the_dead() {
+	host b ours datagram
+	with_peer datagram
+	light_peers "$1"
+	within 120 all_served ud "$1"
+	adapter p frozen 1
+	set_sysfs a mode connected
+	on a send_to_each "$1"
+	start_clock
+	by 2000 echo_leaves_by_rc a b
+}
+scenario stall-dialling-100 guest=icount modules=trial,peer -- dialling_the_dead 100
+scenario stall-dialling-1000 slow guest=icount modules=trial,peer limit=600 -- dialling_the_dead 1000

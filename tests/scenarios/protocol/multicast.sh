@@ -124,7 +124,7 @@ fallback() {
 	on b join_group 239.1.2.3 >/dev/null
 	pause 12
 	rule refuse a JOIN 1
-	expect echoes a 239.1.2.3 1 1000 -eq 1
+	reach a 239.1.2.3
 	expect sa_requests a Set MCMemberRecord 'mgid=*0f01:0203 join_state=8 fate=refused' -eq 1
 	expect sa_requests a Set MCMemberRecord 'mgid=*0f01:0203 join_state=4 fate=sent' -eq 1
 	expect statistic a join_failures -eq 0

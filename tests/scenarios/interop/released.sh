@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# A peer that runs the last release. It has stock's module name, and so plays stock's part.
+
+# released_peer ACTIVE PASSIVE: whichever host connects, bundles flow both ways. A receiver
+# that is out of buffers for 10 ms loses nothing, so neither end has shortened the other's retries.
+released_peer() {
+	local name before
+
+	insmod /built/released.ko recv_queue_size=64
+	host a ours datagram
+	host b stock datagram
+	subnet_up
+	set_sysfs "$1" mode connected
+	connect_hosts "$1" "$2"
+	set_sysfs "$2" mode connected
+	exchange a b 65520 1024
+	for name in a b; do
+		expect statistic "$name" tx_bundles -gt 0
+		expect statistic "$name" rx_bundles -gt 0
+		on "$name" ethtool -C ib0 rx-usecs 10000 rx-frames 1000
+	done
+	for name in "$1 $2" "$2 $1"; do
+		get before snmp "${name#* }" Udp NoPorts
+		udp "${name% *}" "${IP4[${name#* }]}" 1000 100
+		eventually is snmp "${name#* }" Udp NoPorts -eq $((before + 100))
+		expect counter "${name#* }" rc_rx_empty -gt 0
+	done
+	expect cm_messages '*' '*' REQ -eq 1
+}
+scenario released-passive slow guest=icount modules=trial,released -- released_peer a b
+scenario released-active slow guest=icount modules=trial,released -- released_peer b a
