@@ -7,8 +7,8 @@
  *
  * TX queue 0 is for datagrams and queue 1 + n for channel n, so a full UD ring stops no
  * connection. That is only a hint: tc can override it and routes change, so any queue can
- * send any packet. The UD ring is the only one that stops a TX queue and the only one that
- * BQL counts, because a datagram leaves whatever the state of its receiver.
+ * send any packet. The UD ring is the only one that BQL counts,
+ * because a datagram leaves whatever the state of its receiver.
  */
 #include <linux/tcp.h>
 #include <net/netdev_queues.h>
@@ -275,11 +275,21 @@ u16 ipoib_verbs_select_queue(struct ipoib_ud *ud, struct sk_buff *skb, int chann
 }
 
 /* The packet's queue mapping cannot tell which queue the stack has locked, as tc edits it. */
-struct netdev_queue *ipoib_verbs_owned_queue(struct ipoib_ud *ud)
+bool ipoib_verbs_may_batch(struct ipoib_ud *ud)
 {
 	struct netdev_queue *txq = to_verbs(ud)->txq;
 
-	return netif_tx_owned(txq, smp_processor_id()) ? txq : NULL;
+	return netif_tx_owned(txq, smp_processor_id()) && !netif_xmit_stopped(txq);
+}
+
+static void ipoib_verbs_throttle(struct ipoib_ud *ud, unsigned int channel, bool stop)
+{
+	struct net_device *netdev = to_verbs(ud)->iface->netdev;
+
+	if (stop)
+		netif_stop_subqueue(netdev, IPOIB_CHANNEL_QUEUE(channel));
+	else
+		netif_wake_subqueue(netdev, IPOIB_CHANNEL_QUEUE(channel));
 }
 
 static int ipoib_verbs_set_channels(struct ipoib_ud *ud, unsigned int nr_channels)
@@ -524,5 +534,6 @@ const struct ipoib_ud_ops ipoib_verbs_ops = {
 	.send		= ipoib_verbs_send,
 	.doorbell	= ipoib_verbs_doorbell,
 	.await_room	= ipoib_verbs_await_room,
-	.owned_queue	= ipoib_verbs_owned_queue,
+	.may_batch	= ipoib_verbs_may_batch,
+	.throttle	= ipoib_verbs_throttle,
 };

@@ -134,6 +134,7 @@ enum ipoib_link_event {
  * @rx_buffers: how much of the RX budget is in use, in queue/rxring.c
  * @ud: the datagram back end; see ud.h
  * @channels: an array of @config.max_channels, in rc/channel.c
+ * @backlog_bytes: the sum of truesize over the backlogs of all connections, in rc/rc.c
  * @ahs: the address handles that await destruction, in sa/ah.c
  * @path_queries: the limiter of path queries, in sa/path.c
  * @dests: the table of peers and groups, in sa/dest.c
@@ -160,6 +161,7 @@ struct ipoib_iface {
 	atomic_t rx_buffers;
 	struct ipoib_ud *ud;
 	struct ipoib_channel *channels;
+	atomic_t backlog_bytes;
 	struct ipoib_ahs *ahs;
 	struct ipoib_limiter *path_queries;
 	struct ipoib_dests *dests;

@@ -56,6 +56,7 @@ struct ipoib_flow_meter {
  * @cqe_quota: how many descriptors of @txring the channel's CQ has room for
  * @backlog: the packets that wait for the window to open
  * @backlog_bytes: the sum of truesize over @backlog
+ * @live_epoch: the stall epoch of the channel when the connection last made progress
  * @meter: the load of each flow bucket
  * @halted: the connection takes no more packets
  * @wants_more_conns: bulk flows compete for the connection; cleared when flows are spread anew
@@ -65,6 +66,7 @@ struct ipoib_flow_meter {
  * @receives: the peer may send to us
  * @task: the task to schedule when @wants_more_conns, @failed or @heard is set
  * @waiter: the connection's entry among those that wait for CQE quota
+ * @throttle_node: the entry among the connections that keep the channel's TX queue stopped
  * @rxring: the connection's own receive buffers, if the HCA has no SRQ
  * @last_wqe: completed when the QP will take no more buffers from the SRQ
  */
@@ -82,6 +84,7 @@ struct ipoib_rc {
 	unsigned int cqe_quota;
 	struct sk_buff_head backlog;
 	unsigned int backlog_bytes;
+	unsigned int live_epoch;
 	struct ipoib_flow_meter meter;
 	bool halted;
 	bool wants_more_conns;
@@ -91,6 +94,7 @@ struct ipoib_rc {
 	bool receives;
 	struct ipoib_task *task;
 	struct ipoib_cqe_waiter waiter;
+	struct list_head throttle_node;
 	struct ipoib_rxring rxring;
 	struct completion last_wqe;
 };
@@ -108,7 +112,10 @@ bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb, const struct ipoib_
 void ipoib_rc_doorbell(struct ipoib_rc *rc);
 void ipoib_rc_halt(struct ipoib_rc *rc, struct sk_buff_head *unsent);
 
-int ipoib_channels_create(struct ipoib_iface *iface);
+/* Stops or wakes the TX queue of a channel. */
+typedef void (*ipoib_throttle_fn)(struct ipoib_iface *iface, unsigned int channel, bool stop);
+
+int ipoib_channels_create(struct ipoib_iface *iface, ipoib_throttle_fn throttle);
 void ipoib_channels_destroy(struct ipoib_iface *iface);
 void ipoib_channels_close_unused(struct ipoib_iface *iface);
 int ipoib_channels_moderate(struct ipoib_iface *iface, struct ipoib_moderation moderation);

@@ -64,7 +64,9 @@ typedef void (*ipoib_heard_fn)(struct ipoib_iface *iface, const struct ipoib_add
  *	CPU, and return true. Or return false and leave it alone, if it cannot be sent now.
  * @doorbell: Post whatever @send has held back. It follows before BHs are enabled again.
  * @await_room: Schedule the task once a @send that was refused is worth repeating.
- * @owned_queue: Return the TX queue that this CPU has locked, if the back end may stop it.
+ * @may_batch: Tell whether the stack is sure to go on with its burst after this packet, as it
+ *	is if the TX queue that this CPU has locked is running, and is not that of a channel.
+ * @throttle: Stop or wake the TX queue of a channel.
  *
  * The operations down to @set_moderation may sleep. Except for @create, @free and
  * @set_channels, they run under the worker mutex.
@@ -90,7 +92,8 @@ struct ipoib_ud_ops {
 		     enum ipoib_tx_plan plan);
 	void (*doorbell)(struct ipoib_ud *ud);
 	void (*await_room)(struct ipoib_ud *ud, struct ipoib_task *task);
-	struct netdev_queue *(*owned_queue)(struct ipoib_ud *ud);
+	bool (*may_batch)(struct ipoib_ud *ud);
+	void (*throttle)(struct ipoib_ud *ud, unsigned int channel, bool stop);
 };
 
 extern const struct ipoib_ud_ops ipoib_verbs_ops;
@@ -100,7 +103,7 @@ u16 ipoib_verbs_select_queue(struct ipoib_ud *ud, struct sk_buff *skb, int chann
 bool ipoib_verbs_send(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_ah *ah, u32 qpn,
 		      enum ipoib_tx_plan plan);
 void ipoib_verbs_doorbell(struct ipoib_ud *ud);
-struct netdev_queue *ipoib_verbs_owned_queue(struct ipoib_ud *ud);
+bool ipoib_verbs_may_batch(struct ipoib_ud *ud);
 
 /* Calls a per-packet operation, without a retpoline if the back end is verbs. */
 #define ipoib_ud_call(iface, op, ...)							\

@@ -21,6 +21,16 @@ static void ipoib_parts_destroy_ud(struct ipoib_iface *iface)
 	iface->ud->ops->destroy(iface->ud);
 }
 
+static void ipoib_parts_throttle(struct ipoib_iface *iface, unsigned int channel, bool stop)
+{
+	iface->ud->ops->throttle(iface->ud, channel, stop);
+}
+
+static int ipoib_parts_create_channels(struct ipoib_iface *iface)
+{
+	return ipoib_channels_create(iface, ipoib_parts_throttle);
+}
+
 static int ipoib_parts_create_dests(struct ipoib_iface *iface)
 {
 	return ipoib_dests_create(iface, ipoib_tx_resume);
@@ -44,7 +54,7 @@ static const struct {
 	{ ipoib_history_create },
 	{ ipoib_ahs_create,		ipoib_ahs_destroy },
 	{ ipoib_parts_create_ud,	ipoib_parts_destroy_ud },
-	{ ipoib_channels_create,	ipoib_channels_destroy },
+	{ ipoib_parts_create_channels,	ipoib_channels_destroy },
 	{ ipoib_parts_create_dests,	ipoib_dests_destroy },
 	{ ipoib_path_queries_create,	ipoib_path_queries_destroy },
 	{ ipoib_parts_create_cm,	ipoib_cm_destroy },

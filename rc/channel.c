@@ -263,7 +263,7 @@ int ipoib_channels_moderate(struct ipoib_iface *iface, struct ipoib_moderation m
 	return err;
 }
 
-int ipoib_channels_create(struct ipoib_iface *iface)
+int ipoib_channels_create(struct ipoib_iface *iface, ipoib_throttle_fn throttle)
 {
 	struct ipoib_channel *channel;
 	unsigned int i;
@@ -279,6 +279,7 @@ int ipoib_channels_create(struct ipoib_iface *iface)
 		spin_lock_init(&channel->lock);
 		INIT_LIST_HEAD(&channel->waiters);
 		ipoib_task_init(&channel->idle, &iface->worker, ipoib_channel_idle);
+		ipoib_throttle_init(&channel->throttle, iface, i, throttle);
 		ipoib_cq_init(&channel->cq, iface, IPOIB_CHANNEL_QUEUE(i),
 			      ipoib_channel_batch_done);
 	}
@@ -293,6 +294,7 @@ void ipoib_channels_destroy(struct ipoib_iface *iface)
 	ipoib_channels_close_unused(iface);
 	for (i = 0; i < iface->config.max_channels; i++) {
 		ipoib_task_stop(&iface->channels[i].idle);
+		ipoib_throttle_destroy(&iface->channels[i].throttle);
 		ipoib_cq_uninit(&iface->channels[i].cq);
 	}
 }

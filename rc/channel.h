@@ -4,6 +4,7 @@
 #define IPOIB_CHANNEL_H
 
 #include "rc.h"
+#include "throttle.h"
 
 /* CQE quota changes hands in batches, so that few packets touch the channel's lock. */
 #define IPOIB_CQE_BATCH 8U
@@ -23,6 +24,7 @@
  * @lock: guards the quota
  * @cqe_quota: how many CQ entries no connection has reserved for its sends
  * @waiters: the connections that have packets and no quota
+ * @throttle: the flow control of the channel's TX queue
  * @cq: the completion queue, which exists only while connections need it
  */
 struct ipoib_channel {
@@ -39,6 +41,7 @@ struct ipoib_channel {
 	spinlock_t lock;	/* guards @cqe_quota, @waiters and each waiter's node */
 	unsigned int cqe_quota;
 	struct list_head waiters;
+	struct ipoib_throttle throttle;
 	struct ipoib_cq cq;
 };
 

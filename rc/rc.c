@@ -2,8 +2,9 @@
 /*
  * The data path of one connection (RFC 4755).
  *
- * A connection has its own window and its own bounded backlog, and never stops a TX
- * queue, so a slow peer delays and loses only its own packets.
+ * A connection has its own window, and a backlog for the packets that find it full. While the
+ * connection makes progress, a backlog stops the TX queue; see throttle.c. Once it has stalled,
+ * it delays and loses only its own packets.
  */
 #include "rc.h"
 #include "channel.h"
@@ -15,6 +16,8 @@
 #include "stats.h"
 
 #define IPOIB_RC_BACKLOG_BYTES	SZ_4M
+/* Above half of this, stalled connections drop new packets and TCP too stops the TX queue. */
+#define IPOIB_ALL_BACKLOG_BYTES	SZ_64M
 /* Flows that keep taking turns to send this much want more connections. */
 #define IPOIB_HEAVY_BYTES	SZ_128K
 #define IPOIB_HEAVY_SWITCHES	4
@@ -106,12 +109,19 @@ static void ipoib_rc_post(struct ipoib_rc *rc) __must_hold(&rc->lock)
 		ipoib_rc_report(rc, &rc->failed);
 }
 
+static void ipoib_rc_set_live(struct ipoib_rc *rc) __must_hold(&rc->lock)
+{
+	rc->live_epoch = READ_ONCE(rc->channel->throttle.stall_epoch);
+}
+
 static __always_inline bool ipoib_rc_window_open(struct ipoib_rc *rc) __must_hold(&rc->lock)
 {
 	unsigned int used = ipoib_txring_used(&rc->txring);
 
 	if (unlikely(READ_ONCE(rc->failed)) || used == rc->window)
 		return false;
+	if (!used)
+		ipoib_rc_set_live(rc);
 	if (likely(used < rc->cqe_quota))
 		return true;
 	if (!ipoib_channel_reserve_cqes(rc->channel, rc->cqe_quota ? NULL : &rc->waiter))
@@ -157,16 +167,63 @@ static __always_inline void ipoib_rc_add(struct ipoib_rc *rc, struct sk_buff *sk
 		ipoib_rc_post(rc);
 }
 
+static void ipoib_rc_charge(struct ipoib_rc *rc, int bytes) __must_hold(&rc->lock)
+{
+	rc->backlog_bytes += bytes;
+	atomic_add(bytes, &rc->channel->iface->backlog_bytes);
+}
+
+/* A connection with nothing in flight waits for quota, and so depends on the whole channel. */
+static bool ipoib_rc_is_stalled(const struct ipoib_rc *rc) __must_hold(&rc->lock)
+{
+	const struct ipoib_throttle *throttle = &rc->channel->throttle;
+
+	if (READ_ONCE(rc->failed))
+		return true;
+	if (!ipoib_txring_used(&rc->txring))
+		return READ_ONCE(throttle->stalled);
+	return rc->live_epoch != READ_ONCE(throttle->stall_epoch);
+}
+
+/* TCP limits what it has below the stack by itself, so it need not hold up other peers. */
+static bool ipoib_rc_is_local_tcp(const struct sk_buff *skb)
+{
+	return skb->sk && sk_fullsock(skb->sk) && skb->sk->sk_protocol == IPPROTO_TCP;
+}
+
+/* Consumes a packet that found the window full. */
+static noinline void ipoib_rc_enqueue(struct ipoib_rc *rc, struct sk_buff *skb)
+	__must_hold(&rc->lock)
+{
+	struct ipoib_iface *iface = rc->channel->iface;
+	int all = atomic_read(&iface->backlog_bytes);
+	bool scarce = all >= IPOIB_ALL_BACKLOG_BYTES / 2;
+	bool stalled = ipoib_rc_is_stalled(rc);
+
+	if (rc->backlog_bytes >= IPOIB_RC_BACKLOG_BYTES || all >= IPOIB_ALL_BACKLOG_BYTES ||
+	    (stalled && scarce)) {
+		ipoib_tx_drop(iface, skb, backlog);
+		return;
+	}
+	if (!stalled && (scarce || !ipoib_rc_is_local_tcp(skb)))
+		ipoib_throttle_hold(&rc->channel->throttle, &rc->throttle_node);
+	ipoib_skb_orphan_unconnected(skb);
+	ipoib_rc_charge(rc, skb->truesize);
+	__skb_queue_tail(&rc->backlog, skb);
+}
+
 static void ipoib_rc_push_backlog(struct ipoib_rc *rc) __must_hold(&rc->lock)
 {
 	struct sk_buff *skb;
 
 	while (!skb_queue_empty(&rc->backlog) && ipoib_rc_window_open(rc)) {
 		skb = __skb_dequeue(&rc->backlog);
-		rc->backlog_bytes -= skb->truesize;
+		ipoib_rc_charge(rc, -skb->truesize);
 		ipoib_rc_add(rc, skb);
 	}
 	ipoib_rc_post(rc);
+	if (skb_queue_empty(&rc->backlog))
+		ipoib_throttle_release(&rc->channel->throttle, &rc->throttle_node);
 }
 
 static void ipoib_rc_release_cqes(struct ipoib_rc *rc) __must_hold(&rc->lock)
@@ -192,8 +249,10 @@ static void ipoib_rc_sent(struct ib_cq *ibcq, struct ib_wc *wc)
 	}
 	ipoib_txring_complete(&rc->txring, wc, &bytes);
 	ipoib_rc_touch(rc);
+	ipoib_throttle_progress(&rc->channel->throttle);
 
 	spin_lock(&rc->lock);
+	ipoib_rc_set_live(rc);
 	ipoib_rc_release_cqes(rc);
 	if (!skb_queue_empty(&rc->backlog))
 		ipoib_rc_push_backlog(rc);
@@ -261,15 +320,10 @@ bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb, const struct ipoib_
 	}
 
 	ipoib_rc_account_flow(rc, bucket, skb->len);
-	if (likely(skb_queue_empty(&rc->backlog) && ipoib_rc_window_open(rc))) {
+	if (likely(skb_queue_empty(&rc->backlog) && ipoib_rc_window_open(rc)))
 		ipoib_rc_add(rc, skb);
-	} else if (rc->backlog_bytes < IPOIB_RC_BACKLOG_BYTES) {
-		ipoib_skb_orphan_unconnected(skb);
-		rc->backlog_bytes += skb->truesize;
-		__skb_queue_tail(&rc->backlog, skb);
-	} else {
-		ipoib_tx_drop(rc->txring.iface, skb, backlog);
-	}
+	else
+		ipoib_rc_enqueue(rc, skb);
 	spin_unlock(&rc->lock);
 	ipoib_rc_touch(rc);
 	return true;
@@ -297,7 +351,8 @@ void ipoib_rc_halt(struct ipoib_rc *rc, struct sk_buff_head *unsent)
 	spin_lock_bh(&rc->lock);
 	WRITE_ONCE(rc->halted, true);
 	skb_queue_splice_tail_init(&rc->backlog, unsent);
-	rc->backlog_bytes = 0;
+	ipoib_rc_charge(rc, -rc->backlog_bytes);
+	ipoib_throttle_release(&rc->channel->throttle, &rc->throttle_node);
 	ipoib_channel_cancel_wait(rc->channel, &rc->waiter);
 	spin_unlock_bh(&rc->lock);
 }
@@ -346,6 +401,7 @@ void ipoib_rc_init(struct ipoib_rc *rc, struct ipoib_task *task)
 	rc->used = jiffies;
 	rc->waiter.grant = ipoib_rc_cqes_granted;
 	INIT_LIST_HEAD(&rc->waiter.node);
+	INIT_LIST_HEAD(&rc->throttle_node);
 	spin_lock_init(&rc->lock);
 	__skb_queue_head_init(&rc->backlog);
 	init_completion(&rc->last_wqe);

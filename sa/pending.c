@@ -137,12 +137,21 @@ void ipoib_dest_drain(struct ipoib_dest *dest, ipoib_send_fn send, void *context
 	spin_unlock_bh(&dests->pending_lock);
 }
 
-/* Finds another way for @packets that a connection could not send. */
+/* Finds another way for @packets that a connection could not send, as far as there is room. */
 void ipoib_dest_requeue(struct ipoib_dest *dest, struct sk_buff_head *packets)
 {
-	spin_lock_bh(&dest->iface->dests->pending_lock);
+	struct ipoib_dests *dests = dest->iface->dests;
+	struct sk_buff *skb;
+
+	spin_lock_bh(&dests->pending_lock);
 	ipoib_pending_put_back(dest, packets);
-	spin_unlock_bh(&dest->iface->dests->pending_lock);
+	while (dests->pending_bytes > IPOIB_ALL_PENDING_BYTES &&
+	       dest->pending_bytes > IPOIB_PENDING_RESERVE) {
+		skb = __skb_dequeue_tail(&dest->pending);
+		ipoib_pending_charge(dest, -skb->truesize);
+		ipoib_tx_drop(dest->iface, skb, unresolved);
+	}
+	spin_unlock_bh(&dests->pending_lock);
 	ipoib_dest_wake(dest);
 }
 

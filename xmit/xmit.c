@@ -122,6 +122,12 @@ static noinline bool ipoib_tx_suits_ud(struct ipoib_dest *dest, struct sk_buff *
 }
 
 /* A starved connection has nothing in flight, so a datagram overtakes none of its packets. */
+static bool ipoib_tx_diverts(struct ipoib_dest *dest, const struct ipoib_rc *rc,
+			     struct sk_buff *skb)
+{
+	return ipoib_rc_is_starved(rc) && ipoib_tx_suits_ud(dest, skb);
+}
+
 static __always_inline void ipoib_tx_route_connected(struct ipoib_iface *iface, struct sk_buff *skb,
 						     struct ipoib_tx_ctx *ctx)
 {
@@ -132,8 +138,7 @@ static __always_inline void ipoib_tx_route_connected(struct ipoib_iface *iface, 
 	rc = ipoib_flows_rc(&cm->flows, ctx->bucket);
 	if (unlikely(!rc))
 		ctx->wait_for_conn = ipoib_cm_request_conn(cm);
-	else if (likely(ipoib_peer_rc_pays(iface, rc)) &&
-		 !(ipoib_rc_is_starved(rc) && ipoib_tx_suits_ud(ctx->dest, skb)))
+	else if (likely(ipoib_peer_rc_pays(iface, rc)) && !ipoib_tx_diverts(ctx->dest, rc, skb))
 		ctx->rc = rc;
 }
 
@@ -479,17 +484,10 @@ static void ipoib_tx_packet(struct ipoib_iface *iface, struct ipoib_burst *burst
 }
 
 /*
- * The core keeps BHs off for a whole burst, which makes the burst one RCU read-side section
- * and keeps its connection alive. But it ends a burst without notice if the TX queue stops.
- * Only the datagram back end stops a queue, and when it does it rings its own doorbell.
+ * The core ends a burst without notice if the TX queue stops, and another CPU may stop that of
+ * a channel at any time. So only datagrams on their own queue wait for a later doorbell. When
+ * the back end stops that queue, it rings the doorbell itself.
  */
-static bool ipoib_tx_may_end(struct ipoib_iface *iface, const struct ipoib_burst *burst)
-{
-	struct netdev_queue *txq = ipoib_ud_call(iface, owned_queue);
-
-	return txq && (burst->rc || netif_xmit_stopped(txq));
-}
-
 netdev_tx_t ipoib_tx_xmit(struct sk_buff *skb, struct net_device *netdev)
 {
 	struct ipoib_iface *iface = ipoib_iface(netdev);
@@ -497,7 +495,7 @@ netdev_tx_t ipoib_tx_xmit(struct sk_buff *skb, struct net_device *netdev)
 	bool more = netdev_xmit_more();
 
 	ipoib_tx_packet(iface, burst, skb);
-	if (!more || ipoib_tx_may_end(iface, burst))
+	if (!more || burst->rc || !ipoib_ud_call(iface, may_batch))
 		ipoib_tx_doorbell(iface, burst);
 	return NETDEV_TX_OK;
 }
@@ -517,6 +515,9 @@ static noinline int ipoib_tx_channel(struct ipoib_iface *iface, struct sk_buff *
 					      &ipoib_tx_header(skb)->dest);
 	if (dest)
 		rc = ipoib_flows_rc(&ipoib_peer_of(dest)->cm.flows, ipoib_tx_bucket(skb));
+	/* Such a packet will be a datagram, and must feel it when their queue stops. */
+	if (rc && ipoib_rc_is_starved(rc) && ipoib_pmtu_fits(skb, READ_ONCE(iface->link.mtu)))
+		rc = NULL;
 	channel = rc ? rc->channel_index : IPOIB_NO_CHANNEL;
 	rcu_read_unlock_bh();
 	return channel;
