@@ -7,8 +7,8 @@
  *
  * TX queue 0 is for datagrams and queue 1 + n for channel n, so a full UD ring stops no
  * connection. That is only a hint: tc can override it and routes change, so any queue can
- * send any packet. The UD ring is the only one that BQL counts,
- * because a datagram leaves whatever the state of its receiver.
+ * send any packet. The UD ring is the only one that BQL counts, because a datagram leaves
+ * whatever the state of its receiver.
  */
 #include <linux/tcp.h>
 #include <net/netdev_queues.h>
