@@ -63,8 +63,11 @@ static void ipoib_dests_trim(struct ipoib_task *task)
 		return;
 	ipoib_for_each_dest(dest, iface, kind)
 		longest = max(longest, ipoib_dest_idleness(dest, now));
-	if (longest < 0)
+	/* A full table takes no insertion, so nothing else would schedule this task again. */
+	if (longest < 0) {
+		ipoib_task_wait_until(task, jiffies + HZ);
 		return;
+	}
 
 	for (dest = ipoib_dest_next(iface, kind, NULL); dest && left; dest = next) {
 		next = ipoib_dest_next(iface, kind, dest);

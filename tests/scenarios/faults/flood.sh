@@ -135,17 +135,35 @@ many_groups() {
 }
 scenario flood-groups slow guest=icount limit=600 -- many_groups
 
-# Stock peers have no other way in than their own connection, so none of 10,000 is evicted.
-stock_peers() {
+# connect_as_stock COUNT
+connect_as_stock() {
 	local arguments i data
 
-	with_peer datagram
 	arguments=("gid=$(adapter_info a gid)" "sid=$(legacy_id "$(qpn a)")")
-	for ((i = 0; i < 10000; i++)); do
+	for ((i = 0; i < $1; i++)); do
 		printf -v data 0070%04x0000fff4 "$i"
 		peer connect "${arguments[@]}" "data=$data" light=1
 	done
+}
+
+# Stock peers have no other way in than their own connection, so none of 10,000 is evicted.
+stock_peers() {
+	with_peer datagram
+	connect_as_stock 10000
 	within 60 is statistic a cm_established -eq 10000
 	expect statistic a cm_closed -eq 0
 }
 scenario flood-stock-peers slow debian guest=icount modules=trial,peer limit=900 -- stock_peers
+
+# A table that is full of connected peers has room again once their connections have expired.
+full_table() {
+	host b ours datagram
+	with_peer datagram
+	connect_as_stock 16460
+	within 60 is statistic a cm_established -ge 16440
+	expect statistic a peers_evicted -le 2
+	within 400 is statistic a cm_closed -ge 16440
+	reach a "${IP4[b]}"
+	expect statistic a peers_evicted -ge 64
+}
+scenario flood-full-table slow debian guest=icount modules=trial,peer memory=1536 limit=1200 -- full_table
