@@ -136,10 +136,11 @@ void ipoib_task_schedule(struct ipoib_task *task)
 /*
  * Returns true if @when is still ahead, and then has the task run by that time.
  * The earliest deadline wins. Each run clears the deadline, so a task sets it anew.
+ * Nothing waits for an hour, so a time that far ahead is one from before jiffies wrapped.
  */
 bool ipoib_task_wait_until(struct ipoib_task *task, unsigned long when)
 {
-	if (time_after_eq(jiffies, when))
+	if (time_after_eq(jiffies, when) || time_after(when, jiffies + 3600 * HZ))
 		return false;
 	timer_reduce(&task->timer, when);
 	return true;

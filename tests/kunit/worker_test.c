@@ -44,6 +44,15 @@ static void each_run_sets_its_own_deadline(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, fixture->task.timer.expires, fixture->when);
 }
 
+/* With 32 bits, a time of 25 days ago compares as one of the future. */
+static void a_wrapped_deadline_has_passed(struct kunit *test)
+{
+	struct fixture *fixture = test->priv;
+
+	KUNIT_EXPECT_FALSE(test, ipoib_task_wait_until(&fixture->task, jiffies - LONG_MAX - HZ));
+	KUNIT_EXPECT_FALSE(test, timer_pending(&fixture->task.timer));
+}
+
 static void schedules_merge(struct kunit *test)
 {
 	struct fixture *fixture = test->priv;
@@ -236,6 +245,7 @@ static void tear_down(struct kunit *test)
 
 static struct kunit_case worker_cases[] = {
 	KUNIT_CASE(each_run_sets_its_own_deadline),
+	KUNIT_CASE(a_wrapped_deadline_has_passed),
 	KUNIT_CASE(schedules_merge),
 	KUNIT_CASE(a_stopped_task_never_runs),
 	KUNIT_CASE(a_limiter_admits_in_order),
