@@ -285,11 +285,14 @@ bool ipoib_verbs_may_batch(struct ipoib_ud *ud)
 static void ipoib_verbs_throttle(struct ipoib_ud *ud, unsigned int channel, bool stop)
 {
 	struct net_device *netdev = to_verbs(ud)->iface->netdev;
+	struct netdev_queue *txq = netdev_get_tx_queue(netdev, IPOIB_CHANNEL_QUEUE(channel));
 
+	/* The worker can stop a queue that has long been idle, which the watchdog must not see. */
+	txq_trans_cond_update(txq);
 	if (stop)
-		netif_stop_subqueue(netdev, IPOIB_CHANNEL_QUEUE(channel));
+		netif_tx_stop_queue(txq);
 	else
-		netif_wake_subqueue(netdev, IPOIB_CHANNEL_QUEUE(channel));
+		netif_tx_wake_queue(txq);
 }
 
 static int ipoib_verbs_set_channels(struct ipoib_ud *ud, unsigned int nr_channels)

@@ -8,21 +8,26 @@
  * A dead peer must not hold up the channel's other connections. So if no send at all completes
  * for 10 ms, the queue is woken, and every connection with a send outstanding counts as
  * stalled. That takes one wait however many peers have died. A stalled connection stops the
- * queue no more, until one of its sends completes.
+ * queue no more, until one of its sends completes. A stop also ends that way after a second, as
+ * the backlog of a slow peer could outlast the TX watchdog.
  */
 #include "throttle.h"
 
-#define IPOIB_STALL_TIMEOUT msecs_to_jiffies(10)
+/* The extra jiffy stands for the one that had already begun. */
+#define IPOIB_STALL_TIMEOUT	(msecs_to_jiffies(10) + 1)
+#define IPOIB_LONGEST_STOP	HZ
 
 static void ipoib_throttle_timer(struct timer_list *timer)
 {
 	struct ipoib_throttle *throttle = container_of(timer, struct ipoib_throttle, timer);
-	unsigned long deadline = READ_ONCE(throttle->progress_at) + IPOIB_STALL_TIMEOUT;
+	unsigned long deadline;
 
 	spin_lock(&throttle->lock);
 	if (list_empty(&throttle->holders))
 		goto unlock;
-	if (time_before(jiffies, deadline)) {
+	deadline = READ_ONCE(throttle->progress_at) + IPOIB_STALL_TIMEOUT;
+	if (time_before(jiffies, deadline) &&
+	    time_before(jiffies, throttle->stopped_at + IPOIB_LONGEST_STOP)) {
 		mod_timer(timer, deadline);
 		goto unlock;
 	}
@@ -47,6 +52,7 @@ void ipoib_throttle_hold(struct ipoib_throttle *throttle, struct list_head *hold
 	spin_lock(&throttle->lock);
 	if (list_empty(&throttle->holders)) {
 		throttle->set_queue(throttle->iface, throttle->channel, true);
+		throttle->stopped_at = jiffies;
 		WRITE_ONCE(throttle->progress_at, jiffies);
 		mod_timer(&throttle->timer, jiffies + IPOIB_STALL_TIMEOUT);
 	}

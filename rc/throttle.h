@@ -13,6 +13,7 @@
  * @lock: guards the list of holders
  * @holders: the connections that keep the TX queue stopped
  * @timer: looks for progress while the TX queue is stopped
+ * @stopped_at: jiffies when the TX queue was stopped
  * @progress_at: jiffies of the latest send completion, or of the stop if that came later
  * @stall_epoch: grows whenever @timer finds no progress. A send that is outstanding from an
  *	earlier epoch is stalled.
@@ -25,6 +26,7 @@ struct ipoib_throttle {
 	spinlock_t lock;	/* guards @holders and each holder's node */
 	struct list_head holders;
 	struct timer_list timer;
+	unsigned long stopped_at;
 	unsigned long progress_at;
 	unsigned int stall_epoch;
 	bool stalled;

@@ -30,6 +30,30 @@ one_peer() {
 }
 scenario backpressure-one-peer stock checked guest=icount -- one_peer
 
+# A peer with a full backlog keeps taking a few packets at a time. Another peer on the channel
+# waits for about a second, and not until that backlog has left.
+slow_peer() {
+	local before
+
+	trio connected
+	on a ethtool -G ib0 tx 8
+	reach a "${IP4[b]}"
+	connect_hosts a b
+	connect_hosts a c
+	get before snmp b Udp NoPorts
+	adapter b frozen 1
+	udp a "${IP4[b]}" 500 3000
+	adapter a delay 4000
+	adapter b frozen 0
+	pause 0.6
+	udp a "${IP4[b]}" 500 20
+	expect echoes a "${IP4[c]}" 1 1500 -eq 1
+	expect snmp b Udp NoPorts -lt $((before + 3000))
+	adapter a delay 0
+	within 5 is snmp b Udp NoPorts -eq $((before + 3020))
+}
+scenario backpressure-slow-peer guest=icount -- slow_peer
+
 # send_rounds PEERS ROUNDS BYTES, in host a's namespace
 send_rounds() {
 	local round i
