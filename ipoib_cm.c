@@ -204,6 +204,9 @@ static void ipoib_cm_attempt_failed(struct ipoib_cm_peer *peer, struct ipoib_con
 		peer->peer_req_deadline = (jiffies + IPOIB_CM_AFTER_PEER) ?: 1;
 		return;
 	}
+	/* The first refusal may come from another host that now has the peer's LID. */
+	if (cause == IPOIB_EV_REJ && !peer->failed)
+		ipoib_path_set_stale(peer->path);
 	peer->failed = true;
 	ipoib_cm_set_error(peer, conn, cause);
 }

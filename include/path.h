@@ -29,6 +29,7 @@ enum ipoib_path_state {
  * @waiter: the entry among those that wait for the limiter of path queries
  * @lid: the DLID of @rec; may be read at any time
  * @heard_lid: the LID that the peer's latest multicast came from; written by NAPI
+ * @returned: the peer has answered since its path was @refused; set from any context
  * @refresh_requested: the peer may have moved; set from any context
  * @lock: guards what the SA's callback shares with the peer's task
  * @state: the state of the query
@@ -54,6 +55,7 @@ struct ipoib_path {
 	struct ipoib_waiter waiter;
 	u32 lid;
 	u32 heard_lid;
+	bool returned;
 	bool refresh_requested;
 	spinlock_t lock;	/* guards the fields below */
 	enum ipoib_path_state state;
@@ -72,6 +74,7 @@ void ipoib_path_stop(struct ipoib_path *path);
 void ipoib_path_destroy(struct ipoib_path *path);
 void ipoib_path_run(struct ipoib_path *path, bool wanted);
 void ipoib_path_request_refresh(struct ipoib_path *path);
+void ipoib_path_reachable(struct ipoib_path *path);
 void ipoib_path_heard(struct ipoib_path *path, u32 lid);
 
 /* Has the peer's task ask the SA again when it next runs; under the worker mutex. */

@@ -37,22 +37,40 @@ static int ipoib_notifier_refresh_path(struct net_device *netdev, struct netdev_
 	return 0;
 }
 
+static int ipoib_notifier_retry_path(struct net_device *netdev, struct netdev_nested_priv *priv)
+{
+	if (ipoib_netdev_is_ours(netdev))
+		ipoib_peer_reachable(ipoib_iface(netdev), priv->data);
+	return 0;
+}
+
 /* A failed neighbour still holds its last link address. It may belong to a bond. */
 static int ipoib_notifier_neighbour(struct notifier_block *block, unsigned long event, void *data)
 {
 	struct ipoib_addr key __aligned(4);
 	struct netdev_nested_priv priv = { .data = &key };
+	int (*tell)(struct net_device *netdev, struct netdev_nested_priv *priv);
 	struct neighbour *neigh = data;
 
-	if (event != NETEVENT_NEIGH_UPDATE || READ_ONCE(neigh->nud_state) != NUD_FAILED ||
-	    neigh->dev->type != ARPHRD_INFINIBAND || neigh->dev->addr_len != INFINIBAND_ALEN)
+	if (event != NETEVENT_NEIGH_UPDATE || neigh->dev->type != ARPHRD_INFINIBAND ||
+	    neigh->dev->addr_len != INFINIBAND_ALEN)
 		return NOTIFY_DONE;
+	switch (READ_ONCE(neigh->nud_state)) {
+	case NUD_FAILED:
+		tell = ipoib_notifier_refresh_path;
+		break;
+	case NUD_REACHABLE:
+		tell = ipoib_notifier_retry_path;
+		break;
+	default:
+		return NOTIFY_DONE;
+	}
 	neigh_ha_snapshot((char *)&key, neigh, neigh->dev);
 	key.flags = 0;
 
 	rcu_read_lock();
-	ipoib_notifier_refresh_path(neigh->dev, &priv);
-	netdev_walk_all_lower_dev_rcu(neigh->dev, ipoib_notifier_refresh_path, &priv);
+	tell(neigh->dev, &priv);
+	netdev_walk_all_lower_dev_rcu(neigh->dev, tell, &priv);
 	rcu_read_unlock();
 	return NOTIFY_DONE;
 }

@@ -16,8 +16,8 @@
 #define IPOIB_PATH_BACKOFF	(2 * HZ)
 #define IPOIB_REFRESH_BACKOFF	(16 * HZ)
 /* Every client of a server that has gone would otherwise keep asking for its path. */
-#define IPOIB_REFUSED_MIN	(20 * HZ)
-#define IPOIB_REFUSED_MAX	(30 * HZ)
+#define IPOIB_REFUSED_MIN	(50 * HZ)
+#define IPOIB_REFUSED_MAX	(60 * HZ)
 #define IPOIB_RECENT_USE	(300 * HZ)
 /* Queries are this far apart, however often a refresh is requested. */
 #define IPOIB_REFRESH_GAP	(HZ / 2)
@@ -117,7 +117,7 @@ static int ipoib_path_install(struct ipoib_path *path)
 	path->rec = *rec;
 	WRITE_ONCE(path->lid, be32_to_cpu(sa_path_get_dlid(rec)));
 	path->reversible = !path->one_way;
-	path->refused = false;
+	WRITE_ONCE(path->refused, false);
 	/* An SA that refused a reversible path and then named one may just have been busy. */
 	path->stale = path->one_way && rec->reversible;
 	if (path->stale)
@@ -139,7 +139,7 @@ static void ipoib_path_failed(struct ipoib_path *path, int err)
 		       ERR_PTR(err));
 
 	path->one_way = false;
-	path->refused = err == -EINVAL;
+	WRITE_ONCE(path->refused, err == -EINVAL);
 	if (rcu_access_pointer(dest->ah)) {
 		if (path->refused)
 			ipoib_backoff_fail(&path->backoff, IPOIB_REFUSED_MIN, IPOIB_REFUSED_MAX);
@@ -151,6 +151,15 @@ static void ipoib_path_failed(struct ipoib_path *path, int err)
 	ipoib_backoff_fail(&path->backoff, 0, IPOIB_PATH_BACKOFF);
 	if (reached_sa || path->backoff.failures > IPOIB_PATH_LOCAL_RETRIES)
 		ipoib_dest_purge(dest);
+}
+
+/* A peer that we talk to has shown another LID. The next packet would be lost on the old path. */
+static bool ipoib_path_has_moved(const struct ipoib_path *path)
+{
+	u32 heard_lid = READ_ONCE(path->heard_lid);
+
+	return heard_lid && heard_lid != path->lid &&
+	       time_before(jiffies, READ_ONCE(path->dest->used) + IPOIB_RECENT_USE);
 }
 
 static void ipoib_path_take_answer(struct ipoib_path *path)
@@ -165,7 +174,7 @@ static void ipoib_path_take_answer(struct ipoib_path *path)
 		return;
 	}
 	/* The IB core reports every refusal by the SA as -EINVAL. */
-	if (err == -EINVAL && !path->one_way && !path->reversible) {
+	if (err == -EINVAL && !path->one_way && (!path->reversible || ipoib_path_has_moved(path))) {
 		path->one_way = true;
 		path->urgent = true;
 		return;
@@ -192,15 +201,6 @@ static void ipoib_path_new_sm(struct ipoib_path *path)
 	ipoib_path_cancel(path);
 }
 
-/* A peer that we talk to has shown another LID. The next packet would be lost on the old path. */
-static bool ipoib_path_has_moved(const struct ipoib_path *path)
-{
-	u32 heard_lid = READ_ONCE(path->heard_lid);
-
-	return heard_lid && heard_lid != path->lid &&
-	       time_before(jiffies, READ_ONCE(path->dest->used) + IPOIB_RECENT_USE);
-}
-
 /* Runs in the peer's task. A path that is not yet known is asked for if it is @wanted. */
 void ipoib_path_run(struct ipoib_path *path, bool wanted)
 {
@@ -221,7 +221,8 @@ void ipoib_path_run(struct ipoib_path *path, bool wanted)
 	    !ipoib_task_wait_until(&dest->task, path->queried + IPOIB_REFRESH_GAP)) {
 		WRITE_ONCE(path->refresh_requested, false);
 		path->stale = true;
-		if (ipoib_path_has_moved(path)) {
+		if (READ_ONCE(path->returned) || ipoib_path_has_moved(path)) {
+			WRITE_ONCE(path->returned, false);
 			path->urgent = true;
 			if (path->refused)
 				ipoib_backoff_reset(&path->backoff);
@@ -247,6 +248,15 @@ void ipoib_path_request_refresh(struct ipoib_path *path)
 {
 	WRITE_ONCE(path->refresh_requested, true);
 	ipoib_task_schedule(&path->dest->task);
+}
+
+/* A peer that has come back need not sit out the long delay after a refusal. */
+void ipoib_path_reachable(struct ipoib_path *path)
+{
+	if (!READ_ONCE(path->refused))
+		return;
+	WRITE_ONCE(path->returned, true);
+	ipoib_path_request_refresh(path);
 }
 
 /* Runs in NAPI for a multicast from the peer. A port may have many LIDs, so each counts once. */

@@ -124,6 +124,15 @@ void ipoib_peer_request_refresh(struct ipoib_iface *iface, const struct ipoib_ad
 		ipoib_path_request_refresh(path);
 }
 
+/* Runs under RCU, for a peer that has answered ARP or neighbour discovery. */
+void ipoib_peer_reachable(struct ipoib_iface *iface, const struct ipoib_addr *key)
+{
+	struct ipoib_path *path = ipoib_peer_find_path(iface, key);
+
+	if (path)
+		ipoib_path_reachable(path);
+}
+
 /* Runs in NAPI, for a multicast that shows its sender's LID. */
 void ipoib_peer_heard(struct ipoib_iface *iface, const struct ipoib_addr *key, u32 lid)
 {

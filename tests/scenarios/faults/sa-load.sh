@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# What host a asks of the SA in ordinary incidents, and how it does without one. These
-# look only at messages and echoes, and are tagged to run on stock too.
+# What host a asks of the SA in ordinary incidents, and how it does without one. Those
+# that look only at messages and echoes are tagged to run on stock too.
 
 GROUP=239.1.2.3
 
@@ -58,6 +58,27 @@ dead_peer() {
 scenario sa-load-dead-peer-datagram stock guest=icount limit=800 -- dead_peer datagram
 scenario sa-load-dead-peer-connected stock guest=icount limit=800 -- dead_peer connected
 
+# A peer that comes back gets a connection at once, although the SA has just refused its path.
+# Host b is in datagram mode, so that it does not connect by itself.
+returning_peer() {
+	host a ours connected
+	host b ours datagram
+	subnet_up
+	connect_hosts a b
+	adapter b cable 0
+	sweep
+	until is statistic a path_failures -ge 1; do
+		trickle "${IP4[b]}" 1
+	done
+	on a ip neighbour flush dev ib0
+	adapter b cable 1
+	sweep
+	reach a "${IP4[b]}"
+	start_clock
+	by 5000 echo_leaves_by_rc a b
+}
+scenario sa-load-returning-peer guest=icount -- returning_peer
+
 has_pkey() { grep -q "$1" /sys/class/infiniband/a/ports/1/pkeys/[0-7]; }
 
 # A new partition on the port says nothing about the paths in ours.
@@ -87,6 +108,21 @@ broken_connection() {
 	expect sa_requests a Get PathRecord -eq 0
 }
 scenario sa-load-broken-connection stock guest=icount -- broken_connection
+
+# A host that rejects our REQs may have been given the peer's LID. We ask once whether it has.
+rejected_requests() {
+	pair connected
+	reach a "${IP4[b]}"
+	connect_hosts a b
+	rule refuse a REQ
+	rule drop b REQ
+	pause 200
+	forget_requests
+	trickle "${IP4[b]}" 60
+	expect statistic a cm_failures -ge 3
+	expect sa_requests a Get PathRecord -eq 1
+}
+scenario sa-load-rejected-requests guest=icount limit=400 -- rejected_requests
 
 # sm_away MODE SECONDS: a peer that was once reached is still reached.
 sm_away() {
