@@ -15,7 +15,7 @@ ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 ipoib-objects := \
 	$(addprefix netdev/, main.o port.o lookup.o notifier.o netlink.o sysfs.o debugfs.o \
 		child.o netdev.o ethtool.o parts.o config.o link.o mode.o carrier.o announce.o \
-		port_state.o) \
+		address.o port_state.o) \
 	$(addprefix xmit/, xmit.o peer.o pmtu.o frag.o) \
 	ipoib_cm.o ipoib_mcast.o \
 	$(addprefix sa/, path.o dest.o pending.o ah.o mcmember.o attach.o) \

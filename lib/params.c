@@ -11,6 +11,7 @@ struct ipoib_params ipoib_params __read_mostly = {
 	.recv_queue_size	= 256,
 	.max_nonsrq_conn_qp	= 128,
 	.default_mode		= IPOIB_MODE_DATAGRAM,
+	.announce		= true,
 };
 
 const char *const ipoib_mode_names[] = {
@@ -76,6 +77,8 @@ MODULE_PARM_DESC(recv_queue_size, "Buffers in a receive queue, 2-8192 (default 2
 module_param_named(max_nonsrq_conn_qp, ipoib_params.max_nonsrq_conn_qp, int, 0444);
 MODULE_PARM_DESC(max_nonsrq_conn_qp,
 		 "Connections to receive on if the adapter has no SRQ, 0-4096 (default 128)");
+module_param_named(announce, ipoib_params.announce, bool, 0644);
+MODULE_PARM_DESC(announce, "Announce IP addresses when added and when the carrier comes (default Y)");
 module_param_named(debug_level, ipoib_params.debug_level, int, 0644);
 MODULE_PARM_DESC(debug_level, "Log link, path and connection changes if above 0");
 module_param_named(mcast_debug_level, ipoib_params.mcast_debug_level, int, 0644);

@@ -83,6 +83,7 @@ static void ipoib_link_stop(struct ipoib_iface *iface)
 		ipoib_backoff_reset(&link->breaks);
 	WRITE_ONCE(iface->link.ready, false);
 	netif_carrier_off(iface->netdev);
+	ipoib_announce_stop(iface);
 	/* After this nobody sends, and nobody adds a destination. */
 	synchronize_net();
 

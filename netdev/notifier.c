@@ -13,21 +13,28 @@
 #include "netdev.h"
 #include "xmit.h"
 
-static int ipoib_notifier_address(struct net_device *netdev, unsigned long event)
+static int ipoib_notifier_address(struct net_device *netdev, unsigned long event,
+				  const struct in6_addr *ip)
 {
 	if (event == NETDEV_UP && ipoib_netdev_is_ours(netdev))
-		ipoib_announce_again(ipoib_iface(netdev));
+		ipoib_announce_address(netdev, ip);
 	return NOTIFY_DONE;
 }
 
-static int ipoib_notifier_ipv4(struct notifier_block *block, unsigned long event, void *address)
+static int ipoib_notifier_ipv4(struct notifier_block *block, unsigned long event, void *data)
 {
-	return ipoib_notifier_address(((struct in_ifaddr *)address)->ifa_dev->dev, event);
+	const struct in_ifaddr *ifa = data;
+	struct in6_addr ip;
+
+	ipv6_addr_set_v4mapped(ifa->ifa_local, &ip);
+	return ipoib_notifier_address(ifa->ifa_dev->dev, event, &ip);
 }
 
-static int ipoib_notifier_ipv6(struct notifier_block *block, unsigned long event, void *address)
+static int ipoib_notifier_ipv6(struct notifier_block *block, unsigned long event, void *data)
 {
-	return ipoib_notifier_address(((struct inet6_ifaddr *)address)->idev->dev, event);
+	const struct inet6_ifaddr *ifa = data;
+
+	return ipoib_notifier_address(ifa->idev->dev, event, &ifa->addr);
 }
 
 static int ipoib_notifier_refresh_path(struct net_device *netdev, struct netdev_nested_priv *priv)

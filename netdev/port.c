@@ -60,12 +60,10 @@ static void ipoib_port_rtnl_work(struct work_struct *work)
 
 	rtnl_lock();
 	list_for_each_entry(each, &priv->ifaces, node) {
-		if (each->delete_pending) {
+		if (each->delete_pending)
 			unregister_netdevice_queue(each->iface.netdev, &list_kill);
-		} else {
+		else
 			ipoib_link_publish(&each->iface);
-			ipoib_announce_send(&each->iface);
-		}
 	}
 	unregister_netdevice_many(&list_kill);
 	rtnl_unlock();

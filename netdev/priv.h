@@ -18,7 +18,7 @@
  * @wanted_mtu: the operator's MTU, or 0 to follow the broadcast group; under rtnl, in mode.c
  * @link: the state machine of link.c
  * @carrier: why there is no carrier, in carrier.c
- * @announce: the gratuitous ARP and neighbour advertisements to send, in announce.c
+ * @announce: the addresses to probe for and to announce, in announce.c
  * @debugfs: the interface's directory; under rtnl, in debugfs.c
  * @node: the entry in the port's list of interfaces
  */

@@ -27,7 +27,7 @@ scenario head-of-line-crowded-out checked guest=icount -- crowded_out
 arp_goes_first() {
 	pair connected
 	# Until the addresses have been announced.
-	pause 3
+	pause 5
 	adapter a counters 0
 	rule hold a PATH
 	rule drop a REQ
