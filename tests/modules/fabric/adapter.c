@@ -175,6 +175,8 @@ static int query_gid(struct ib_device *ibdev, u32 num, int index, union ib_gid *
 
 	if (index < 0 || index >= SIMFAB_GUIDS)
 		return -EINVAL;
+	if (READ_ONCE(to_adapter(ibdev)->fatal))
+		return -EIO;
 	flags = simfab_lock();
 	simfab_port_gid(&to_adapter(ibdev)->ports[num], index, gid);
 	simfab_unlock(flags);
@@ -199,10 +201,14 @@ static int process_mad(struct ib_device *ibdev, int mad_flags, u32 num, const st
 		       const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
 		       size_t *out_size, u16 *out_pkey_index)
 {
-	unsigned long flags = simfab_lock();
-	bool answered = simfab_sma_process(&to_adapter(ibdev)->ports[num],
-					   (const struct ib_smp *)in, (struct ib_smp *)out);
+	unsigned long flags;
+	bool answered;
 
+	if (READ_ONCE(to_adapter(ibdev)->fatal))
+		return IB_MAD_RESULT_FAILURE;
+	flags = simfab_lock();
+	answered = simfab_sma_process(&to_adapter(ibdev)->ports[num], (const struct ib_smp *)in,
+				      (struct ib_smp *)out);
 	simfab_unlock(flags);
 	return IB_MAD_RESULT_SUCCESS | (answered ? IB_MAD_RESULT_REPLY : 0);
 }
@@ -232,7 +238,7 @@ static void port_event(struct simfab_port *port, enum ib_event_type type)
 		return;
 	jack->reported_active = port->state == IB_PORT_ACTIVE;
 	/* This only queues work. */
-	if (adapter->registered)
+	if (adapter->registered && !adapter->fatal)
 		ib_dispatch_event(&event);
 }
 

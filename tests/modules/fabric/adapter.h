@@ -54,6 +54,7 @@ struct simfab_jack {
  * @regions: memory that user space has registered
  * @last_qpn: the QP number given out last
  * @registered: the IB core may be sent events
+ * @fatal: it has had a fatal error; see fatal.c
  * @failures: verbs that are to fail
  * @counters: statistics and live objects
  * @diverted: if set, violations are counted here and not reported; for self-tests
@@ -75,6 +76,7 @@ struct simfab_adapter {
 	struct list_head regions;
 	u32 last_qpn;
 	bool registered;
+	bool fatal;
 	struct simfab_failure failures[SIMFAB_NUM_VERBS];
 	struct simfab_counters counters;
 	unsigned int *diverted;

@@ -26,6 +26,7 @@ static const char * const counter_names[SIMFAB_NUM_COUNTERS] = {
 	[SIMFAB_RECV_POSTS] = "recv_posts",
 	[SIMFAB_RECV_COMPLETIONS] = "recv_completions",
 	[SIMFAB_STALE_COMPLETIONS] = "stale_completions",
+	[SIMFAB_MISNAMED_FLUSHES] = "misnamed_flushes",
 	[SIMFAB_INTERRUPTS] = "interrupts",
 	[SIMFAB_TX_PACKETS] = "tx_packets",
 	[SIMFAB_TX_BYTES] = "tx_bytes",

@@ -2,6 +2,7 @@
 /* Completion queues. Polling an entry is what frees its slot in a work queue. */
 #include "cq.h"
 #include "engine.h"
+#include "fatal.h"
 #include "qp.h"
 
 /* The engine waits for a consumer that falls this far behind, until it catches up. */
@@ -57,7 +58,7 @@ static enum hrtimer_restart period_over(struct hrtimer *timer)
 }
 
 /* Only wr_id, status, vendor_err and qp are defined; make the rest look usable. */
-static void poison(struct simfab_cqe *cqe)
+void simfab_cqe_poison(struct simfab_cqe *cqe)
 {
 	struct ib_wc *wc = &cqe->wc;
 
@@ -76,7 +77,7 @@ void simfab_cq_complete(struct simfab_qp *qp, struct simfab_cqe *cqe)
 	bool failed = cqe->wc.status != IB_WC_SUCCESS;
 
 	simfab_assert_locked();
-	if (cq->overrun)
+	if (cq->overrun || qp->adapter->fatal)
 		return;
 	if (backlog(cq) == cq->ibcq.cqe) {
 		simfab_violation(qp->adapter, SIMFAB_CQ_OVERRUN,
@@ -89,7 +90,7 @@ void simfab_cq_complete(struct simfab_qp *qp, struct simfab_cqe *cqe)
 
 	cqe->wc.qp = &qp->ibqp;
 	if (failed)
-		poison(cqe);
+		simfab_cqe_poison(cqe);
 	*entry_at(cq, cq->head++) = *cqe;
 	qp->count[cqe->is_send ? SIMFAB_SEND_COMPLETIONS : SIMFAB_RECV_COMPLETIONS]++;
 
@@ -117,10 +118,24 @@ static void free_slot(const struct simfab_cqe *cqe)
 
 	if (cqe->stale)
 		return;
-	if (cqe->is_send)
-		simfab_sq_retire(&qp->sq, cqe->sq_next);
-	else
+	if (!cqe->is_send) {
 		qp->rq->occupied--;
+		return;
+	}
+	simfab_sq_retire(&qp->sq, cqe->sq_next);
+	if (cqe->wc.status == IB_WC_SUCCESS)
+		qp->sq.last_poll = cqe->sq_next;
+}
+
+/* Lose the entries of a dead adapter's CQ. Its handler is called whether it is armed or not. */
+void simfab_cq_abandon(struct simfab_cq *cq, bool notify)
+{
+	simfab_assert_locked();
+	cq->tail = cq->head;
+	cq->delayed = 0;
+	note_progress(cq);
+	if (notify)
+		simfab_source_raise(&cq->source, SIMFAB_COMPLETION_EVENT);
 }
 
 /* Silently drop the unpolled completions of a QP that is being reset or destroyed. */
@@ -160,6 +175,7 @@ void simfab_cq_disown(struct simfab_cq *cq, struct simfab_qp *qp)
 
 static int poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
 {
+	struct simfab_adapter *adapter = to_adapter(ibcq->device);
 	unsigned long flags = simfab_lock();
 	struct simfab_cq *cq = to_cq(ibcq);
 	int polled;
@@ -169,7 +185,11 @@ static int poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
 
 		wc[polled] = cqe->wc;
 		free_slot(cqe);
+		if (cqe->wc.status != IB_WC_SUCCESS)
+			simfab_fails_locked(adapter, SIMFAB_POLL_ERROR);
 	}
+	if (adapter->fatal)
+		polled += simfab_fatal_poll(cq, budget - polled, wc + polled);
 	note_progress(cq);
 	simfab_unlock(flags);
 	return polled;

@@ -67,6 +67,8 @@ static inline struct simfab_cq *to_cq(struct ib_cq *ibcq)
 
 extern const struct ib_device_ops simfab_cq_ops;
 
+void simfab_cqe_poison(struct simfab_cqe *cqe);
+void simfab_cq_abandon(struct simfab_cq *cq, bool notify);
 void simfab_cq_complete(struct simfab_qp *qp, struct simfab_cqe *cqe);
 void simfab_cq_purge(struct simfab_cq *cq, struct simfab_qp *qp);
 void simfab_cq_disown(struct simfab_cq *cq, struct simfab_qp *qp);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Verbs that fail on demand. A failed call changes nothing. */
-#include "adapter.h"
+#include "fatal.h"
 
 static const char * const verb_names[SIMFAB_NUM_VERBS] = {
 	[SIMFAB_QUERY_PORT] = "query_port",
@@ -21,14 +21,17 @@ static const char * const verb_names[SIMFAB_NUM_VERBS] = {
 	[SIMFAB_POST_RECV] = "post_recv",
 	[SIMFAB_DMA_MAP] = "dma_map",
 	[SIMFAB_SEND_WC] = "send_wc",
+	[SIMFAB_POLL_ERROR] = "poll_error",
 };
 
-/* Count a call, and say whether it is to fail. */
-bool simfab_fails_locked(struct simfab_adapter *adapter, enum simfab_verb verb)
+/* These need no firmware, or the real drivers pretend that it has answered. */
+static bool works_when_dead(enum simfab_verb verb)
 {
-	struct simfab_failure *failure = &adapter->failures[verb];
+	return verb == SIMFAB_CREATE_AH || verb == SIMFAB_DETACH_MCAST || verb == SIMFAB_DMA_MAP;
+}
 
-	simfab_assert_locked();
+static bool is_due(struct simfab_failure *failure)
+{
 	if (!failure->left)
 		return false;
 	if (failure->spare) {
@@ -39,6 +42,18 @@ bool simfab_fails_locked(struct simfab_adapter *adapter, enum simfab_verb verb)
 		failure->left--;
 	failure->failed++;
 	return true;
+}
+
+/* Count a call, and say whether it is to fail. */
+bool simfab_fails_locked(struct simfab_adapter *adapter, enum simfab_verb verb)
+{
+	struct simfab_failure *failure = &adapter->failures[verb];
+	bool due = is_due(failure);
+
+	simfab_assert_locked();
+	if (due && failure->fatal)
+		simfab_fatal_enter(adapter);
+	return adapter->fatal ? !works_when_dead(verb) : due;
 }
 
 bool simfab_fails(struct simfab_adapter *adapter, enum simfab_verb verb)
@@ -59,12 +74,14 @@ void simfab_failure_show(struct simfab_port *port, struct seq_file *m)
 		seq_printf(m, "%s %u\n", verb_names[verb], failures[verb].failed);
 }
 
-/* Take "VERB [NTH [COUNT|all]]" or "off". */
+/* Take "VERB [NTH [COUNT|all|fatal]]", "fatal" or "off". */
 int simfab_failure_store(struct simfab_port *port, char *line)
 {
-	struct simfab_failure *failures = simfab_port_adapter(port)->failures;
+	struct simfab_adapter *adapter = simfab_port_adapter(port);
 	char name[16] = "", first[12] = "1", count[12] = "1", extra;
+	struct simfab_failure *failures = adapter->failures;
 	unsigned int nth, left = UINT_MAX;
+	bool fatal;
 	int verb;
 
 	if (!strcmp(line, "off")) {
@@ -74,10 +91,22 @@ int simfab_failure_store(struct simfab_port *port, char *line)
 	}
 	if (sscanf(line, "%15s %11s %11s %c", name, first, count, &extra) > 3)
 		return -EINVAL;
+	fatal = !strcmp(line, "fatal") || !strcmp(count, "fatal");
+	if (fatal && !simfab_is_mellanox(&adapter->config))
+		return -EOPNOTSUPP;
+	if (!strcmp(line, "fatal")) {
+		simfab_fatal_enter(adapter);
+		return 0;
+	}
+
 	verb = match_string(verb_names, SIMFAB_NUM_VERBS, name);
-	if (verb < 0 || kstrtouint(first, 10, &nth) || !nth ||
-	    (strcmp(count, "all") && kstrtouint(count, 10, &left)) || !left)
+	if (verb < 0 || kstrtouint(first, 10, &nth) || !nth)
 		return -EINVAL;
-	failures[verb] = (struct simfab_failure) { .spare = nth - 1, .left = left };
+	if (fatal)
+		left = 1;
+	else if (verb == SIMFAB_POLL_ERROR ||
+		 (strcmp(count, "all") && kstrtouint(count, 10, &left)) || !left)
+		return -EINVAL;
+	failures[verb] = (struct simfab_failure) { .spare = nth - 1, .left = left, .fatal = fatal };
 	return 0;
 }

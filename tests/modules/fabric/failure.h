@@ -26,6 +26,7 @@ enum simfab_verb {
 	SIMFAB_POST_RECV,
 	SIMFAB_DMA_MAP,
 	SIMFAB_SEND_WC,
+	SIMFAB_POLL_ERROR,
 	SIMFAB_NUM_VERBS
 };
 
@@ -34,11 +35,13 @@ enum simfab_verb {
  * @spare: calls that are still to succeed first
  * @left: calls that are to fail then, or UINT_MAX for all
  * @failed: calls that have failed since it was set
+ * @fatal: the adapter dies at the first of those calls
  */
 struct simfab_failure {
 	unsigned int spare;
 	unsigned int left;
 	unsigned int failed;
+	bool fatal;
 };
 
 bool simfab_fails_locked(struct simfab_adapter *adapter, enum simfab_verb verb);

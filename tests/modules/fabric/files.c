@@ -38,6 +38,7 @@ static void info_show(struct simfab_port *port, struct seq_file *m)
 	seq_printf(m, "state %s\n", states[port->state]);
 	seq_printf(m, "switch_port %u\n", simfab_port_jack(port)->socket->num);
 	seq_printf(m, "dma_tracked %d\n", !!adapter->dma);
+	seq_printf(m, "fatal %d\n", adapter->fatal);
 }
 
 static void cable_show(struct simfab_port *port, struct seq_file *m)

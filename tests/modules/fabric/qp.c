@@ -139,9 +139,15 @@ static void set_attributes(struct simfab_qp_context *ctx, const struct ib_qp_att
 
 static bool modify_fails(struct simfab_qp *qp, enum ib_qp_state to)
 {
-	return simfab_fails_locked(qp->adapter, SIMFAB_MODIFY_QP) ||
-	       (to == IB_QPS_ERR && simfab_fails_locked(qp->adapter, SIMFAB_QP_TO_ERROR)) ||
-	       (to == IB_QPS_RESET && simfab_fails_locked(qp->adapter, SIMFAB_QP_TO_RESET));
+	struct simfab_adapter *adapter = qp->adapter;
+	bool fails = simfab_fails_locked(adapter, SIMFAB_MODIFY_QP) ||
+		     (to == IB_QPS_ERR && simfab_fails_locked(adapter, SIMFAB_QP_TO_ERROR)) ||
+		     (to == IB_QPS_RESET && simfab_fails_locked(adapter, SIMFAB_QP_TO_RESET));
+
+	if (!adapter->fatal)
+		return fails;
+	/* The real drivers pretend that these commands have reached the firmware. */
+	return to != IB_QPS_RESET && (to != IB_QPS_ERR || adapter->config.model != SIMFAB_MLX5);
 }
 
 static int modify(struct simfab_qp *qp, const struct ib_qp_attr *attr, int mask)

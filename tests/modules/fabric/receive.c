@@ -271,7 +271,7 @@ void simfab_receive(struct simfab_port *port, struct simfab_packet *pkt)
 	struct simfab_qp *qp;
 
 	simfab_assert_locked();
-	if (simfab_port_jack(port)->frozen)
+	if (simfab_port_jack(port)->frozen || adapter->fatal)
 		return;
 	if (simfab_lid_is_multicast(dlid)) {
 		receive_multicast(port, pkt, false);

@@ -41,6 +41,19 @@ static struct simfab_recv *recv_at(struct simfab_rq *rq, u32 index)
 	return rq->ring + (index & rq->mask) * rq->stride;
 }
 
+/* Free the oldest slot without a completion, filled or not, and return its wr_id. */
+u64 simfab_rq_retire(struct simfab_rq *rq)
+{
+	u32 index = rq->head - rq->occupied--;
+
+	simfab_assert_locked();
+	if (index == rq->tail) {
+		rq->count[SIMFAB_RECV_POSTED]--;
+		rq->tail++;
+	}
+	return recv_at(rq, index)->wr_id;
+}
+
 /* Consume the next buffer for @qp, if any. It is valid until the lock is dropped. */
 const struct simfab_recv *simfab_rq_take(struct simfab_qp *qp)
 {
@@ -66,6 +79,8 @@ static int post_one(struct simfab_rq *rq, const struct ib_recv_wr *wr)
 	struct simfab_recv *recv = recv_at(rq, rq->head);
 	int err;
 
+	if (rq->adapter->fatal)
+		return -EIO;
 	if (rq->occupied == rq->depth) {
 		simfab_violation(rq->adapter, SIMFAB_RQ_OVERFLOW,
 				 "all %u receives are posted or unpolled", rq->depth);

@@ -67,6 +67,7 @@ int simfab_rq_create(struct simfab_rq *rq, struct ib_pd *pd, enum simfab_kind ki
 		     u32 depth, u32 max_sge, bool shared);
 void simfab_rq_destroy(struct simfab_rq *rq);
 void simfab_rq_reset(struct simfab_rq *rq);
+u64 simfab_rq_retire(struct simfab_rq *rq);
 const struct simfab_recv *simfab_rq_take(struct simfab_qp *qp);
 
 int simfab_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,

@@ -46,6 +46,7 @@ void simfab_sq_retire(struct simfab_sq *sq, u32 until)
 void simfab_sq_reset(struct simfab_sq *sq)
 {
 	sq->next = sq->head;
+	sq->last_poll = sq->head;
 	simfab_sq_retire(sq, sq->head);
 }
 
@@ -189,6 +190,8 @@ static int post_one(struct simfab_qp *qp, const struct ib_send_wr *wr)
 	struct simfab_send *send = simfab_sq_at(sq, sq->head);
 	int err;
 
+	if (qp->adapter->fatal)
+		return -EIO;
 	err = check_state(qp) ?: check_opcode(qp, wr);
 	if (err)
 		return err;

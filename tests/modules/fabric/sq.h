@@ -53,6 +53,7 @@ struct simfab_send {
  * @head: index of the next request to post
  * @next: index of the next request to carry out
  * @tail: index of the oldest request that no polled completion has retired
+ * @last_poll: index that follows the last request whose success was polled
  * @ring_bytes: sum of the same field in the requests from @tail to @head
  */
 struct simfab_sq {
@@ -64,6 +65,7 @@ struct simfab_sq {
 	u32 head;
 	u32 next;
 	u32 tail;
+	u32 last_poll;
 	u32 ring_bytes;
 };
 

@@ -285,13 +285,14 @@ static void flush(struct simfab_qp *qp)
 bool simfab_transmit(struct simfab_qp *qp, void *scratch, int *budget)
 {
 	simfab_assert_locked();
-	while (qp->state == IB_QPS_RTS && !qp->waiting && qp->sq.next != qp->sq.head) {
+	while (!qp->adapter->fatal && qp->state == IB_QPS_RTS && !qp->waiting &&
+	       qp->sq.next != qp->sq.head) {
 		if (*budget <= 0)
 			return true;
 		if (next_is_due(qp))
 			send_one(qp, scratch, budget);
 	}
-	if (qp->state == IB_QPS_SQE || qp->state == IB_QPS_ERR)
+	if (!qp->adapter->fatal && (qp->state == IB_QPS_SQE || qp->state == IB_QPS_ERR))
 		flush(qp);
 	return false;
 }

@@ -270,6 +270,57 @@ static void chosen_calls_fail(struct kunit *test)
 	rig_move(rig, qp, IB_QPS_RESET);
 }
 
+static void expect_send(struct rig *rig, u64 wr_id, enum ib_wc_status status)
+{
+	struct ib_wc wc;
+
+	rig_await(rig, ib_poll_cq(rig->send_cq, 1, &wc) == 1);
+	KUNIT_EXPECT_EQ(rig->test, wc.wr_id, wr_id);
+	KUNIT_EXPECT_EQ(rig->test, wc.status, status);
+}
+
+/* Sends 0 to 2 are outstanding, and the adapter dies as the failure of the first is polled. */
+static void die_after_a_failed_send(struct kunit *test, const char *options, bool mlx5)
+{
+	struct rig *rig = rig_create(test, options);
+	struct ib_qp_attr attr = { .qp_state = IB_QPS_ERR };
+	struct ib_qp *qp = rig_ud(rig, 0);
+	struct rig_send send;
+	struct ib_wc wc;
+	u64 id;
+
+	set(rig, "fail", "send_wc");
+	set(rig, "fail", "poll_error 1 fatal");
+	expect_eq(rig_recv(rig, qp, 64), 0);
+	for (id = 0; id < 3; id++) {
+		rig_prepare(rig, &send, qp, 8);
+		send.ud.wr.wr_id = id;
+		expect_eq(rig_post(rig, qp, &send), 0);
+	}
+	expect_send(rig, 0, IB_WC_GENERAL_ERR);
+
+	/* Neither CQ was armed. */
+	rig_await(rig, atomic_read(&rig->interrupts) == 2);
+	for (id = 1; id < 3; id++)
+		expect_send(rig, id - mlx5, IB_WC_WR_FLUSH_ERR);
+	rig_poll(rig, rig->recv_cq, IB_WC_WR_FLUSH_ERR);
+	expect_eq(ib_poll_cq(rig->send_cq, 1, &wc), 0);
+	expect_eq(ib_poll_cq(rig->recv_cq, 1, &wc), 0);
+
+	expect_eq(rig_send(rig, qp, 8), -EIO);
+	expect_eq(rig_recv(rig, qp, 64), -EIO);
+	expect_eq(ib_modify_qp(qp, &attr, IB_QP_STATE), mlx5 ? 0 : -EIO);
+	rig_move(rig, qp, IB_QPS_RESET);
+	rig_destroy(test);
+}
+
+static void dead_adapters_make_up_flushes(struct kunit *test)
+{
+	die_after_a_failed_send(test, "profile=mlx4", false);
+	die_after_a_failed_send(test, "profile=mlx5", true);
+	expect_eq(rig_write(rig_create(test, "profile=plain"), "fail", "fatal"), -EOPNOTSUPP);
+}
+
 static void lost_packets_are_counted(struct kunit *test)
 {
 	struct rig *rig = rig_create(test, "");
@@ -310,6 +361,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(virtual_functions_keep_their_settings),
 	KUNIT_CASE(switch_with_an_adapter_stays),
 	KUNIT_CASE(chosen_calls_fail),
+	KUNIT_CASE(dead_adapters_make_up_flushes),
 	KUNIT_CASE(lost_packets_are_counted),
 	KUNIT_CASE(bad_rules_are_refused),
 	{}
