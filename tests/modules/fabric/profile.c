@@ -11,6 +11,7 @@
 #define SRQ_LINK_BYTES		16
 #define MLX4_PREFETCH_BYTES	2048
 #define MLX5_BLOCK_BYTES	64
+#define MLX5_MAX_BLOCKS		32768
 #define MLX5_BLOCK_NOTES	20
 #define MLX5_INLINE_HEADER	4
 
@@ -213,6 +214,9 @@ int simfab_profile_size_sq(const struct simfab_config *config,
 		size_mlx4(attr, size);
 	else if (config->model == SIMFAB_MLX5)
 		size_mlx5(attr, size);
+	/* mlx5 limits a send queue in blocks, so max_qp_wr holds only for short descriptors. */
+	if (size->ring_bytes > MLX5_MAX_BLOCKS * MLX5_BLOCK_BYTES)
+		return -ENOMEM;
 	size->max_sge = min(size->max_sge, config->send_sge);
 	return 0;
 }
