@@ -57,6 +57,7 @@ struct simfab_jack {
  * @fatal: it has had a fatal error; see fatal.c
  * @failures: verbs that are to fail
  * @counters: statistics and live objects
+ * @vector_cqs: live CQs on each completion vector
  * @diverted: if set, violations are counted here and not reported; for self-tests
  *
  * All that is not constant is under the fabric lock.
@@ -79,6 +80,7 @@ struct simfab_adapter {
 	bool fatal;
 	struct simfab_failure failures[SIMFAB_NUM_VERBS];
 	struct simfab_counters counters;
+	unsigned int vector_cqs[SIMFAB_MAX_VECTORS];
 	unsigned int *diverted;
 };
 

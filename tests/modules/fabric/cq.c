@@ -269,6 +269,7 @@ static int create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 	if (!cq->ring)
 		return -ENOMEM;
 	ibcq->cqe = mellanox ? cq->mask : attr->cqe;
+	cq->vector = attr->comp_vector;
 	hrtimer_init(&cq->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
 	cq->timer.function = period_over;
 	simfab_source_open(&cq->source,
@@ -276,6 +277,7 @@ static int create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 
 	flags = simfab_lock();
 	adapter->counters.live[SIMFAB_CQS]++;
+	adapter->vector_cqs[cq->vector]++;
 	simfab_unlock(flags);
 	return 0;
 }
@@ -298,6 +300,7 @@ static int destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 
 	flags = simfab_lock();
 	to_adapter(ibcq->device)->counters.live[SIMFAB_CQS]--;
+	to_adapter(ibcq->device)->vector_cqs[cq->vector]--;
 	simfab_unlock(flags);
 	return 0;
 }

@@ -28,6 +28,7 @@ struct simfab_cqe {
  * struct simfab_cq - a completion queue, under the fabric lock
  * @ibcq: the core's object
  * @source: its events
+ * @vector: its completion vector
  * @ring: entries; a power of two of them
  * @charge: the memory of @ring
  * @mask: turns an index into a position in @ring
@@ -45,6 +46,7 @@ struct simfab_cqe {
 struct simfab_cq {
 	struct ib_cq ibcq;
 	struct simfab_source source;
+	u32 vector;
 	struct simfab_cqe *ring;
 	struct simfab_charge charge;
 	u32 mask;

@@ -13,9 +13,19 @@ static int counters_store(struct simfab_port *port, char *line)
 	return 0;
 }
 
+static void vectors_show(struct simfab_port *port, struct seq_file *m)
+{
+	const struct simfab_adapter *adapter = simfab_port_adapter(port);
+	u32 vector;
+
+	for (vector = 0; vector < adapter->config.vectors; vector++)
+		seq_printf(m, "%u %u\n", vector, adapter->vector_cqs[vector]);
+}
+
 const struct simfab_file simfab_adapter_files[] = {
 	{ "counters", counters_show, counters_store },
 	{ "fail", simfab_failure_show, simfab_failure_store },
+	{ "vectors", vectors_show },
 	{}
 };
 

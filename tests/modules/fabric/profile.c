@@ -44,7 +44,7 @@ static const struct option {
 	OPTION(send_sge, 128),
 	OPTION(recv_sge, 128),
 	OPTION(srq_sge, 128),
-	OPTION(vectors, 16),
+	OPTION(vectors, SIMFAB_MAX_VECTORS),
 	OPTION(vf, 0),
 	OPTION(srq, 0),
 	OPTION(enhanced_only, 0),

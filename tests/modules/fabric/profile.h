@@ -10,6 +10,7 @@
 #define SIMFAB_FIRST_SWITCH	"switch"
 #define SIMFAB_MAX_PORTS	2
 #define SIMFAB_MAX_VFS		16
+#define SIMFAB_MAX_VECTORS	16
 #define SIMFAB_MAX_WR		16384
 #define SIMFAB_MAX_CQE		(SZ_4M - 1)
 #define SIMFAB_LSO_ROOM		256
