@@ -136,7 +136,31 @@ static void remove_boxes(int keep)
 	}
 }
 
-/* Take "switch NAME [SWITCH]", "router NAME SWITCH SWITCH" or "clear". */
+/* Cut or restore the cable that @name was added with towards the switch @to. */
+static int set_cable(const char *name, const char *to, bool plugged)
+{
+	const struct box *box = find_box(name);
+	unsigned long flags;
+	int i;
+
+	for (i = 0; box && i < box->cables; i++) {
+		if (strcmp(box->far[i]->node->name, to))
+			continue;
+		flags = simfab_lock();
+		if (plugged)
+			simfab_port_plug(box->near[i], box->far[i]);
+		else
+			simfab_port_unplug(box->near[i]);
+		simfab_unlock(flags);
+		return 0;
+	}
+	return -ENODEV;
+}
+
+/*
+ * Take "switch NAME [SWITCH [SWITCH]]", "router NAME SWITCH SWITCH", "cut NAME SWITCH",
+ * "restore NAME SWITCH" or "clear".
+ */
 int simfab_topology_command(const char *line)
 {
 	char command[8] = "", name[SIMFAB_NAME_SIZE + 1] = "", to[2][SIMFAB_NAME_SIZE], extra;
@@ -148,12 +172,16 @@ int simfab_topology_command(const char *line)
 		remove_boxes(1);
 		return 0;
 	}
-	if (!simfab_name_is_valid(name))
+	if (!simfab_name_is_valid(name) || (words == 4 && !strcmp(to[0], to[1])))
 		return -EINVAL;
-	if (!strcmp(command, "switch") && words <= 3)
+	if (!strcmp(command, "switch") && words <= 4)
 		return add_box(name, false, to, words - 2);
-	if (!strcmp(command, "router") && words == 4 && strcmp(to[0], to[1]))
+	if (!strcmp(command, "router") && words == 4)
 		return add_box(name, true, to, 2);
+	if (!strcmp(command, "cut") && words == 3)
+		return set_cable(name, to[0], false);
+	if (!strcmp(command, "restore") && words == 3)
+		return set_cable(name, to[0], true);
 	return -EINVAL;
 }
 
@@ -165,7 +193,8 @@ void simfab_topology_show(struct seq_file *m)
 	for (box = boxes; box < boxes + num_boxes; box++) {
 		seq_printf(m, "%s %s", box->sw ? "switch" : "router", box->name);
 		for (i = 0; i < box->cables; i++)
-			seq_printf(m, " %s", box->far[i]->node->name);
+			seq_printf(m, " %s%s", box->far[i]->node->name,
+				   box->near[i]->peer ? "" : "(cut)");
 		seq_putc(m, '\n');
 	}
 }

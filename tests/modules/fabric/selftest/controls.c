@@ -239,6 +239,9 @@ static void switch_with_an_adapter_stays(struct kunit *test)
 	set(rig, "topology", "switch leaf switch");
 	set(rig, "topology", "router r leaf switch");
 	expect_eq(rig_write(rig, "topology", "switch r"), -EEXIST);
+	expect_eq(rig_write(rig, "topology", "cut leaf"), -EINVAL);
+	expect_eq(rig_write(rig, "topology", "cut leaf r"), -ENODEV);
+	set(rig, "topology", "cut leaf switch");
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, simfab_add(leaf));
 	expect_eq(rig_write(rig, "topology", "clear"), -EBUSY);
 	expect_eq(simfab_remove("x"), 0);
