@@ -35,7 +35,6 @@ struct mapping {
 	u32 next_free;
 	u16 generation;
 	u8 dir;
-	bool pooled;
 };
 
 /* Under the fabric lock. The free list ends at @slots, the first unused slot. */
@@ -88,7 +87,7 @@ static bool add_slot(struct simfab_dma *dma)
 }
 
 static dma_addr_t add_mapping(struct simfab_adapter *adapter, void *cpu, size_t size,
-			      enum dma_data_direction dir, unsigned long attrs)
+			      enum dma_data_direction dir)
 {
 	struct simfab_dma *dma = adapter->dma;
 	u32 slot = dma->first_free;
@@ -103,7 +102,6 @@ static dma_addr_t add_mapping(struct simfab_adapter *adapter, void *cpu, size_t 
 	map->cpu = cpu;
 	map->size = size;
 	map->dir = dir;
-	map->pooled = attrs & DMA_ATTR_SKIP_CPU_SYNC;
 	dma->first_free = map->next_free;
 	adapter->counters.dma_mappings++;
 	return address_of(map, slot);
@@ -129,7 +127,7 @@ static dma_addr_t map_page(struct device *dev, struct page *page, unsigned long 
 	dma_addr_t addr = DMA_MAPPING_ERROR;
 
 	if (adapter && !simfab_fails_locked(adapter, SIMFAB_DMA_MAP))
-		addr = add_mapping(adapter, page_address(page) + offset, size, dir, attrs);
+		addr = add_mapping(adapter, page_address(page) + offset, size, dir);
 	simfab_unlock(flags);
 	return addr;
 }
@@ -235,9 +233,9 @@ int simfab_dma_create(struct simfab_adapter *adapter)
 }
 
 /*
- * A page pool keeps its pages mapped for as long as a socket holds them, which
- * may be longer than this module is loaded. Those mappings are not leaks, and
- * the direct operations that take over here ignore their unmapping.
+ * A mapping that outlives its device is a leak even if a page pool will unmap it
+ * later, since a real IOMMU's domain is gone by then. The direct operations that
+ * take over here ignore that unmapping.
  */
 void simfab_dma_destroy(struct simfab_adapter *adapter)
 {
@@ -256,7 +254,7 @@ void simfab_dma_destroy(struct simfab_adapter *adapter)
 
 		if (!map->cpu)
 			continue;
-		leaked += !map->pooled;
+		leaked++;
 		remove_mapping(adapter, map, slot);
 	}
 	if (leaked)
