@@ -28,7 +28,7 @@ struct ipoib_tx_desc {
  * @max_sge: how many gather entries one send may use
  * @max_inline: the longest send that the HCA copies as it is posted
  * @head: the next descriptor to fill; under the producer's lock
- * @posted: the next descriptor to post; under the producer's lock
+ * @posted: the next descriptor to post; written under the producer's lock
  * @tail: the next descriptor to free; written by NAPI alone
  */
 struct ipoib_txring {

@@ -149,7 +149,8 @@ int ipoib_txring_post(struct ipoib_txring *ring)
 	last = &ipoib_txring_desc(ring, ring->head - 1)->wr.wr;
 	last->next = NULL;
 	last->send_flags |= IB_SEND_SIGNALED;
-	ring->posted = ring->head;
+	/* NAPI may free the descriptors once it sees this; see ipoib_txring_covered(). */
+	smp_store_release(&ring->posted, ring->head);
 
 	err = ib_post_send(ring->qp, first, NULL);
 	if (unlikely(err))
@@ -175,24 +176,36 @@ static void ipoib_txring_count_failure(struct ipoib_iface *iface, enum ib_wc_sta
 	}
 }
 
+/*
+ * Returns how many descriptors @wc completes, or 0 if its own is not outstanding. After a
+ * fatal error, mlx5 completes once more the sends that failed since the last success.
+ */
+static unsigned int ipoib_txring_covered(const struct ipoib_txring *ring, const struct ib_wc *wc)
+{
+	const struct ipoib_tx_desc *last = container_of(wc->wr_cqe, struct ipoib_tx_desc, cqe);
+	unsigned int before = (last - ring->descs - ring->tail) & (ring->size - 1);
+
+	/* Pairs with the release in ipoib_txring_post(). */
+	return before < smp_load_acquire(&ring->posted) - ring->tail ? before + 1 : 0;
+}
+
 /* Frees the descriptors up to that of @wc. Returns their number, and their length in @bytes. */
 unsigned int ipoib_txring_complete(struct ipoib_txring *ring, const struct ib_wc *wc,
 				   unsigned int *bytes)
 {
-	struct ipoib_tx_desc *last = container_of(wc->wr_cqe, struct ipoib_tx_desc, cqe);
+	unsigned int freed = ipoib_txring_covered(ring, wc), len = 0, i;
 	struct ib_device *ibdev = ring->iface->port->ibdev;
-	unsigned int freed = 0, len = 0;
 	struct ipoib_tx_desc *desc;
 
-	if (unlikely(wc->status != IB_WC_SUCCESS))
+	if (unlikely(wc->status != IB_WC_SUCCESS) && freed)
 		ipoib_txring_count_failure(ring->iface, wc->status);
 
-	do {
-		desc = ipoib_txring_desc(ring, ring->tail + freed++);
+	for (i = 0; i < freed; i++) {
+		desc = ipoib_txring_desc(ring, ring->tail + i);
 		ipoib_tx_desc_unmap(ibdev, desc);
 		len += desc->skb->len;
 		napi_consume_skb(desc->skb, NAPI_POLL_WEIGHT);
-	} while (desc != last);
+	}
 
 	/* The producer may reuse the descriptors once it sees this; see ipoib_txring_used(). */
 	smp_store_release(&ring->tail, ring->tail + freed);
