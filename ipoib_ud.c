@@ -24,6 +24,8 @@
 
 /* mlx5 sets no WQE space aside for the LSO header, so these extra gather entries provide it. */
 #define IPOIB_MLX5_LSO_SGE 8
+/* No HCA is short of room for this many sends, so a failure has another cause. */
+#define IPOIB_SAFE_SEND_DEPTH 128
 
 /**
  * struct ipoib_verbs - the state of the verbs back end
@@ -466,6 +468,23 @@ static int ipoib_verbs_create_qp(struct ipoib_verbs *verbs)
 	return 0;
 }
 
+/*
+ * max_qp_wr holds only for short gather lists on mlx5, which limits a send queue in bytes.
+ * No query tells that limit, so the depth is halved until the HCA takes it.
+ */
+static int ipoib_verbs_create_deepest_qp(struct ipoib_verbs *verbs)
+{
+	unsigned int *depth = &verbs->ud.max_send_depth;
+	int err;
+
+	for (;;) {
+		err = ipoib_verbs_create_qp(verbs);
+		if ((err != -ENOMEM && err != -EINVAL) || *depth <= IPOIB_SAFE_SEND_DEPTH)
+			return err;
+		*depth /= 2;
+	}
+}
+
 static int ipoib_verbs_create(struct ipoib_iface *iface, ipoib_heard_fn heard)
 {
 	struct ipoib_verbs *verbs = kzalloc(sizeof(*verbs), GFP_KERNEL);
@@ -493,7 +512,7 @@ static int ipoib_verbs_create(struct ipoib_iface *iface, ipoib_heard_fn heard)
 	      ipoib_cq_create(&verbs->cq, ud->max_send_depth + ud->max_recv_depth);
 	if (err)
 		goto uninit_cq;
-	err = ipoib_verbs_create_qp(verbs);
+	err = ipoib_verbs_create_deepest_qp(verbs);
 	if (err)
 		goto destroy_cq;
 	return 0;

@@ -47,6 +47,7 @@ typedef void (*ipoib_heard_fn)(struct ipoib_iface *iface, const struct ipoib_add
 /**
  * struct ipoib_ud_ops - the operations of a datagram back end
  * @create: Make the UD QP and the TX queues, and set iface->ud. The QPN never changes.
+ *	The TX ring may have to be smaller than iface->config asks for.
  * @destroy: Destroy the QP. The back end is stopped and attached to no group.
  * @free: Free the memory, an RCU grace period after @destroy or after a @create that failed.
  * @start: Ready the QP in the partition of iface->link, with the rings that iface->config

@@ -35,6 +35,18 @@ void ipoib_config_init(struct ipoib_iface *iface)
 	};
 }
 
+/* Follows the back end, which has just found out how many sends the HCA has room for. */
+void ipoib_config_fit_send_depth(struct ipoib_iface *iface)
+{
+	unsigned int depth = iface->ud->max_send_depth;
+
+	if (depth < iface->config.send_depth)
+		ibdev_warn(iface->port->ibdev,
+			   "send_queue_size %d is too large for IPoIB on port %u; using %u\n",
+			   ipoib_params.send_queue_size, iface->port->num, depth);
+	iface->config.send_depth = depth;
+}
+
 /* This is for an interface that is not yet registered. */
 void ipoib_config_preset_umcast(struct ipoib_iface *iface, bool on)
 {

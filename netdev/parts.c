@@ -5,6 +5,7 @@
  */
 #include "parts.h"
 #include "ah.h"
+#include "config.h"
 #include "link.h"
 #include "log.h"
 #include "mcast.h"
@@ -13,7 +14,11 @@
 
 static int ipoib_parts_create_ud(struct ipoib_iface *iface)
 {
-	return ipoib_verbs_ops.create(iface, ipoib_peer_heard);
+	int err = ipoib_verbs_ops.create(iface, ipoib_peer_heard);
+
+	if (!err)
+		ipoib_config_fit_send_depth(iface);
+	return err;
 }
 
 static void ipoib_parts_destroy_ud(struct ipoib_iface *iface)
