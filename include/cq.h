@@ -37,6 +37,7 @@ struct ipoib_cq {
 void ipoib_cq_init(struct ipoib_cq *cq, struct ipoib_iface *iface, unsigned int queue,
 		   void (*batch_done)(struct ipoib_cq *cq));
 void ipoib_cq_uninit(struct ipoib_cq *cq);
+unsigned int ipoib_cq_next_vectors(const struct ib_device *ibdev, unsigned int count);
 int ipoib_cq_create(struct ipoib_cq *cq, unsigned int entries);
 void ipoib_cq_destroy(struct ipoib_cq *cq);
 int ipoib_cq_moderate(struct ipoib_cq *cq, struct ipoib_moderation moderation);

@@ -54,6 +54,7 @@ struct ipoib_moderation {
  * @exts: the IPOIB_EXT_* that connections may use
  * @nr_channels: how many channels take new connections
  * @max_channels: how many channels exist; fixed at registration
+ * @first_vector: the completion vector of queue 0, which the others follow; fixed likewise
  * @generation: grows when @exts or @nr_channels changes, which outdates every connection
  * @generation_start: jiffies when @generation last grew
  * @send_depth: the size of the datagram TX ring from the link's next start
@@ -73,6 +74,7 @@ struct ipoib_config {
 	unsigned int exts;
 	unsigned int nr_channels;
 	unsigned int max_channels;
+	unsigned int first_vector;
 	unsigned int generation;
 	unsigned long generation_start;
 	unsigned int send_depth;

@@ -5,6 +5,7 @@
  */
 #include "config.h"
 #include "cm.h"
+#include "cq.h"
 #include "link.h"
 #include "mcast.h"
 #include "params.h"
@@ -21,6 +22,7 @@ void ipoib_config_init(struct ipoib_iface *iface)
 {
 	const struct ipoib_port *port = iface->port;
 	int max_depth = rounddown_pow_of_two(port->ibdev->attrs.max_qp_wr);
+	unsigned int queues = IPOIB_CHANNEL_QUEUE(ipoib_config_max_channels(port));
 
 	iface->config = (struct ipoib_config) {
 		.mode		= port->receive_mtu ? ipoib_params.default_mode :
@@ -30,6 +32,7 @@ void ipoib_config_init(struct ipoib_iface *iface)
 		.exts		= IPOIB_EXT_BUNDLE,
 		.nr_channels	= min(ipoib_config_max_channels(port), num_online_cpus()),
 		.max_channels	= ipoib_config_max_channels(port),
+		.first_vector	= ipoib_cq_next_vectors(port->ibdev, queues),
 		.send_depth	= min(ipoib_params.send_queue_size, max_depth),
 		.recv_depth	= min(ipoib_params.recv_queue_size, max_depth),
 	};

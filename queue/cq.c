@@ -3,6 +3,8 @@
  * A completion queue polled from NAPI. ib_alloc_cq() would poll outside NAPI,
  * which rules out GRO and busy polling.
  */
+#include <linux/gcd.h>
+
 #include "cq.h"
 #include "stats.h"
 
@@ -84,12 +86,26 @@ int ipoib_cq_moderate(struct ipoib_cq *cq, struct ipoib_moderation moderation)
 	return err == -EOPNOTSUPP ? 0 : err;
 }
 
+/*
+ * Returns the first of @count completion vectors for a new interface. All HCAs share the
+ * rotation, since their drivers put the same vector on the same CPU.
+ */
+unsigned int ipoib_cq_next_vectors(const struct ib_device *ibdev, unsigned int count)
+{
+	unsigned int vectors = ibdev->num_comp_vectors;
+	static atomic_t turns;
+
+	/* With a common factor, some vectors would never come first and carry datagrams. */
+	while (gcd(count, vectors) > 1)
+		count++;
+	return (unsigned int)atomic_fetch_inc(&turns) % vectors * count % vectors;
+}
+
 /* An overrun is fatal, so @entries must cover every request that can be posted. */
 int ipoib_cq_create(struct ipoib_cq *cq, unsigned int entries)
 {
 	struct ipoib_iface *iface = cq->iface;
-	unsigned int per_port = IPOIB_CHANNEL_QUEUE(iface->config.max_channels);
-	unsigned int vector = (iface->port->num - 1) * per_port + cq->queue;
+	unsigned int vector = iface->config.first_vector + cq->queue;
 	struct ib_device *ibdev = iface->port->ibdev;
 	struct ib_cq_init_attr attr = {
 		.cqe		= entries,
