@@ -37,6 +37,13 @@ static inline struct page_pool *compat_page_pool_create(const struct page_pool_p
 #define page_pool_create compat_page_pool_create
 #endif
 
+/* Older page pools unmap a page only when it returns, which may be after its device has gone. */
+#ifdef HAVE_PAGE_POOL_DMA_MAPPED
+#define PAGE_POOL_UNMAPS_ON_DESTROY true
+#else
+#define PAGE_POOL_UNMAPS_ON_DESTROY false
+#endif
+
 /*
  * The next two shims adapt a callback of the driver to an older prototype. A macro with
  * parameters expands where the function is defined, and not where its address is taken.

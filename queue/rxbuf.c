@@ -13,9 +13,24 @@
 #include "rxbuf.h"
 #include "stats.h"
 
-static u64 ipoib_rx_page_dma(struct page *page, bool virtual)
+/* Always allocates atomically. A page pool that may sleep can do so with BHs off as it maps. */
+static __always_inline struct page *ipoib_rx_alloc_page(struct ipoib_rxring *rxring,
+							unsigned int order, u64 *dma)
 {
-	return virtual ? (uintptr_t)page_address(page) : page_pool_get_dma_addr(page);
+	struct page *page = page_pool_dev_alloc_pages(rxring->pool[order]);
+	struct ib_device *ibdev = ipoib_rxring_ibdev(rxring);
+
+	if (unlikely(!page))
+		return NULL;
+	if (ipoib_rx_pools_map(ibdev)) {
+		*dma = page_pool_get_dma_addr(page);
+		return page;
+	}
+	*dma = ib_dma_map_page(ibdev, page, 0, PAGE_SIZE << order, DMA_FROM_DEVICE);
+	if (likely(!ib_dma_mapping_error(ibdev, *dma)))
+		return page;
+	page_pool_put_full_page(rxring->pool[order], page, false);
+	return NULL;
 }
 
 static int ipoib_rx_add_grh(struct ipoib_rx_buf *buf, gfp_t gfp)
@@ -38,36 +53,37 @@ static int ipoib_rx_add_grh(struct ipoib_rx_buf *buf, gfp_t gfp)
 /* Copes with a buffer that was only partly built. */
 void ipoib_rx_buf_free(struct ipoib_rx_buf *buf)
 {
+	struct ib_device *ibdev = ipoib_rxring_ibdev(buf->rxring);
+	struct ib_sge *sge = ipoib_rx_page_sge(buf);
 	struct ipoib_rxring *rxring = buf->rxring;
 	unsigned int i;
 
-	for (i = 0; i < rxring->attr.pages && buf->page[i]; i++)
+	for (i = 0; i < rxring->attr.pages && buf->page[i]; i++) {
+		if (!ipoib_rx_pools_map(ibdev))
+			ib_dma_unmap_page(ibdev, sge[i].addr, sge[i].length, DMA_FROM_DEVICE);
 		page_pool_put_full_page(rxring->pool[compound_order(buf->page[i])], buf->page[i],
 					false);
+	}
 	if (buf->grh)
-		ib_dma_unmap_single(ipoib_rxring_ibdev(rxring), buf->sge[0].addr, IB_GRH_BYTES,
-				    DMA_FROM_DEVICE);
+		ib_dma_unmap_single(ibdev, buf->sge[0].addr, IB_GRH_BYTES, DMA_FROM_DEVICE);
 	kfree(buf->grh);
 	kfree(buf);
 }
 
-/* Always allocates atomically. A page pool that may sleep can do so with BHs off as it maps. */
 static int ipoib_rx_add_frags(struct ipoib_rx_buf *buf)
 {
 	struct ipoib_rxring *rxring = buf->rxring;
-	bool virtual = ib_uses_virt_dma(ipoib_rxring_ibdev(rxring));
 	struct ib_sge *sge = ipoib_rx_page_sge(buf);
 	unsigned int pages, order, i;
 	struct page *page;
 
 	for (i = 0, pages = 0; pages < rxring->attr.pages; i++, pages += compound_nr(page)) {
 		order = ilog2(clamp(pages, 1U, rxring->attr.pages - pages));
-		page = order ? page_pool_dev_alloc_pages(rxring->pool[order]) : NULL;
-		page = page ?: page_pool_dev_alloc_pages(rxring->pool[0]);
+		page = order ? ipoib_rx_alloc_page(rxring, order, &sge[i].addr) : NULL;
+		page = page ?: ipoib_rx_alloc_page(rxring, 0, &sge[i].addr);
 		if (!page)
 			return -ENOMEM;
 		buf->page[i] = page;
-		sge[i].addr = ipoib_rx_page_dma(page, virtual);
 		sge[i].length = page_size(page);
 	}
 	buf->wr.num_sge = rxring->attr.datagram + i;
@@ -133,24 +149,27 @@ bool ipoib_rx_take_pages(struct ipoib_rx_buf *buf, struct sk_buff *skb, unsigned
 	struct ib_sge *sge = ipoib_rx_page_sge(buf);
 	unsigned int size, order, i;
 	struct page *fresh;
+	u64 dma;
 
 	skb->len = len - skip;
 	skb->data_len = len - skip;
 	for (i = 0; len; i++, len -= size, skip = 0) {
 		size = min(len, sge[i].length);
 		order = __ffs(sge[i].length) - PAGE_SHIFT;
-		fresh = page_pool_dev_alloc_pages(buf->rxring->pool[order]);
+		fresh = ipoib_rx_alloc_page(buf->rxring, order, &dma);
 		if (unlikely(!fresh)) {
 			if (!order || !ipoib_rx_copy_frag(buf, skb, i, size))
 				return false;
 			continue;
 		}
-		if (i)
+		if (!ipoib_rx_pools_map(ibdev))
+			ib_dma_unmap_page(ibdev, sge[i].addr, sge[i].length, DMA_FROM_DEVICE);
+		else if (i)
 			ib_dma_sync_single_for_cpu(ibdev, sge[i].addr, size, DMA_FROM_DEVICE);
 		skb_fill_page_desc(skb, skb_shinfo(skb)->nr_frags, buf->page[i], skip, size - skip);
 		skb->truesize += sge[i].length;
 		buf->page[i] = fresh;
-		sge[i].addr = ipoib_rx_page_dma(fresh, ib_uses_virt_dma(ibdev));
+		sge[i].addr = dma;
 	}
 	return true;
 }

@@ -41,6 +41,15 @@ static inline struct ib_device *ipoib_rxring_ibdev(const struct ipoib_rxring *rx
 	return rxring->iface->port->ibdev;
 }
 
+/*
+ * Tells whether the page pools keep their pages mapped. If not, a page is mapped only while
+ * it is in a buffer, since a socket may hold it until after the HCA has been removed.
+ */
+static inline bool ipoib_rx_pools_map(struct ib_device *ibdev)
+{
+	return PAGE_POOL_UNMAPS_ON_DESTROY && !ib_uses_virt_dma(ibdev);
+}
+
 struct ipoib_rx_buf *ipoib_rx_buf_alloc(struct ipoib_rxring *rxring, gfp_t gfp);
 void ipoib_rx_buf_free(struct ipoib_rx_buf *buf);
 bool ipoib_rx_take_pages(struct ipoib_rx_buf *buf, struct sk_buff *skb, unsigned int skip,

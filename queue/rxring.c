@@ -95,7 +95,7 @@ static struct page_pool *ipoib_rx_pool_create(struct ib_device *ibdev, unsigned 
 		.max_len	= PAGE_SIZE << order,
 	};
 
-	if (!ib_uses_virt_dma(ibdev))
+	if (ipoib_rx_pools_map(ibdev))
 		params.flags = PP_FLAG_DMA_MAP | PP_FLAG_DMA_SYNC_DEV;
 	return page_pool_create(&params);
 }
