@@ -228,6 +228,8 @@ sick_peers() {
 	trio "$1"
 	for ((i = 1; i <= count; i++)); do
 		netlink_child c "peer$i"
+		# They would all have one link-local address, and spend the CPU on disputing it.
+		echo "link set peer$i addrgenmode none" >>/tmp/c.batch
 		echo "link set peer$i up"$'\n'"address add 10.0.0.$((100 + i))/32 dev ib0" >>/tmp/c.batch
 		echo "neighbour add 10.0.0.$((100 + i)) dev ib0 lladdr" \
 			"$(<"/hosts/c/class/net/peer$i/address")" >>/tmp/a.batch
