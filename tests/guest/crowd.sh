@@ -9,17 +9,14 @@ available() { field /proc/meminfo MemAvailable; }
 # nth_address N: one of 65536 in 10.1/16.
 nth_address() { printf -v ADDRESS '10.1.%d.%d' $(($1 / 256)) $(($1 % 256)); }
 
-# invent_peers COUNT [GID]: neighbours of host a with QPNs of their own, on that
-# port or on ports that do not exist.
+# invent_peers COUNT: neighbours of host a, each on a port of its own that does not exist.
 invent_peers() {
-	local i gid=${2-}
+	local i gid=fe:80:00:00:00:00:00:00:77:00:00:00:00:00 number
 
 	for ((i = 0; i < $1; i++)); do
 		nth_address "$i"
-		[[ ${2-} ]] || printf -v gid 'fe:80:00:00:00:00:00:00:77:00:00:00:00:00:%02x:%02x' \
-			$((i / 256)) $((i % 256))
-		printf 'neighbour replace %s dev ib0 lladdr 80:70:%02x:%02x:%s\n' "$ADDRESS" \
-			$((i / 256)) $((i % 256)) "$gid"
+		printf -v number %02x:%02x $((i / 256)) $((i % 256))
+		echo "neighbour replace $ADDRESS dev ib0 lladdr 80:70:$number:$gid:$number"
 	done >/tmp/batch
 	echo "route replace 10.1.0.0/16 dev ib0" >>/tmp/batch
 	on a ip -batch /tmp/batch
@@ -39,12 +36,10 @@ send_to_each() {
 # light_peers COUNT: neighbours that accept connections, as stock does, and discard
 # what they are sent. The scripted peer plays them all.
 light_peers() {
-	local i gid qpn
+	local i qpn
 
-	get gid adapter_info p gid
-	# shellcheck disable=SC2001 # a colon after every byte
-	gid=$(sed 's/../:&/g' <<<"${gid//:/}")
-	invent_peers "$1" "${gid#:}"
+	invent_peers "$1"
+	rule stand_in p
 	for ((i = 0; i < $1; i++)); do
 		printf -v qpn 70%04x "$i"
 		peer listen "sid=0x1000000000$qpn" "data=00${qpn}0000fff4" light=1

@@ -10,6 +10,8 @@
 #include "receive.h"
 
 #define UNLIMITED	UINT_MAX
+/* The first byte of the GUIDs that a port can stand in for. */
+#define INVENTED_GUID	0x77
 
 enum action {
 	ACTION_HOLD,
@@ -19,6 +21,8 @@ enum action {
 	ACTION_REFUSE,
 	ACTION_REFUSE_REVERSIBLE,
 	ACTION_HOP_LIMIT,
+	ACTION_DEFAULT_PKEY,
+	ACTION_STAND_IN,
 	ACTION_SEND,
 };
 
@@ -30,6 +34,8 @@ static const char * const commands[] = {
 	[ACTION_REFUSE] = "refuse",
 	[ACTION_REFUSE_REVERSIBLE] = "refuse_reversible",
 	[ACTION_HOP_LIMIT] = "hop_limit",
+	[ACTION_DEFAULT_PKEY] = "default_pkey",
+	[ACTION_STAND_IN] = "stand_in",
 };
 
 static const char * const fates[] = {
@@ -125,6 +131,21 @@ static void rewrite_hop_limit(struct simfab_port *port, struct simfab_packet *pk
 	}
 }
 
+static void rewrite_request(const struct simfab_adapter *from, enum simfab_message kind,
+			    struct simfab_packet *pkt)
+{
+	u8 *target = simfab_message_target(kind, pkt);
+	struct rule *rule;
+
+	list_for_each_entry(rule, &rules, node) {
+		if (rule->action == ACTION_DEFAULT_PKEY && covers(rule->adapter, from) &&
+		    kind <= SIMFAB_MSG_OTHER_CM)
+			pkt->pkey = IB_DEFAULT_PKEY_FULL;
+		if (rule->action == ACTION_STAND_IN && target && target[8] == INVENTED_GUID)
+			memcpy(target + 8, rule->adapter->node.ports[1].guids, sizeof(__be64));
+	}
+}
+
 static void end_message(struct held_message *message, bool deliver)
 {
 	if (deliver)
@@ -183,6 +204,7 @@ void simfab_fault_send_mad(struct simfab_port *port, struct simfab_packet *pkt)
 	rewrite_hop_limit(port, pkt);
 	if (kind != SIMFAB_MSG_NONE)
 		simfab_message_observe(port, kind, pkt, fates[rule.action]);
+	rewrite_request(from, kind, pkt);
 
 	switch (rule.action) {
 	case ACTION_HOLD:
@@ -280,6 +302,10 @@ static int parse_arguments(struct rule *rule, int words, const char *fourth, con
 	case ACTION_REFUSE_REVERSIBLE:
 		rule->kinds = BIT(SIMFAB_MSG_PATH);
 		return words == 2 ? 0 : -EINVAL;
+	case ACTION_DEFAULT_PKEY:
+		return words == 2 ? 0 : -EINVAL;
+	case ACTION_STAND_IN:
+		return words == 2 && rule->adapter ? 0 : -EINVAL;
 	case ACTION_HOP_LIMIT:
 		return words == 3 && !kstrtou8(rule->argument, 0, &rule->hop_limit) ? 0 : -EINVAL;
 	case ACTION_DELAY:

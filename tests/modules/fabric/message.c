@@ -241,6 +241,16 @@ u8 *simfab_path_reply_hop_limit(const struct simfab_packet *pkt)
 	return &((struct path_record *)mad->data)->hop_limit;
 }
 
+/* The GID that a path query or a REQ is aimed at, or NULL for any other message. */
+u8 *simfab_message_target(enum simfab_message kind, const struct simfab_packet *pkt)
+{
+	struct ib_sa_mad *mad = pkt->data;
+
+	if (kind == SIMFAB_MSG_REQ)
+		return IBA_GET_MEM_PTR(CM_REQ_PRIMARY_REMOTE_PORT_GID, pkt->data)->raw;
+	return kind == SIMFAB_MSG_PATH ? ((struct path_record *)mad->data)->dgid : NULL;
+}
+
 static const char *method_name(u8 method)
 {
 	switch (method) {
@@ -286,11 +296,16 @@ static void observe_sa(struct simfab_port *from, const struct simfab_packet *pkt
 void simfab_message_observe(struct simfab_port *from, enum simfab_message kind,
 			    const struct simfab_packet *pkt, const char *fate)
 {
+	u64 *count = simfab_port_adapter(from)->counters.kind[SIMFAB_MGMT];
+
 	simfab_assert_locked();
-	if (kind <= SIMFAB_MSG_OTHER_CM)
+	if (kind <= SIMFAB_MSG_OTHER_CM) {
+		count[SIMFAB_TX_CM]++;
 		observe_cm(from, kind, pkt, fate);
-	else if (kind != SIMFAB_MSG_ANSWER)
+	} else if (kind != SIMFAB_MSG_ANSWER) {
+		count[SIMFAB_TX_SA]++;
 		observe_sa(from, pkt, fate);
+	}
 }
 
 bool simfab_message_can_refuse(unsigned long kinds)

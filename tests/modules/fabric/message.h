@@ -35,6 +35,7 @@ bool simfab_message_can_refuse(unsigned long kinds);
 void simfab_message_refuse(enum simfab_message kind, struct simfab_packet *pkt);
 
 bool simfab_path_query_is_reversible(const struct simfab_packet *pkt);
+u8 *simfab_message_target(enum simfab_message kind, const struct simfab_packet *pkt);
 u8 *simfab_path_reply_hop_limit(const struct simfab_packet *pkt);
 
 #endif
