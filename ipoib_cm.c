@@ -20,13 +20,18 @@
 #define IPOIB_MAX_CONNS		(2 * IPOIB_MAX_PEERS)
 #define IPOIB_MAX_PEER_CONNS	8
 #define IPOIB_MAX_HANDSHAKES	32
-#define IPOIB_MAX_UNREAD_REQS	512
+/* All of a server's clients may connect at once, and would repeat their REQs in step. */
+#define IPOIB_MAX_UNREAD_REQS	IPOIB_MAX_PEERS
 
 /* A live peer answers sooner than this. A dead one must not hold up the handshakes behind it. */
 #define IPOIB_HANDSHAKE_SLOT_MS	25
 /* Packets too big for UD wait this long, since a lowered path MTU would last ten minutes. */
 #define IPOIB_CONN_WAIT		(2 * HZ)
 #define IPOIB_CM_BACKOFF	(30 * HZ)
+/* The CM repeats an unanswered REQ twice as often as the kernel's own driver has it do. */
+#define IPOIB_CM_AFTER_SILENCE	(20 * HZ)
+/* After a failure, only a packet this recent is reason to try again. */
+#define IPOIB_CM_RECENT		HZ
 /* The winner of a crossing needs less than this to repeat its REQ once. */
 #define IPOIB_CM_AFTER_PEER	(4 * HZ)
 /* A connection that lasted this long was no failure. */
@@ -64,9 +69,25 @@ static struct ipoib_cm_peer *ipoib_cm_peer_of(const struct ipoib_conn *conn)
 	return container_of(conn->flows, struct ipoib_cm_peer, flows);
 }
 
+/* A peer that connects on the legacy service ID never falls back to datagrams. */
+static bool ipoib_cm_is_vital(enum ipoib_service service, bool active)
+{
+	return service == IPOIB_SERVICE_LEGACY && !active;
+}
+
 static struct ipoib_conn *ipoib_cm_idler(struct ipoib_conn *a, struct ipoib_conn *b)
 {
 	return a && time_before(READ_ONCE(a->rc.used), READ_ONCE(b->rc.used)) ? a : b;
+}
+
+/* Returns the connection that is missed less. @a may be NULL. */
+static struct ipoib_conn *ipoib_cm_lesser(struct ipoib_conn *a, struct ipoib_conn *b)
+{
+	bool b_is_vital = ipoib_cm_is_vital(b->service, b->active);
+
+	if (a && ipoib_cm_is_vital(a->service, a->active) != b_is_vital)
+		return b_is_vital ? a : b;
+	return ipoib_cm_idler(a, b);
 }
 
 /* Returns the connection that must go if one more is to come, or NULL if there is room. */
@@ -95,7 +116,7 @@ static struct ipoib_conn *ipoib_cm_victim(struct ipoib_cm_peer *peer, bool recei
 	spin_lock(&cm->lock);
 	list_for_each_entry(conn, &cm->conns, node)
 		if (conn->flows && (!needs_rq || ipoib_conn_receives(conn)))
-			idlest = ipoib_cm_idler(idlest, conn);
+			idlest = ipoib_cm_lesser(idlest, conn);
 	spin_unlock(&cm->lock);
 	return idlest;
 }
@@ -104,12 +125,14 @@ static bool ipoib_cm_make_room(struct ipoib_cm_peer *peer, enum ipoib_service se
 			       bool active, bool extra)
 {
 	struct ipoib_conn *victim = ipoib_cm_victim(peer, ipoib_fsm_may_receive(service, active));
-	/* A peer on the legacy service ID never falls back to datagrams. */
-	bool must = service == IPOIB_SERVICE_LEGACY && !active;
 
 	if (!victim)
 		return true;
-	if (extra || (!must && time_before(jiffies, READ_ONCE(victim->rc.used) + IPOIB_EVICT_IDLE)))
+	if (extra)
+		return false;
+	if (!ipoib_cm_is_vital(service, active) &&
+	    (ipoib_cm_is_vital(victim->service, victim->active) ||
+	     time_before(jiffies, READ_ONCE(victim->rc.used) + IPOIB_EVICT_IDLE)))
 		return false;
 	ipoib_conn_event(victim, IPOIB_EV_ABORT);
 	return true;
@@ -137,6 +160,7 @@ static void ipoib_cm_update_flows(struct ipoib_cm_peer *peer)
 	WRITE_ONCE(peer->conn_wait_expired, false);
 	peer->waiting = false;
 	peer->failed = false;
+	peer->silent = false;
 	ipoib_dest_wake(peer->dest);
 }
 
@@ -144,6 +168,7 @@ static void ipoib_cm_established(struct ipoib_cm_peer *peer, struct ipoib_conn *
 {
 	ipoib_count(conn->iface, cm_established);
 	ipoib_flows_supersede(&peer->flows, conn);
+	peer->had_rfc = conn->service == IPOIB_SERVICE_RFC;
 	if (peer->peer_req_deadline && !conn->active && conn->service == IPOIB_SERVICE_RFC) {
 		ipoib_count(conn->iface, cm_crossed_lost);
 		peer->peer_req_deadline = 0;
@@ -185,19 +210,35 @@ static void ipoib_cm_attempt_failed(struct ipoib_cm_peer *peer, struct ipoib_con
 				    enum ipoib_event cause)
 {
 	enum ipoib_retry retry = ipoib_fsm_retry(conn->service, cause, conn->rej_reason);
+	unsigned long delay = 0;
 
 	/* A legacy connection could not replace a shared one, on which the peer sends too. */
 	if (retry == IPOIB_RETRY_LEGACY && ipoib_flows_are_shared(&peer->flows))
 		retry = IPOIB_RETRY_BACKOFF;
+	/* Silence is no reason to try it if the peer had the RFC ID, or has had no packet since. */
+	if (cause == IPOIB_EV_TIMEOUT &&
+	    (peer->had_rfc || !time_after(READ_ONCE(peer->dest->used), conn->since)))
+		retry = IPOIB_RETRY_BACKOFF;
+	peer->had_rfc = false;
 	peer->legacy_until = 0;
 	peer->try_legacy = retry == IPOIB_RETRY_LEGACY;
 	peer->knows_no_rfc = peer->try_legacy && cause == IPOIB_EV_REJ;
 	WRITE_ONCE(peer->wanted, peer->try_legacy);
+	/* An unanswered REQ may mean a new LID, or a port that has gone. The SA can tell. */
+	if (cause == IPOIB_EV_TIMEOUT && !peer->silent)
+		ipoib_path_set_stale(peer->path);
+	peer->silent = cause == IPOIB_EV_TIMEOUT && peer->try_legacy;
+	/* The pause lets the SA answer first. */
+	if (peer->silent)
+		ipoib_backoff_fail(&peer->backoff, 0, IPOIB_CM_RECENT);
 	if (peer->try_legacy)
 		return;
-	ipoib_backoff_fail(&peer->backoff,
-			   retry == IPOIB_RETRY_AFTER_PEER ? IPOIB_CM_AFTER_PEER : 0,
-			   IPOIB_CM_BACKOFF);
+
+	if (retry == IPOIB_RETRY_AFTER_PEER)
+		delay = IPOIB_CM_AFTER_PEER;
+	else if (cause == IPOIB_EV_TIMEOUT)
+		delay = IPOIB_CM_AFTER_SILENCE;
+	ipoib_backoff_fail(&peer->backoff, delay, IPOIB_CM_BACKOFF);
 	/* The REJ that settles a crossing can be read before the winner's REQ. */
 	if (retry == IPOIB_RETRY_AFTER_PEER && !peer->peer_req_deadline &&
 	    ipoib_cm_would_yield(peer->dest)) {
@@ -224,6 +265,25 @@ static void ipoib_cm_await_req(struct ipoib_cm_peer *peer)
 	ipoib_dest_set_error(dest, "rejected-%u", IB_CM_REJ_CONSUMER_DEFINED);
 }
 
+/*
+ * A peer whose path the SA refuses has left. It is not tried on the legacy ID, and need not sit
+ * out a delay when it has a path again.
+ */
+static void ipoib_cm_check_departure(struct ipoib_cm_peer *peer)
+{
+	if (!peer->path->refused)
+		return;
+	if (peer->failed)
+		ipoib_backoff_reset(&peer->backoff);
+	if (!peer->silent || !peer->try_legacy)
+		return;
+	peer->silent = false;
+	peer->try_legacy = false;
+	peer->failed = true;
+	ipoib_count(peer->dest->iface, cm_failures);
+	ipoib_dest_set_error(peer->dest, "cm-timeout");
+}
+
 /* Learns from a connection that has stopped carrying packets, or never began to. */
 static void ipoib_cm_ended(struct ipoib_cm_peer *peer, struct ipoib_conn *conn,
 			   enum ipoib_state from, enum ipoib_event cause)
@@ -234,13 +294,10 @@ static void ipoib_cm_ended(struct ipoib_cm_peer *peer, struct ipoib_conn *conn,
 	    !ipoib_conn_sends(conn))
 		return;
 
-	/* An unanswered REQ may mean a new LID. A broken QP does not: congestion breaks QPs too. */
-	if (cause == IPOIB_EV_TIMEOUT)
-		ipoib_path_set_stale(peer->path);
-
 	if (from == IPOIB_ST_IDLE || from == IPOIB_ST_REQ_SENT) {
 		ipoib_cm_attempt_failed(peer, conn, cause);
 	} else if (from == IPOIB_ST_ESTABLISHED) {
+		/* This casts no doubt on the path, since congestion breaks QPs too. */
 		if (cause == IPOIB_EV_ERROR)
 			ipoib_cm_set_error(peer, conn, cause);
 		if (time_after(jiffies, conn->since + IPOIB_CM_STABLE))
@@ -285,7 +342,11 @@ static void ipoib_cm_changed(struct ipoib_conn *conn, enum ipoib_state from,
 	spin_unlock(&cm->lock);
 }
 
-/* A listener hears the whole HCA: every port, GID and partition. */
+/*
+ * A listener hears the whole HCA: every port, GID and partition. The P_Key that the REQ
+ * travelled with is not checked, since some HCAs send every MAD with the default one. The RC
+ * QP's own P_Key enforces the partition.
+ */
 static bool ipoib_cm_request_valid(const struct ipoib_conn *conn)
 {
 	const struct ipoib_request *req = &conn->request;
@@ -294,7 +355,6 @@ static bool ipoib_cm_request_valid(const struct ipoib_conn *conn)
 	return req->qp_type == IB_QPT_RC && req->port == conn->iface->port->num &&
 	       !memcmp(&req->gid, link->addr.gid, sizeof(req->gid)) &&
 	       (req->pkey | IPOIB_PKEY_FULL) == link->pkey &&
-	       (req->bth_pkey | IPOIB_PKEY_FULL) == link->pkey &&
 	       conn->rc.mtu && ipoib_addr_is_unicast(&conn->remote) &&
 	       ipoib_addr_cmp(&conn->remote, &link->addr);
 }
@@ -474,6 +534,7 @@ void ipoib_cm_peer_run(struct ipoib_cm_peer *peer, enum ipoib_need need)
 	wanted = READ_ONCE(peer->wanted) && rcu_access_pointer(dest->ah);
 	ipoib_cm_limit_wait(peer, wanted);
 	ipoib_cm_await_req(peer);
+	ipoib_cm_check_departure(peer);
 	if (peer->slot_until && (!ipoib_cm_is_connecting(peer) ||
 				 !ipoib_task_wait_until(&dest->task, peer->slot_until)))
 		ipoib_cm_release_slot(peer);
@@ -481,7 +542,10 @@ void ipoib_cm_peer_run(struct ipoib_cm_peer *peer, enum ipoib_need need)
 	if ((!wanted && need == IPOIB_NEED_NOTHING) || !ipoib_cm_can_connect(peer) ||
 	    ipoib_cm_is_connecting(peer) || ipoib_backoff_wait(&peer->backoff, &dest->task))
 		return;
-	if (ipoib_limiter_admits(&iface->cm->handshakes, &peer->waiter))
+	if (peer->failed && !peer->try_legacy && need == IPOIB_NEED_NOTHING &&
+	    time_after(jiffies, READ_ONCE(dest->used) + IPOIB_CM_RECENT))
+		WRITE_ONCE(peer->wanted, false);
+	else if (ipoib_limiter_admits(&iface->cm->handshakes, &peer->waiter))
 		ipoib_cm_connect(peer, need == IPOIB_NEED_EXTRA);
 }
 

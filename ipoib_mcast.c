@@ -4,7 +4,7 @@
  *
  * The broadcast group comes first and defines the link. We are a full member of it and of
  * each group that the stack listens to. Any other group we join once, as a send-only full
- * member, and leave a minute after its last packet. That membership creates the group and
+ * member, and leave 100 s after its last packet. That membership creates the group and
  * keeps it alive, so it never has to be looked after.
  *
  * The RFC has a sender join as a send-only non-member instead. We do so if the SA refuses the
@@ -28,8 +28,14 @@
 
 #define IPOIB_MAX_JOINS		64
 #define IPOIB_SYNC_RETRY	HZ
-#define IPOIB_GROUP_IDLE	(60 * HZ)
+/* The kernel's own driver keeps an idle group for up to 90 s. */
+#define IPOIB_GROUP_IDLE	(100 * HZ)
 #define IPOIB_JOIN_BACKOFF	(16 * HZ)
+/* Every host may be asking an SA that refuses a join or is silent, so these pauses are longer. */
+#define IPOIB_SA_BACKOFF_FIRST	(2 * HZ)
+#define IPOIB_SA_BACKOFF	(24 * HZ)
+/* The IB core reports the loss of each membership in turn, and is done within this time. */
+#define IPOIB_RESET_SPREAD	(HZ / 20)
 /* The IB core repeats a join for this long, even one that has been withdrawn. */
 #define IPOIB_JOIN_LIFETIME	(7 * HZ / 2)
 /* The SA handles joins in one thread, and every sender in the subnet may be polling it. */
@@ -38,8 +44,9 @@
 /* A sender keeps its address handle for a while, as a new SM refuses it until a listener joins. */
 #define IPOIB_MAX_REFUSALS	10
 #define IPOIB_REFUSAL_BACKOFF	(3 * HZ / 4)
-/* A running link outlasts this many refused joins of its broadcast group, or about 30 s. */
-#define IPOIB_BCAST_REFUSALS	10
+/* A running link outlasts this many refused joins of its broadcast group, or at least 30 s. */
+#define IPOIB_BCAST_REFUSALS	5
+#define IPOIB_FUTILE_JOINS	2
 
 /**
  * struct ipoib_group - one multicast group; written under the worker mutex
@@ -49,6 +56,8 @@
  * @fall_back: the SA refused a send-only full member, so the next join is as a non-member
  * @scan: the latest scan of the stack's address list that found the group
  * @join: our join, pending or granted, or NULL
+ * @granted: the SA has granted @join
+ * @reset: jiffies when the IB core dropped the membership, or 0 once that is long ago
  * @waiter: the entry among those that wait for a limiter of joins
  * @limiter: the limiter that counts @join while it is unanswered, or NULL
  * @join_state: the JoinState that @join asked for
@@ -58,6 +67,7 @@
  * @renewed: jiffies when we last considered a @renewal
  * @served: the value of @dest.used at our latest request
  * @refusals: how many requests as a non-member the SA has refused since it granted one
+ * @sa_failures: how many joins in a row the present SA has refused or not answered
  * @backoff: the delay after failed requests
  */
 struct ipoib_group {
@@ -67,6 +77,8 @@ struct ipoib_group {
 	bool fall_back;
 	unsigned int scan;
 	struct ipoib_mcmember *join;
+	bool granted;
+	unsigned long reset;
 	struct ipoib_waiter waiter;
 	struct ipoib_limiter *limiter;
 	enum ipoib_join_state join_state;
@@ -76,6 +88,7 @@ struct ipoib_group {
 	unsigned long renewed;
 	unsigned long served;
 	unsigned int refusals;
+	unsigned int sa_failures;
 	struct ipoib_backoff backoff;
 };
 
@@ -83,6 +96,8 @@ struct ipoib_group {
  * struct ipoib_mcast - an interface's multicast state; written under the worker mutex
  * @bcast_group: the broadcast group, while the link is started
  * @bcast: what the link needs to know of that group
+ * @futile: a read of that group has shown that the SA would refuse the next join
+ * @skipped: the latest join of it was left out for that reason
  * @scan: counts the scans of the stack's address list
  * @sync: scans that list
  * @listeners: limits the joins of groups that we listen to, other than the broadcast group
@@ -92,6 +107,8 @@ struct ipoib_group {
 struct ipoib_mcast {
 	struct ipoib_group *bcast_group;
 	struct ipoib_broadcast bcast;
+	bool futile;
+	bool skipped;
 	unsigned int scan;
 	struct ipoib_task sync;
 	struct ipoib_limiter listeners;
@@ -139,6 +156,7 @@ static void ipoib_group_drop_join(struct ipoib_group *group)
 	group->limiter = NULL;
 	ipoib_mcmember_destroy(group->join);
 	group->join = NULL;
+	group->granted = false;
 	ipoib_mcmember_destroy(group->renewal);
 	group->renewal = NULL;
 }
@@ -174,17 +192,20 @@ static int ipoib_group_joined(struct ipoib_group *group, struct ib_sa_mcmember_r
 	if (err)
 		return err;
 
+	group->granted = true;
 	group->mlid = be16_to_cpu(rec->mlid);
 	ipoib_log_dest(iface, &group->dest.addr, "joined with state %d, MLID 0x%04x",
 		       group->join_state, group->mlid);
 	ipoib_backoff_reset(&group->backoff);
 	group->refusals = 0;
+	group->sa_failures = 0;
 	group->renewed = jiffies;
 	if (ipoib_group_is_broadcast(group)) {
 		iface->mcast->bcast.rec = *rec;
 		iface->mcast->bcast.joined = true;
 		iface->mcast->bcast.error = 0;
 		ipoib_link_notify(iface, IPOIB_LINK_CHANGED);
+		ipoib_mcast_retry(iface);
 	}
 	return 0;
 }
@@ -232,16 +253,27 @@ static void ipoib_group_refused(struct ipoib_group *group)
 	WRITE_ONCE(group->no_listeners, true);
 }
 
+static void ipoib_group_spare_sa(struct ipoib_group *group)
+{
+	ipoib_backoff_fail(&group->backoff, IPOIB_SA_BACKOFF_FIRST << min(group->sa_failures++, 3U),
+			   IPOIB_SA_BACKOFF);
+}
+
 static void ipoib_group_failed(struct ipoib_group *group, int err)
 {
 	struct ipoib_iface *iface = group->dest.iface;
 
 	ipoib_log_dest(iface, &group->dest.addr, "not joined: %pe", ERR_PTR(err));
 	ipoib_group_drop_join(group);
-	/* The core has forgotten the membership, so the task joins again at once. */
-	if (err == -ENETRESET)
+	/* The core has forgotten the membership, and will say the same of every other. */
+	if (err == -ENETRESET) {
+		group->reset = jiffies ?: 1;
 		return;
-	ipoib_backoff_fail(&group->backoff, 0, IPOIB_JOIN_BACKOFF);
+	}
+	if (err == -ETIMEDOUT || err == -EINVAL)
+		ipoib_group_spare_sa(group);
+	else
+		ipoib_backoff_fail(&group->backoff, 0, IPOIB_JOIN_BACKOFF);
 	/* This is normal for a moment after a port event, until the SM's address is known. */
 	if (err == -EAGAIN && group->backoff.failures < 4)
 		return;
@@ -250,7 +282,7 @@ static void ipoib_group_failed(struct ipoib_group *group, int err)
 	if (!rcu_access_pointer(group->dest.ah))
 		ipoib_dest_purge(&group->dest);
 	else if (err == -EINVAL && ipoib_group_is_broadcast(group) &&
-		 group->backoff.failures >= IPOIB_BCAST_REFUSALS)
+		 group->sa_failures >= IPOIB_BCAST_REFUSALS)
 		ipoib_link_notify(iface, IPOIB_LINK_RESTART);
 }
 
@@ -331,6 +363,33 @@ static void ipoib_group_await_listeners(struct ipoib_group *group)
 		WRITE_ONCE(group->no_listeners, false);
 }
 
+/* After a change of SM, the broadcast group alone finds out when the SA is ready. */
+static bool ipoib_group_awaits_broadcast(struct ipoib_group *group)
+{
+	if (group->reset &&
+	    ipoib_task_wait_until(&group->dest.task, group->reset + IPOIB_RESET_SPREAD))
+		return true;
+	group->reset = 0;
+	return !group->dest.iface->mcast->bcast_group->granted;
+}
+
+/* While a read of the broadcast group shows why it is refused, reads take the place of joins. */
+static bool ipoib_group_skip_join(struct ipoib_group *group)
+{
+	struct ipoib_iface *iface = group->dest.iface;
+	struct ipoib_mcast *mcast = iface->mcast;
+
+	mcast->skipped = mcast->futile && group->sa_failures >= IPOIB_FUTILE_JOINS;
+	mcast->futile = false;
+	if (!mcast->skipped)
+		return false;
+	mcast->bcast.failures++;
+	ipoib_link_notify(iface, IPOIB_LINK_CHANGED);
+	ipoib_group_spare_sa(group);
+	ipoib_backoff_wait(&group->backoff, &group->dest.task);
+	return true;
+}
+
 static void ipoib_group_join(struct ipoib_group *group, enum ipoib_join_state state)
 {
 	struct ipoib_mcast *mcast = group->dest.iface->mcast;
@@ -338,7 +397,10 @@ static void ipoib_group_join(struct ipoib_group *group, enum ipoib_join_state st
 	bool broadcast = ipoib_group_is_broadcast(group);
 	struct ipoib_mcmember *join;
 
-	if (!broadcast && !ipoib_limiter_admits(limiter, &group->waiter))
+	if (broadcast && ipoib_group_skip_join(group))
+		return;
+	if (!broadcast &&
+	    (ipoib_group_awaits_broadcast(group) || !ipoib_limiter_admits(limiter, &group->waiter)))
 		return;
 	group->served = READ_ONCE(group->dest.used);
 	join = ipoib_mcmember_join(&group->dest.task, group->dest.addr.gid, state,
@@ -377,6 +439,7 @@ static void ipoib_group_run(struct ipoib_task *task)
 	}
 	if (ipoib_dest_new_sa_epoch(dest)) {
 		ipoib_backoff_reset(&group->backoff);
+		group->sa_failures = 0;
 		group->fall_back = false;
 	}
 
@@ -598,6 +661,18 @@ const struct ipoib_broadcast *ipoib_mcast_broadcast(struct ipoib_iface *iface)
 	return &iface->mcast->bcast;
 }
 
+/* Takes the result of the link's read of the broadcast group, whose join had failed. */
+void ipoib_mcast_set_futile(struct ipoib_iface *iface, bool futile)
+{
+	struct ipoib_mcast *mcast = iface->mcast;
+
+	mcast->futile = futile;
+	if (futile || !mcast->skipped)
+		return;
+	ipoib_backoff_reset(&mcast->bcast_group->backoff);
+	ipoib_task_schedule(&mcast->bcast_group->dest.task);
+}
+
 static const char *ipoib_group_state(const struct ipoib_group *group)
 {
 	if (group->refusals)
@@ -662,6 +737,7 @@ void ipoib_mcast_stop(struct ipoib_iface *iface)
 	while ((dest = ipoib_dest_next(iface, IPOIB_GROUPS, NULL)))
 		ipoib_group_remove(ipoib_group_of(dest));
 	iface->mcast->bcast_group = NULL;
+	iface->mcast->skipped = false;
 	iface->mcast->bcast.joined = false;
 	iface->mcast->bcast.error = 0;
 }

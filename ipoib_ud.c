@@ -16,6 +16,7 @@
 
 #include "ud.h"
 #include "cq.h"
+#include "neigh.h"
 #include "qp.h"
 #include "rx.h"
 #include "rxring.h"
@@ -40,7 +41,7 @@
  * @mtu: the IP MTU of a datagram
  * @room_task: the task to schedule when @txring has room again, or NULL
  * @rxring: the receive buffers
- * @heard: told of the sender of each multicast
+ * @heard: told of the sender of each multicast, and of each answer to ARP or neighbour discovery
  * @max_inline: the longest inline send that the HCA granted
  * @running: the back end is between start and stop; under the worker mutex
  * @repair: revives the QP after an error completion
@@ -128,6 +129,23 @@ static u8 ipoib_verbs_packet_type(struct ipoib_verbs *verbs, const struct ib_wc 
 	       PACKET_MULTICAST : PACKET_BROADCAST;
 }
 
+/* A peer with a new LID misses our unicast, but answers when the stack asks everyone for it. */
+static noinline void ipoib_verbs_note_answer(struct ipoib_verbs *verbs, const struct ib_wc *wc,
+					     unsigned int len)
+{
+	struct ipoib_addr key __aligned(4);
+	const struct ipoib_addr *sender;
+	struct ipoib_answer frame;
+
+	ipoib_rx_peek(wc, &frame, len);
+	sender = ipoib_answer_sender(&frame, len);
+	if (!sender || ipoib_addr_qpn(sender) != wc->src_qp)
+		return;
+	key = *sender;
+	key.flags = 0;
+	verbs->heard(verbs->iface, &key, wc->slid);
+}
+
 static void ipoib_verbs_received(struct ib_cq *ibcq, struct ib_wc *wc)
 {
 	struct ipoib_verbs *verbs = container_of(ibcq->cq_context, struct ipoib_verbs, cq);
@@ -154,6 +172,8 @@ static void ipoib_verbs_received(struct ib_cq *ibcq, struct ib_wc *wc)
 		ipoib_count(iface, rx_drop_echo);
 		goto recycle;
 	}
+	if (unlikely(ipoib_may_be_answer(info.len)) && info.pkt_type == PACKET_HOST)
+		ipoib_verbs_note_answer(verbs, wc, info.len);
 	if (ipoib_rx_deliver(wc, &info) && info.pkt_type == PACKET_MULTICAST)
 		ipoib_count_bh(iface, multicast, 1);
 recycle:

@@ -22,6 +22,8 @@
  *	REQ crossed ours and won (RFC 4755 section 3.3). If it has not connected by this time
  *	(jiffies), we count the REJ as a failure. It is 0 if we are not waiting.
  * @failed: the latest attempt to connect failed, and none has worked since
+ * @had_rfc: the latest connection was on the RFC service ID, and no attempt has failed since
+ * @silent: the REQ to the RFC service ID timed out, and the legacy ID is being tried
  * @try_legacy: the next REQ goes to the legacy service ID
  * @knows_no_rfc: the peer said that it has no listener on the RFC service ID
  * @legacy_until: jiffies until which we skip the RFC service ID, or 0
@@ -41,6 +43,8 @@ struct ipoib_cm_peer {
 	unsigned long slot_until;
 	unsigned long peer_req_deadline;
 	bool failed;
+	bool had_rfc;
+	bool silent;
 	bool try_legacy;
 	bool knows_no_rfc;
 	unsigned long legacy_until;

@@ -28,14 +28,12 @@ struct ipoib_conn_ops {
  * @gid: the local GID that it names
  * @port: the port that it arrived on
  * @pkey: the partition that it names
- * @bth_pkey: the partition that it travelled in
  * @qp_type: the transport that it asks for
  */
 struct ipoib_request {
 	union ib_gid gid;
 	u32 port;
 	u16 pkey;
-	u16 bth_pkey;
 	enum ib_qp_type qp_type;
 };
 

@@ -138,7 +138,7 @@ enum ipoib_link_event {
  * @channels: an array of @config.max_channels, in rc/channel.c
  * @backlog_bytes: the sum of truesize over the backlogs of all connections, in rc/rc.c
  * @ahs: the address handles that await destruction, in sa/ah.c
- * @path_queries: the limiter of path queries, in sa/path.c
+ * @paths: what the paths to all peers share, in sa/path.c
  * @dests: the table of peers and groups, in sa/dest.c
  * @dest_removals: how many destinations have left that table, in sa/dest.c
  * @cm: the listeners and connections, in ipoib_cm.c
@@ -165,7 +165,7 @@ struct ipoib_iface {
 	struct ipoib_channel *channels;
 	atomic_t backlog_bytes;
 	struct ipoib_ahs *ahs;
-	struct ipoib_limiter *path_queries;
+	struct ipoib_paths *paths;
 	struct ipoib_dests *dests;
 	unsigned long dest_removals;
 	struct ipoib_cm *cm;

@@ -14,7 +14,7 @@ struct seq_file;
  * @joined: the group has been joined since the link started, so @rec is valid
  * @rec: the group's record (RFC 4391 section 5)
  * @error: why the latest join failed, or 0
- * @failures: how many joins have failed
+ * @failures: how many joins have failed, or were left out because they would have
  */
 struct ipoib_broadcast {
 	bool joined;
@@ -27,6 +27,7 @@ int ipoib_mcast_create(struct ipoib_iface *iface);
 void ipoib_mcast_destroy(struct ipoib_iface *iface);
 int ipoib_mcast_start(struct ipoib_iface *iface);
 void ipoib_mcast_stop(struct ipoib_iface *iface);
+void ipoib_mcast_set_futile(struct ipoib_iface *iface, bool futile);
 void ipoib_mcast_retry(struct ipoib_iface *iface);
 const struct ipoib_broadcast *ipoib_mcast_broadcast(struct ipoib_iface *iface);
 void ipoib_groups_show(struct ipoib_iface *iface, struct seq_file *file);

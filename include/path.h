@@ -17,7 +17,9 @@ enum ipoib_path_state {
 /**
  * struct ipoib_path - the SA's path to one peer; only sa/path.c writes it
  * @dest: the peer
- * @rec: the latest good record, which is valid if @dest has an address handle
+ * @rec: the latest good record, which is valid if @dest has an address handle. Its DGID is
+ *	always the peer's.
+ * @serial: orders the answers of the SA; that of the answer in @rec
  * @reversible: @rec may be used for a connection
  * @stale: the SA should be asked again once there are packets, while @rec stays in use
  * @urgent: a @stale path is asked for without waiting for a packet
@@ -25,10 +27,13 @@ enum ipoib_path_state {
  * @one_way: the SA refused a reversible path, so the next query asks for any path
  * @backoff: the delay after failed queries
  * @queried: jiffies of the latest query
- * @served: the value of @dest->used at the latest query
+ * @served: the value of @dest->used that gives no reason for another query
  * @waiter: the entry among those that wait for the limiter of path queries
+ * @hash: the entry in the table of paths by GID, if this one asked last for its GID
+ * @followers: the paths to the same GID that wait for the answer to this one's query
+ * @follower: the entry among the @followers of another path
  * @lid: the DLID of @rec; may be read at any time
- * @heard_lid: the LID that the peer's latest multicast came from; written by NAPI
+ * @heard_lid: the LID that the peer's latest multicast or ARP reply came from; written by NAPI
  * @returned: the peer has answered since its path was @refused; set from any context
  * @refresh_requested: the peer may have moved; set from any context
  * @lock: guards what the SA's callback shares with the peer's task
@@ -44,6 +49,7 @@ enum ipoib_path_state {
 struct ipoib_path {
 	struct ipoib_dest *dest;
 	struct sa_path_rec rec;
+	u64 serial;
 	bool reversible;
 	bool stale;
 	bool urgent;
@@ -53,6 +59,9 @@ struct ipoib_path {
 	unsigned long queried;
 	unsigned long served;
 	struct ipoib_waiter waiter;
+	struct rhash_head hash;
+	struct list_head followers;
+	struct list_head follower;
 	u32 lid;
 	u32 heard_lid;
 	bool returned;
@@ -66,14 +75,14 @@ struct ipoib_path {
 	struct completion answered;
 };
 
-int ipoib_path_queries_create(struct ipoib_iface *iface);
-void ipoib_path_queries_destroy(struct ipoib_iface *iface);
+int ipoib_paths_create(struct ipoib_iface *iface);
+void ipoib_paths_destroy(struct ipoib_iface *iface);
 
-void ipoib_path_init(struct ipoib_path *path, struct ipoib_dest *dest);
+void ipoib_path_init(struct ipoib_path *path, struct ipoib_dest *dest, const u8 *gid);
 void ipoib_path_stop(struct ipoib_path *path);
 void ipoib_path_destroy(struct ipoib_path *path);
 void ipoib_path_run(struct ipoib_path *path, bool wanted);
-void ipoib_path_request_refresh(struct ipoib_path *path);
+struct ipoib_path *ipoib_path_find_rcu(struct ipoib_iface *iface, const u8 *gid);
 void ipoib_path_reachable(struct ipoib_path *path);
 void ipoib_path_heard(struct ipoib_path *path, u32 lid);
 

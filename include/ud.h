@@ -41,7 +41,7 @@ struct ipoib_ud {
 	unsigned int max_recv_depth;
 };
 
-/* A back end that sees received multicast calls this from NAPI with the sender's LID. */
+/* A back end calls this from NAPI for a frame that shows both the address and LID of its sender. */
 typedef void (*ipoib_heard_fn)(struct ipoib_iface *iface, const struct ipoib_addr *sender, u32 lid);
 
 /**

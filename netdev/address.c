@@ -11,33 +11,13 @@
 #include <net/ndisc.h>
 
 #include "address.h"
+#include "neigh.h"
 
 /* Values of the sysctl arp_ignore. The others hide no address that is on the interface. */
 enum {
 	IPOIB_ARP_IGNORE_OTHER_SUBNETS	= 2,
 	IPOIB_ARP_IGNORE_HOST_SCOPE	= 3,
 	IPOIB_ARP_IGNORE_ALL		= 8,
-};
-
-/* ARP up to the sender's addresses, RFC 4391 section 9.2. */
-struct ipoib_arp {
-	struct arphdr header;
-	struct ipoib_addr sender;
-	__be32 sender_ip;
-};
-
-/* A neighbour advertisement up to its options, RFC 4861 section 4.4. */
-struct ipoib_na {
-	struct ipv6hdr ip;
-	struct icmp6hdr icmp;
-	struct in6_addr target;
-};
-
-/* The link-layer address option, RFC 4391 section 9.3. */
-struct ipoib_nd_option {
-	struct nd_opt_hdr header;
-	__be16 reserved;
-	struct ipoib_addr addr;
 };
 
 static struct inet6_dev *ipoib_in6_dev(const struct net_device *netdev)

@@ -43,7 +43,8 @@ static enum ib_rate ipoib_rate_within(unsigned int mbps)
 	return best;
 }
 
-static void ipoib_carrier_compare(struct ipoib_iface *iface, const struct ib_port_attr *port,
+/* Returns true if the group's MTU or rate explains the refusal. */
+static bool ipoib_carrier_compare(struct ipoib_iface *iface, const struct ib_port_attr *port,
 				  const struct ib_sa_mcmember_rec *group)
 {
 	enum ib_rate rate = ipoib_rate_within(ipoib_port_mbps(port));
@@ -67,6 +68,7 @@ static void ipoib_carrier_compare(struct ipoib_iface *iface, const struct ib_por
 	else
 		ipoib_carrier_set(iface,
 				  "join refused: this port has the group's MTU and rate; see the subnet manager's log");
+	return group_mtu > port_mtu || slow;
 }
 
 static void ipoib_carrier_end_query(struct ipoib_carrier *carrier)
@@ -104,20 +106,24 @@ static void ipoib_carrier_explain_refusal(struct ipoib_iface *iface,
 {
 	struct ib_sa_mcmember_rec group;
 	int err = ipoib_carrier_query_group(iface, &group);
+	bool futile = err == -ENOENT || err == -ECONNREFUSED;
 
+	if (err == -EINPROGRESS)
+		return;
 	if (!err)
-		ipoib_carrier_compare(iface, port, &group);
+		futile = ipoib_carrier_compare(iface, port, &group);
 	else if (err == -ENOENT)
 		ipoib_carrier_set(iface,
 				  "no broadcast group: add the ipoib flag to partition 0x%04x in OpenSM's partitions.conf",
 				  iface->link.pkey & ~IPOIB_PKEY_FULL);
 	else if (err == -ECONNREFUSED)
 		ipoib_carrier_set(iface, "no subnet manager: none runs at LID %u", port->sm_lid);
-	else if (err != -EINPROGRESS)
+	else
 		ipoib_carrier_set(iface,
 				  "join refused: the group cannot be read (%pe); this port has MTU %d and %u Mb/s",
 				  ERR_PTR(err), ib_mtu_enum_to_int(port->active_mtu),
 				  ipoib_port_mbps(port));
+	ipoib_mcast_set_futile(iface, futile);
 }
 
 /* Returns true if the query of the broadcast group is still of use. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Notifiers of the IP stack. A new address of ours needs to be announced, and a
- * neighbour that has stopped answering may have a new LID.
+ * neighbour that answers has a path, whatever the SA said last.
  */
 #include <linux/if_arp.h>
 #include <linux/inetdevice.h>
@@ -37,13 +37,6 @@ static int ipoib_notifier_ipv6(struct notifier_block *block, unsigned long event
 	return ipoib_notifier_address(ifa->idev->dev, event, &ifa->addr);
 }
 
-static int ipoib_notifier_refresh_path(struct net_device *netdev, struct netdev_nested_priv *priv)
-{
-	if (ipoib_netdev_is_ours(netdev))
-		ipoib_peer_request_refresh(ipoib_iface(netdev), priv->data);
-	return 0;
-}
-
 static int ipoib_notifier_retry_path(struct net_device *netdev, struct netdev_nested_priv *priv)
 {
 	if (ipoib_netdev_is_ours(netdev))
@@ -51,33 +44,22 @@ static int ipoib_notifier_retry_path(struct net_device *netdev, struct netdev_ne
 	return 0;
 }
 
-/* A failed neighbour still holds its last link address. It may belong to a bond. */
+/* The neighbour may belong to a bond. */
 static int ipoib_notifier_neighbour(struct notifier_block *block, unsigned long event, void *data)
 {
 	struct ipoib_addr key __aligned(4);
 	struct netdev_nested_priv priv = { .data = &key };
-	int (*tell)(struct net_device *netdev, struct netdev_nested_priv *priv);
 	struct neighbour *neigh = data;
 
 	if (event != NETEVENT_NEIGH_UPDATE || neigh->dev->type != ARPHRD_INFINIBAND ||
-	    neigh->dev->addr_len != INFINIBAND_ALEN)
+	    neigh->dev->addr_len != INFINIBAND_ALEN || READ_ONCE(neigh->nud_state) != NUD_REACHABLE)
 		return NOTIFY_DONE;
-	switch (READ_ONCE(neigh->nud_state)) {
-	case NUD_FAILED:
-		tell = ipoib_notifier_refresh_path;
-		break;
-	case NUD_REACHABLE:
-		tell = ipoib_notifier_retry_path;
-		break;
-	default:
-		return NOTIFY_DONE;
-	}
 	neigh_ha_snapshot((char *)&key, neigh, neigh->dev);
 	key.flags = 0;
 
 	rcu_read_lock();
-	tell(neigh->dev, &priv);
-	netdev_walk_all_lower_dev_rcu(neigh->dev, tell, &priv);
+	ipoib_notifier_retry_path(neigh->dev, &priv);
+	netdev_walk_all_lower_dev_rcu(neigh->dev, ipoib_notifier_retry_path, &priv);
 	rcu_read_unlock();
 	return NOTIFY_DONE;
 }

@@ -61,7 +61,7 @@ static const struct {
 	{ ipoib_parts_create_ud,	ipoib_parts_destroy_ud },
 	{ ipoib_parts_create_channels,	ipoib_channels_destroy },
 	{ ipoib_parts_create_dests,	ipoib_dests_destroy },
-	{ ipoib_path_queries_create,	ipoib_path_queries_destroy },
+	{ ipoib_paths_create,		ipoib_paths_destroy },
 	{ ipoib_parts_create_cm,	ipoib_cm_destroy },
 	{ ipoib_mcast_create,		ipoib_mcast_destroy },
 	{ ipoib_tx_create,		ipoib_tx_destroy },
@@ -117,7 +117,7 @@ void ipoib_parts_free(struct ipoib_iface *iface)
 	free_percpu(iface->burst);
 	kfree(iface->mcast);
 	kfree(iface->cm);
-	kfree(iface->path_queries);
+	kfree(iface->paths);
 	kfree(iface->dests);
 	kvfree(iface->channels);
 	if (iface->ud)

@@ -216,6 +216,18 @@ void ipoib_rx_read_grh(const struct ib_wc *wc, struct ib_grh *grh)
 	ib_dma_sync_single_for_device(ibdev, buf->sge[0].addr, IB_GRH_BYTES, DMA_FROM_DEVICE);
 }
 
+/* Copies the start of a frame that has not been delivered. */
+void ipoib_rx_peek(const struct ib_wc *wc, void *to, unsigned int len)
+{
+	struct ipoib_rx_buf *buf = ipoib_rx_buf_of(wc);
+	struct ib_device *ibdev = ipoib_rxring_ibdev(buf->rxring);
+	u64 dma = ipoib_rx_page_sge(buf)->addr;
+
+	ib_dma_sync_single_for_cpu(ibdev, dma, len, DMA_FROM_DEVICE);
+	memcpy(to, page_address(buf->page[0]), len);
+	ib_dma_sync_single_for_device(ibdev, dma, len, DMA_FROM_DEVICE);
+}
+
 /*
  * Passes the frame of @wc to the stack, or drops and counts it. Either way its buffer is
  * then fit for ipoib_rxring_recycle(). Returns the number of packets delivered.

@@ -566,7 +566,6 @@ struct ipoib_conn *ipoib_conn_create_passive(struct ipoib_iface *iface,
 		.gid		= path->sgid,
 		.port		= param->port,
 		.pkey		= be16_to_cpu(path->pkey),
-		.bth_pkey	= param->bth_pkey,
 		.qp_type	= param->qp_type,
 	};
 	conn->state = IPOIB_ST_REQ_RCVD;

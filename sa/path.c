@@ -6,7 +6,12 @@
  * when it is next needed. One that may have moved is asked for again, but only while there
  * are packets for it, and the old one serves until the answer. We ask for a reversible path,
  * which a connection needs, and settle for a one-way path, which serves UD.
+ *
+ * Peers on one port, such as containers, share a GID and so the SA's answer. The path that asked
+ * last for a GID is its leader, and the others copy its record or wait for its query.
  */
+#include <linux/rhashtable.h>
+
 #include "path.h"
 #include "log.h"
 #include "stats.h"
@@ -18,11 +23,59 @@
 /* Every client of a server that has gone would otherwise keep asking for its path. */
 #define IPOIB_REFUSED_MIN	(50 * HZ)
 #define IPOIB_REFUSED_MAX	(60 * HZ)
+#define IPOIB_IN_USE		(2 * HZ)
 #define IPOIB_RECENT_USE	(300 * HZ)
 /* Queries are this far apart, however often a refresh is requested. */
 #define IPOIB_REFRESH_GAP	(HZ / 2)
 /* Pending packets outlast this many local failures, such as not knowing the SM yet. */
 #define IPOIB_PATH_LOCAL_RETRIES	6
+
+/**
+ * struct ipoib_paths - what an interface's paths share; written under the worker mutex
+ * @queries: the limiter of path queries
+ * @leaders: the path that asked last for each GID; read under RCU
+ * @serial: counts the SA's answers
+ */
+struct ipoib_paths {
+	struct ipoib_limiter queries;
+	struct rhashtable leaders;
+	u64 serial;
+};
+
+static const struct rhashtable_params ipoib_leader_params = {
+	.head_offset		= offsetof(struct ipoib_path, hash),
+	.key_offset		= offsetof(struct ipoib_path, rec.dgid),
+	.key_len		= sizeof(union ib_gid),
+	.automatic_shrinking	= true,
+};
+
+static struct ipoib_paths *ipoib_paths_of(const struct ipoib_path *path)
+{
+	return path->dest->iface->paths;
+}
+
+/* Returns the leader for @gid, which is 4-byte aligned. The worker mutex keeps it alive too. */
+struct ipoib_path *ipoib_path_find_rcu(struct ipoib_iface *iface, const u8 *gid)
+{
+	return rhashtable_lookup_fast(&iface->paths->leaders, gid, ipoib_leader_params);
+}
+
+static struct ipoib_path *ipoib_path_leader(const struct ipoib_path *path)
+{
+	return ipoib_path_find_rcu(path->dest->iface, path->rec.dgid.raw);
+}
+
+/* If the table has no room, the other peers on the port ask for themselves. */
+static void ipoib_path_lead(struct ipoib_path *path)
+{
+	struct rhashtable *leaders = &ipoib_paths_of(path)->leaders;
+	struct ipoib_path *leader = ipoib_path_leader(path);
+
+	if (!leader)
+		rhashtable_insert_fast(leaders, &path->hash, ipoib_leader_params);
+	else if (leader != path)
+		rhashtable_replace_fast(leaders, &leader->hash, &path->hash, ipoib_leader_params);
+}
 
 static void ipoib_path_answered(int status, struct sa_path_rec *rec, unsigned int count,
 				void *context)
@@ -66,21 +119,18 @@ static int ipoib_path_query(struct ipoib_path *path)
 	struct sa_path_rec rec = {
 		.rec_type	= rdma_cap_opa_ah(port->ibdev, port->num) ?
 				  SA_PATH_REC_TYPE_OPA : SA_PATH_REC_TYPE_IB,
+		.dgid		= path->rec.dgid,
 		.pkey		= cpu_to_be16(iface->link.pkey),
 		.numb_path	= 1,
 		.traffic_class	= iface->link.traffic_class,
 		.reversible	= !path->one_way,
 	};
 
-	memcpy(&rec.dgid, path->dest->addr.gid, sizeof(rec.dgid));
 	memcpy(&rec.sgid, iface->link.addr.gid, sizeof(rec.sgid));
 	if (rec.reversible)
 		mask |= IB_SA_PATH_REC_REVERSIBLE;
 
 	ipoib_count(iface, path_queries);
-	path->queried = jiffies;
-	path->urgent = false;
-	path->served = READ_ONCE(path->dest->used);
 	reinit_completion(&path->answered);
 	ipoib_path_set_state(path, IPOIB_PATH_QUERYING);
 	path->query_id = ib_sa_path_rec_get(port->sa_client, port->ibdev, port->num, &rec, mask,
@@ -90,18 +140,19 @@ static int ipoib_path_query(struct ipoib_path *path)
 		ipoib_path_set_state(path, IPOIB_PATH_IDLE);
 		return path->query_id;
 	}
-	ipoib_limiter_count(iface->path_queries, 1);
+	ipoib_limiter_count(&iface->paths->queries, 1);
+	ipoib_path_lead(path);
 	return 0;
 }
 
-static int ipoib_path_install(struct ipoib_path *path)
+static int ipoib_path_install(struct ipoib_path *path, struct sa_path_rec *rec, u64 serial)
 {
 	struct ipoib_iface *iface = path->dest->iface;
 	const struct ipoib_port *port = iface->port;
-	struct sa_path_rec *rec = &path->answer;
 	struct rdma_ah_attr attr;
 	int err;
 
+	rec->dgid = path->rec.dgid;
 	rec->hop_limit = ipoib_path_hop_limit(rec->hop_limit,
 					      rdma_is_grh_required(port->ibdev, port->num));
 	err = ib_init_ah_attr_from_path(port->ibdev, port->num, rec, &attr, NULL);
@@ -115,6 +166,7 @@ static int ipoib_path_install(struct ipoib_path *path)
 		       path->one_way ? "one-way" : "reversible", be32_to_cpu(sa_path_get_dlid(rec)),
 		       rec->sl);
 	path->rec = *rec;
+	path->serial = serial;
 	WRITE_ONCE(path->lid, be32_to_cpu(sa_path_get_dlid(rec)));
 	path->reversible = !path->one_way;
 	WRITE_ONCE(path->refused, false);
@@ -153,22 +205,24 @@ static void ipoib_path_failed(struct ipoib_path *path, int err)
 		ipoib_dest_purge(dest);
 }
 
-/* A peer that we talk to has shown another LID. The next packet would be lost on the old path. */
-static bool ipoib_path_has_moved(const struct ipoib_path *path)
+static bool ipoib_path_heard_elsewhere(const struct ipoib_path *path)
 {
 	u32 heard_lid = READ_ONCE(path->heard_lid);
 
-	return heard_lid && heard_lid != path->lid &&
+	return heard_lid && heard_lid != path->lid;
+}
+
+/* A peer that we talk to has shown another LID. The next packet would be lost on the old path. */
+static bool ipoib_path_has_moved(const struct ipoib_path *path)
+{
+	return ipoib_path_heard_elsewhere(path) &&
 	       time_before(jiffies, READ_ONCE(path->dest->used) + IPOIB_RECENT_USE);
 }
 
-static void ipoib_path_take_answer(struct ipoib_path *path)
+/* Acts on the result of a query, which @path or its leader has made. */
+static void ipoib_path_take_result(struct ipoib_path *path, int err, struct sa_path_rec *rec)
 {
-	int err = path->status;
-
-	ipoib_path_set_state(path, IPOIB_PATH_IDLE);
-	ipoib_limiter_count(path->dest->iface->path_queries, -1);
-	/* We cancelled the query, to ask a new SM. */
+	/* We cancelled the query, to ask a new SM or because its peer was removed. */
 	if (err == -EINTR) {
 		path->urgent = true;
 		return;
@@ -179,9 +233,80 @@ static void ipoib_path_take_answer(struct ipoib_path *path)
 		path->urgent = true;
 		return;
 	}
-	err = err ?: ipoib_path_install(path);
+	err = err ?: ipoib_path_install(path, rec, ipoib_paths_of(path)->serial);
 	if (err)
 		ipoib_path_failed(path, err);
+}
+
+static void ipoib_path_tell_followers(struct ipoib_path *path, int err)
+{
+	struct ipoib_path *follower, *next;
+
+	list_for_each_entry_safe(follower, next, &path->followers, follower) {
+		list_del_init(&follower->follower);
+		follower->one_way = path->one_way;
+		ipoib_path_take_result(follower, err, &path->answer);
+		ipoib_task_schedule(&follower->dest->task);
+	}
+}
+
+static void ipoib_path_take_answer(struct ipoib_path *path)
+{
+	ipoib_path_set_state(path, IPOIB_PATH_IDLE);
+	ipoib_limiter_count(&ipoib_paths_of(path)->queries, -1);
+	ipoib_paths_of(path)->serial++;
+	ipoib_path_tell_followers(path, path->status);
+	ipoib_path_take_result(path, path->status, &path->answer);
+}
+
+/* A peer without a path takes any record that may still hold, since the SM may be away. */
+static bool ipoib_path_may_copy(const struct ipoib_path *path, const struct ipoib_path *leader)
+{
+	bool doubted = leader->stale || READ_ONCE(leader->refresh_requested);
+
+	if (leader->serial <= path->serial || leader->refused ||
+	    (doubted && ipoib_path_heard_elsewhere(leader)))
+		return false;
+	return !path->serial || (!doubted && leader->dest->sa_epoch == path->dest->sa_epoch);
+}
+
+static int ipoib_path_copy(struct ipoib_path *path, const struct ipoib_path *leader)
+{
+	struct sa_path_rec rec = leader->rec;
+	int err;
+
+	path->one_way = !leader->reversible;
+	err = ipoib_path_install(path, &rec, leader->serial);
+	if (err)
+		return err;
+	path->urgent = ipoib_path_has_moved(path);
+	path->stale |= leader->stale || leader->dest->sa_epoch != path->dest->sa_epoch ||
+		       path->urgent;
+	ipoib_task_schedule(&path->dest->task);
+	return 0;
+}
+
+/* Gets a record by the cheapest means: the leader's record, the leader's query, or our own. */
+static int ipoib_path_ask(struct ipoib_path *path)
+{
+	struct ipoib_limiter *queries = &ipoib_paths_of(path)->queries;
+	struct ipoib_path *leader = ipoib_path_leader(path);
+	bool copy = leader && ipoib_path_may_copy(path, leader);
+	bool follow = leader && ipoib_path_state(leader) != IPOIB_PATH_IDLE;
+
+	if (!copy && !follow && !ipoib_limiter_admits(queries, &path->waiter))
+		return 0;
+	path->queried = jiffies;
+	path->urgent = false;
+	path->served = READ_ONCE(path->dest->used);
+	if (copy)
+		return ipoib_path_copy(path, leader);
+	if (!follow)
+		return ipoib_path_query(path);
+	list_add_tail(&path->follower, &leader->followers);
+	/* The leader may have yet to see that the SM has changed. */
+	ipoib_task_schedule(&leader->dest->task);
+	return 0;
 }
 
 /* A cancelled query still calls back. */
@@ -199,6 +324,9 @@ static void ipoib_path_new_sm(struct ipoib_path *path)
 	path->stale = true;
 	ipoib_backoff_reset(&path->backoff);
 	ipoib_path_cancel(path);
+	if (!list_empty(&path->follower))
+		path->urgent = true;
+	list_del_init(&path->follower);
 }
 
 /* Runs in the peer's task. A path that is not yet known is asked for if it is @wanted. */
@@ -213,7 +341,7 @@ void ipoib_path_run(struct ipoib_path *path, bool wanted)
 	if (ipoib_dest_new_sa_epoch(dest))
 		ipoib_path_new_sm(path);
 	state = ipoib_path_state(path);
-	if (state == IPOIB_PATH_QUERYING)
+	if (state == IPOIB_PATH_QUERYING || !list_empty(&path->follower))
 		return;
 	if (state == IPOIB_PATH_ANSWERED)
 		ipoib_path_take_answer(path);
@@ -229,14 +357,15 @@ void ipoib_path_run(struct ipoib_path *path, bool wanted)
 		}
 	}
 
+	/* Packets that have stopped are no reason to ask. The next one wakes the task. */
+	if (time_after(jiffies, READ_ONCE(dest->used) + IPOIB_IN_USE))
+		path->served = READ_ONCE(dest->used);
 	if (rcu_access_pointer(dest->ah))
 		wanted = path->stale &&
 			 (path->urgent || ipoib_dest_used_since(dest, path->served));
 	if (!wanted || ipoib_backoff_wait(&path->backoff, &dest->task))
 		return;
-	if (!ipoib_limiter_admits(dest->iface->path_queries, &path->waiter))
-		return;
-	err = ipoib_path_query(path);
+	err = ipoib_path_ask(path);
 	if (err) {
 		ipoib_path_failed(path, err);
 		ipoib_task_schedule(&dest->task);
@@ -244,7 +373,7 @@ void ipoib_path_run(struct ipoib_path *path, bool wanted)
 }
 
 /* May be called from any context. The old path serves until the SA has answered. */
-void ipoib_path_request_refresh(struct ipoib_path *path)
+static void ipoib_path_request_refresh(struct ipoib_path *path)
 {
 	WRITE_ONCE(path->refresh_requested, true);
 	ipoib_task_schedule(&path->dest->task);
@@ -259,7 +388,7 @@ void ipoib_path_reachable(struct ipoib_path *path)
 	ipoib_path_request_refresh(path);
 }
 
-/* Runs in NAPI for a multicast from the peer. A port may have many LIDs, so each counts once. */
+/* Runs in NAPI for a frame from the peer. A port may have many LIDs, so each counts once. */
 void ipoib_path_heard(struct ipoib_path *path, u32 lid)
 {
 	if (path->heard_lid == lid)
@@ -269,9 +398,12 @@ void ipoib_path_heard(struct ipoib_path *path, u32 lid)
 		ipoib_path_request_refresh(path);
 }
 
-void ipoib_path_init(struct ipoib_path *path, struct ipoib_dest *dest)
+void ipoib_path_init(struct ipoib_path *path, struct ipoib_dest *dest, const u8 *gid)
 {
 	path->dest = dest;
+	memcpy(&path->rec.dgid, gid, sizeof(path->rec.dgid));
+	INIT_LIST_HEAD(&path->followers);
+	INIT_LIST_HEAD(&path->follower);
 	path->queried = jiffies;
 	ipoib_waiter_init(&path->waiter, &dest->task);
 	spin_lock_init(&path->lock);
@@ -281,9 +413,14 @@ void ipoib_path_init(struct ipoib_path *path, struct ipoib_dest *dest)
 /* The peer's task will not run again. */
 void ipoib_path_stop(struct ipoib_path *path)
 {
+	struct ipoib_paths *paths = ipoib_paths_of(path);
+
 	ipoib_waiter_cancel(&path->waiter);
+	rhashtable_remove_fast(&paths->leaders, &path->hash, ipoib_leader_params);
+	list_del(&path->follower);
+	ipoib_path_tell_followers(path, -EINTR);
 	if (ipoib_path_state(path) != IPOIB_PATH_IDLE)
-		ipoib_limiter_count(path->dest->iface->path_queries, -1);
+		ipoib_limiter_count(&paths->queries, -1);
 	ipoib_path_cancel(path);
 }
 
@@ -295,16 +432,17 @@ void ipoib_path_destroy(struct ipoib_path *path)
 		wait_for_completion(&path->answered);
 }
 
-int ipoib_path_queries_create(struct ipoib_iface *iface)
+int ipoib_paths_create(struct ipoib_iface *iface)
 {
-	iface->path_queries = kzalloc(sizeof(*iface->path_queries), GFP_KERNEL);
-	if (!iface->path_queries)
+	iface->paths = kzalloc(sizeof(*iface->paths), GFP_KERNEL);
+	if (!iface->paths)
 		return -ENOMEM;
-	ipoib_limiter_init(iface->path_queries, &iface->worker, IPOIB_MAX_PATH_QUERIES);
-	return 0;
+	ipoib_limiter_init(&iface->paths->queries, &iface->worker, IPOIB_MAX_PATH_QUERIES);
+	return rhashtable_init(&iface->paths->leaders, &ipoib_leader_params);
 }
 
-void ipoib_path_queries_destroy(struct ipoib_iface *iface)
+void ipoib_paths_destroy(struct ipoib_iface *iface)
 {
-	ipoib_limiter_destroy(iface->path_queries);
+	ipoib_limiter_destroy(&iface->paths->queries);
+	rhashtable_destroy(&iface->paths->leaders);
 }

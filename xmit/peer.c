@@ -74,7 +74,7 @@ struct ipoib_dest *ipoib_peer_create(struct ipoib_iface *iface, const struct ipo
 
 	if (!peer)
 		return NULL;
-	ipoib_path_init(&peer->path, &peer->dest);
+	ipoib_path_init(&peer->path, &peer->dest, key->gid);
 	ipoib_cm_peer_init(&peer->cm, &peer->path);
 	dest = ipoib_dest_insert(iface, &peer->dest, key, &ipoib_peer_ops);
 	if (dest != &peer->dest)
@@ -115,15 +115,6 @@ static struct ipoib_path *ipoib_peer_find_path(struct ipoib_iface *iface,
 	return dest ? &ipoib_peer_of(dest)->path : NULL;
 }
 
-/* Runs under RCU, for a peer that has fallen silent. */
-void ipoib_peer_request_refresh(struct ipoib_iface *iface, const struct ipoib_addr *key)
-{
-	struct ipoib_path *path = ipoib_peer_find_path(iface, key);
-
-	if (path)
-		ipoib_path_request_refresh(path);
-}
-
 /* Runs under RCU, for a peer that has answered ARP or neighbour discovery. */
 void ipoib_peer_reachable(struct ipoib_iface *iface, const struct ipoib_addr *key)
 {
@@ -133,13 +124,16 @@ void ipoib_peer_reachable(struct ipoib_iface *iface, const struct ipoib_addr *ke
 		ipoib_path_reachable(path);
 }
 
-/* Runs in NAPI, for a multicast that shows its sender's LID. */
+/* Runs in NAPI, for a frame that shows its sender's LID. */
 void ipoib_peer_heard(struct ipoib_iface *iface, const struct ipoib_addr *key, u32 lid)
 {
 	struct ipoib_path *path;
 
+	if (!READ_ONCE(iface->link.ready))
+		return;
 	rcu_read_lock();
-	path = ipoib_peer_find_path(iface, key);
+	/* A new peer would take over the path of another on its port. */
+	path = ipoib_peer_find_path(iface, key) ?: ipoib_path_find_rcu(iface, key->gid);
 	if (path)
 		ipoib_path_heard(path, lid);
 	rcu_read_unlock();

@@ -199,6 +199,22 @@ connection_evicted() {
 }
 scenario control-connection-evicted checked guest=icount -- connection_evicted
 
+# Stock has no other way in, so its connection stays however idle it is.
+stock_keeps_connection() {
+	load_driver trial max_nonsrq_conn_qp=1 recv_queue_size=64
+	host a ours datagram srq=0
+	host b stock connected
+	host c ours connected
+	subnet_up
+	connect_hosts b a
+	pause 6
+	reach c "${IP4[a]}"
+	eventually is cm_messages a c REJ -ge 1
+	expect statistic a cm_closed -eq 0
+	pings b "${IP4[a]}" 3
+}
+scenario control-stock-keeps-connection guest=icount -- stock_keeps_connection
+
 # CM-1: a host that can accept no connection does not show the RC flag.
 no_connections() {
 	load_driver real max_nonsrq_conn_qp=0

@@ -41,7 +41,7 @@ group_sender() {
 scenario sa-load-group-heard stock guest=icount limit=700 -- group_sender heard
 scenario sa-load-group-unheard stock guest=icount limit=700 -- group_sender unheard
 
-# The SA is asked about a peer that has gone only while there are packets for it.
+# Only a REQ that goes unanswered makes us ask about a peer that has gone.
 dead_peer() {
 	pair "$1"
 	reach a "${IP4[b]}"
@@ -51,12 +51,26 @@ dead_peer() {
 	pause 2
 	forget_requests
 	trickle "${IP4[b]}" 120
-	expect sa_requests a Get PathRecord -le 2
-	echo "$SEEN path queries, $(cm_messages a b '*') CM messages"
+	expect sa_requests a Get PathRecord -le "$2"
+	unless_stock expect cm_messages a b REQ sid=0x10 -eq 0
 	falls_silent
 }
-scenario sa-load-dead-peer-datagram stock guest=icount limit=800 -- dead_peer datagram
-scenario sa-load-dead-peer-connected stock guest=icount limit=800 -- dead_peer connected
+scenario sa-load-dead-peer-datagram stock guest=icount limit=800 -- dead_peer datagram 0
+scenario sa-load-dead-peer-connected stock guest=icount limit=800 -- dead_peer connected 1
+
+# A peer that hangs keeps its path. It gets one round of REQs, and none after the last packet.
+hung_peer() {
+	pair connected
+	connect_hosts a b
+	know a b "${IP4[b]}"
+	adapter b frozen 1
+	adapter a counters 0
+	forget_requests
+	trickle "${IP4[b]}" 45
+	pause 200
+	expect echo $(($(counter a mgmt_tx_cm) + $(sa_requests a Get PathRecord))) -le 12
+}
+scenario sa-load-hung-peer guest=icount limit=400 -- hung_peer
 
 # A peer that comes back gets a connection at once, although the SA has just refused its path.
 # Host b is in datagram mode, so that it does not connect by itself.
@@ -138,6 +152,78 @@ sm_away() {
 scenario sa-load-sm-away-datagram stock guest=icount limit=700 -- sm_away datagram 420
 scenario sa-load-sm-away-connected stock guest=icount limit=700 -- sm_away connected 420
 scenario sa-load-sm-away-a-day slow stock guest=icount limit=87000 -- sm_away connected 86400
+
+# containers COUNT: that many children of host b, all on its port, at 10.0.0.101 and up.
+containers() {
+	local i
+
+	on b sysctl -qw net.ipv4.conf.all.arp_ignore=1
+	for ((i = 1; i <= $1; i++)); do
+		netlink_child b "box$i"
+		on b ip link set "box$i" addrgenmode none
+		child_up b "box$i" "10.0.0.$((100 + i))"
+	done
+}
+
+# Peers on one port cost one query between them, and can be reached without an SM.
+shared_port() {
+	local i
+
+	pair datagram
+	containers 4
+	forget_requests
+	rule delay a PATH 100
+	for i in 1 2 3; do
+		ping_once a "10.0.0.10$i"
+	done
+	for i in 1 2 3; do
+		reach a "10.0.0.10$i"
+	done
+	expect sa_requests a Get PathRecord -eq 1
+
+	restart_sm ''
+	pause 5
+	forget_requests
+	for i in 1 2 3; do
+		reach a "10.0.0.10$i"
+		pause 1
+	done
+	expect sa_requests a Get PathRecord -eq 1
+
+	rule drop a PATH
+	start_clock
+	by 1000 answers a 10.0.0.104
+}
+scenario sa-load-shared-port checked stock guest=icount -- shared_port
+
+# A new SM ignores the SA while it routes. The host keeps asking for the broadcast group alone,
+# 11 times an attempt, and then rejoins the rest.
+deaf_sm() {
+	pair datagram
+	on a join_group "$GROUP" >/dev/null
+	reach b "$GROUP"
+	pause 150
+	rule drop a SA
+	forget_requests
+	restart_sm ''
+	pause 30
+	expect sa_requests a Set MCMemberRecord -le 44
+	rule clear
+	start_clock
+	by 30000 answers b "$GROUP"
+}
+scenario sa-load-deaf-sm stock guest=icount limit=400 -- deaf_sm
+
+# The SA refuses a port whose MTU is too small for the broadcast group. Stock asks 22 times.
+refused_port() {
+	host a ours datagram mtu=1024
+	forget_requests
+	sweep
+	pause 300
+	expect sysfs a carrier -eq 0
+	expect sa_requests a '*' MCMemberRecord -le 22
+}
+scenario sa-load-refused-port stock guest=icount limit=400 -- refused_port
 
 # A new SM may refuse a port for a moment, as it does a virtual port that it has yet to learn.
 passing_refusal() {

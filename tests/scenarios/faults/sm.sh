@@ -30,9 +30,9 @@ new_lid() {
 	transfer b a 4 64
 }
 
-# peer_lid MODE DRIVER_OF_B MS: an OpenSM that reloads its groups need ask nobody
-# to join again, so host a's port has no event.
-peer_lid() {
+# quiet_move MODE DRIVER_OF_B: an OpenSM that reloads its groups need ask nobody
+# to join again, so host a's port has no event when b gets a new LID.
+quiet_move() {
 	rm -f /tmp/opensm-sa.dump
 	restart_sm '' 'sa_db_dump TRUE' 'dump_files_dir /tmp'
 	running_pair "$1" "$2"
@@ -41,11 +41,30 @@ peer_lid() {
 	pause 1
 	echo 1 >"$FABRIC/sa_log"
 	give_lid b 513 'sa_db_file /tmp/opensm-sa.dump' 'no_clients_rereg TRUE'
+}
+
+# peer_lid MODE DRIVER_OF_B MS
+peer_lid() {
+	quiet_move "$1" "$2"
 	start_clock
 	by "$3" answers a "${IP4[b]}"
 	expect sa_requests a Set MCMemberRecord 'ffff:ffff ' -eq 0
 	transfer a b 4 64
 }
+
+# peer_answers 4|6: stock announces nothing, but its answer to the stack shows the new LID.
+peer_answers() {
+	local address
+
+	quiet_move datagram stock
+	get address address_of b "$1"
+	pause 10
+	on a ip neighbour flush dev ib0
+	start_clock
+	by 1000 answers a "$address"
+}
+scenario sm-peer-answers-arp guest=icount -- peer_answers 4
+scenario sm-peer-answers-nd guest=icount -- peer_answers 6
 
 new_gid() {
 	running_pair "$1"

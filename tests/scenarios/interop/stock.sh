@@ -88,3 +88,21 @@ reconnect() {
 	reach b "${IP4[a]}" 60000
 }
 scenario stock-reconnect -- reconnect
+
+# Some HCAs send every CM message in the default partition, and stock never falls back to UD.
+default_pkey() {
+	local name
+
+	host a ours connected
+	host b stock connected
+	subnet_up
+	rule default_pkey b
+	for name in a b; do
+		create_child "$name" 8002
+		echo connected >"/hosts/$name/class/net/ib0.8002/mode"
+		child_up "$name" ib0.8002 "10.0.2.${IP4[$name]##*.}"
+	done
+	reach b 10.0.2.1
+	expect counter b rc_tx_packets -gt 0
+}
+scenario stock-default-pkey stock guest=icount -- default_pkey

@@ -10,9 +10,9 @@ idle_group() {
 	pair datagram
 	on b join_group 239.1.2.3
 	reach a 239.1.2.3
-	pause 30
+	pause 90
 	expect sa_requests a Delete MCMemberRecord "mgid=$mgid" -eq 0
-	within 120 is sa_requests a Delete MCMemberRecord "mgid=$mgid" -eq 1
+	within 60 is sa_requests a Delete MCMemberRecord "mgid=$mgid" -eq 1
 	expect sa_requests '*' Delete MCMemberRecord ':ffff:ffff ' -eq 0
 	expect sa_requests b Delete MCMemberRecord "mgid=$mgid" -eq 0
 	reach a 239.1.2.3
