@@ -15,6 +15,8 @@ LATENCY=${LATENCY:-20000} RATE=${RATE:-8000}
 SPARE_SLABS=${SPARE_SLABS:-0}
 MEMORY_CPUS=4
 SCALES=(20 200 2000)
+EVENTS=(idle boot announce refused job-{datagram,connected} failover dead-{datagram,connected}
+	hung group-{heard,unheard,seldom})
 
 [[ $LATENCY =~ ^[1-9][0-9]{3,7}$ ]] || die "LATENCY must be 1000 to 99999999 nanoseconds"
 [[ $RATE =~ ^[1-9][0-9]{1,6}$ ]] || die "RATE must be 10 to 9999999 Mbit/s"
@@ -52,7 +54,7 @@ begin_bench() {
 # plan GUEST FILE NAME COMMAND...: add a scenario to a file of guest/.
 plan() {
 	echo "scenario $3 -- ${*:4}" >>"$ROOT/scenarios/$2"
-	echo "$3 300 /scenarios/$2" | tee -a "$WORK/$1.plan" >>"$ROOT/plans/$1.plan"
+	echo "$3 1200 /scenarios/$2" | tee -a "$WORK/$1.plan" >>"$ROOT/plans/$1.plan"
 }
 
 # plan_traffic LOAD DRIVERS
@@ -71,6 +73,14 @@ plan_scale() {
 			plan icount-scale scale.sh "$mode-$peers.$1" measure_scale "$1" "$LATENCY" "$RATE" \
 				"$mode" "$peers"
 		done
+	done
+}
+
+plan_control() {
+	local event
+
+	for event in "${EVENTS[@]}"; do
+		plan icount-control control.sh "$event.$1" measure_control "$1" "$event"
 	done
 }
 
@@ -104,6 +114,7 @@ run_plans() {
 	say "Measuring; logs: $WORK"
 	boot_guest icount -plugin "$WORK/plugin.so,record=$RECORD"
 	boot_guest icount-scale -plugin "$WORK/plugin.so,record=$RECORD" -m 2048
+	boot_guest icount-control -m 2048
 	boot_guest normal -smp "$MEMORY_CPUS"
 }
 

@@ -43,6 +43,12 @@ FILENAME ~ /record$/ && $1 == "scale" {
 	memory[$2, $3] = $5 / 1024
 }
 
+FILENAME ~ /record$/ && $1 == "control" {
+	requests[$2, $3] = $4
+	handshakes[$2, $3] = $5
+	multicasts[$2, $3] = $6
+}
+
 FILENAME ~ /functions$/ && ($1, $2) in units {
 	cost[$1, $2] += $6 / units[$1, $2]
 	simulator[$1, $2] += $7 / units[$1, $2]

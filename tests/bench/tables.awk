@@ -121,6 +121,35 @@ function scale_table(    i, name, parts) {
 	table("One host that sends 64-byte UDP to many peers in turn: instructions, and memory for those peers", 1)
 }
 
+function control_row(name, text,    stock, ours, fewer) {
+	stock = name SUBSEP "stock"
+	ours = name SUBSEP "ours"
+	if (!(stock in requests && ours in requests))
+		return
+	fewer = requests[ours] + handshakes[ours] <= requests[stock] + handshakes[stock] &&
+		(multicasts[ours] <= multicasts[stock] || name == "announce")
+	row(text "|" requests[stock] "|" requests[ours] "|" handshakes[stock] "|" handshakes[ours] "|" \
+	    multicasts[stock] "|" multicasts[ours] "|" (fewer ? "yes" : "NO"))
+}
+
+function control_table() {
+	row("Event|SA, stock|SA, ours|CM, stock|CM, ours|Multicast, stock|Multicast, ours|Met")
+	control_row("idle", "Ten idle minutes")
+	control_row("boot", "Boot, with announce=0")
+	control_row("announce", "Boot, with announcements")
+	control_row("refused", "Ten minutes of refused joins")
+	control_row("job-datagram", "Job start, 2000 peers, datagram")
+	control_row("job-connected", "Job start, 2000 peers, connected")
+	control_row("failover", "SM failover, 100 active peers")
+	control_row("dead-datagram", "Dead server, datagram")
+	control_row("dead-connected", "Dead server, connected")
+	control_row("hung", "Hung server, connected")
+	control_row("group-heard", "Sending to a group")
+	control_row("group-unheard", "The same, with no listener")
+	control_row("group-seldom", "The same, once in 65 s")
+	table("SA requests, CM messages, and broadcasts and multicasts that one host sends", 1)
+}
+
 function event_table(    i, j, load, key, names, count) {
 	count = split(drivers, names, " ")
 	row("Load|Drivers|Instructions|Doorbells|Completions|Interrupts|Allocations|Lost")
@@ -149,4 +178,5 @@ END {
 	pair_table()
 	memory_table()
 	scale_table()
+	control_table()
 }
