@@ -88,7 +88,18 @@ struct address {
 	bool v6;
 };
 
-/* A socket on INTERFACE, of the family of @host, whose address goes in @to. */
+/* Tells whether no route says which interface leads to @to. */
+static bool needs_interface(const struct address *to)
+{
+	const struct in6_addr *v6 = &((struct sockaddr_in6 *)to->any)->sin6_addr;
+	in_addr_t v4 = ntohl(((struct sockaddr_in *)to->any)->sin_addr.s_addr);
+
+	if (to->v6)
+		return IN6_IS_ADDR_MULTICAST(v6) || IN6_IS_ADDR_LINKLOCAL(v6);
+	return IN_MULTICAST(v4) || v4 == INADDR_BROADCAST;
+}
+
+/* A socket of the family of @host, whose address goes in @to. INTERFACE stands in for a route. */
 static int socket_for(const char *host, int type, int protocol, struct address *to)
 {
 	struct addrinfo hints = {
@@ -109,7 +120,8 @@ static int socket_for(const char *host, int type, int protocol, struct address *
 	if (protocol == IPPROTO_ICMP && to->v6)
 		protocol = IPPROTO_ICMPV6;
 	fd = keep(socket(to->any->sa_family, type, protocol));
-	if (setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, INTERFACE, sizeof(INTERFACE)))
+	if (needs_interface(to) &&
+	    setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, INTERFACE, sizeof(INTERFACE)))
 		return -1;
 	return fd;
 }

@@ -89,6 +89,7 @@ in_partition() {
 		on "$name" ip link set ib0.8002 up
 	done
 	reach a 10.0.2.2
+	expect net a ib0.8002/statistics/rx_packets -gt 0
 	expect pkey_at 1 != 0x8002
 }
 
