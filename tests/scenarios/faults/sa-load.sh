@@ -179,7 +179,7 @@ shared_port() {
 	for i in 1 2 3; do
 		reach a "10.0.0.10$i"
 	done
-	expect sa_requests a Get PathRecord -eq 1
+	unless_stock expect sa_requests a Get PathRecord -eq 1
 
 	restart_sm ''
 	pause 5
@@ -188,7 +188,7 @@ shared_port() {
 		reach a "10.0.0.10$i"
 		pause 1
 	done
-	expect sa_requests a Get PathRecord -eq 1
+	unless_stock expect sa_requests a Get PathRecord -eq 1
 
 	rule drop a PATH
 	start_clock
