@@ -21,6 +21,7 @@ struct simfab_qp;
  * @socket: the switch port that its cable reaches; constant
  * @reported_active: the last port event said that the port was active
  * @frozen: nothing enters or leaves
+ * @freeze_after: number of RC packets still to be sent before @frozen is set, or 0
  * @damage: number of packets still to be damaged
  * @loss: one data packet in this many is lost, or none if 0
  * @dice: chooses those
@@ -31,6 +32,7 @@ struct simfab_jack {
 	struct simfab_port *socket;
 	bool reported_active;
 	bool frozen;
+	u32 freeze_after;
 	u32 damage;
 	u32 loss;
 	struct rnd_state dice;

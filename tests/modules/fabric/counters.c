@@ -53,6 +53,7 @@ static const char * const counter_names[SIMFAB_NUM_COUNTERS] = {
 	[SIMFAB_WIRE_BAD_CSUM] = "wire_bad_csum",
 	[SIMFAB_WIRE_BAD_RESERVED] = "wire_bad_reserved",
 	[SIMFAB_RECV_POSTED] = "recv_posted",
+	[SIMFAB_RECV_HELD] = "recv_held",
 	[SIMFAB_QPS] = "qps",
 };
 

@@ -5,7 +5,7 @@
 #include "fatal.h"
 #include "qp.h"
 
-/* The engine waits for a consumer that falls this far behind, until it catches up. */
+/* The engine may wait for a consumer that falls this far behind, until it catches up. */
 #define BACKLOG_HIGH	32
 #define BACKLOG_LOW	8
 

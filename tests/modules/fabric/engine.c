@@ -2,13 +2,14 @@
 /*
  * The engine: the work item that stands for all the silicon.
  *
- * A pass serves the QPs that have work, in turn, up to a budget, and then
- * fires the interrupts that it raised. Whatever was posted since the last pass
- * therefore forms a batch.
+ * A pass serves the QPs that have work, a packet each in turn, up to a budget,
+ * and then fires the interrupts that it raised. Whatever was posted since the last
+ * pass therefore forms a batch.
  *
- * Unlike silicon it competes with its hosts for the CPUs, and could flood a
- * receiver that merely has not been scheduled. So when a CQ builds up a
- * backlog, the engine waits for the consumer: once, and not for long.
+ * Like silicon, it never waits for a receiver, as long as the clock counts
+ * instructions. Under any other clock, the machine that runs the guest decides when
+ * a receiver gets its CPU, and would so decide what is lost. There, when a CQ builds
+ * up a backlog, the engine waits for the consumer: once, and not for long.
  *
  * When it is paced, passes run from a timer instead, so that the size of a batch
  * follows from a latency and a link rate, not from the scheduler's choices.
@@ -30,6 +31,7 @@ static struct {
 	wait_queue_head_t resumed;
 	struct hrtimer timer;
 	void *scratch;
+	bool patient;
 	struct list_head ready;
 	bool paused;
 	bool timer_due;
@@ -74,6 +76,8 @@ void simfab_engine_schedule(struct simfab_qp *qp)
 void simfab_engine_pause(void)
 {
 	simfab_assert_locked();
+	if (!engine.patient)
+		return;
 	WRITE_ONCE(engine.paused, true);
 	engine.paused_at = ktime_get();
 }
@@ -97,7 +101,7 @@ static u64 run_pass(void)
 		u64 before = qp->count[SIMFAB_TX_BYTES];
 
 		/* It stays on the list meanwhile, so that its own errors do not requeue it. */
-		if (simfab_transmit(qp, engine.scratch, &budget))
+		if (simfab_transmit(qp, engine.scratch, &budget, list_is_singular(&engine.ready)))
 			list_move_tail(&qp->ready, &engine.ready);
 		else
 			list_del_init(&qp->ready);
@@ -145,6 +149,7 @@ int simfab_engine_init(void)
 	engine.timer.function = engine_tick;
 	init_waitqueue_head(&engine.resumed);
 	INIT_LIST_HEAD(&engine.ready);
+	engine.patient = !simfab_clock_is_counted();
 	engine.scratch = kvmalloc(SIMFAB_SCRATCH_SIZE, GFP_KERNEL);
 	if (!engine.scratch)
 		return -ENOMEM;

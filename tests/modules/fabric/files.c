@@ -109,6 +109,16 @@ static int frozen_store(struct simfab_port *port, char *line)
 	return kstrtobool(line, &simfab_port_jack(port)->frozen);
 }
 
+static void freeze_after_show(struct simfab_port *port, struct seq_file *m)
+{
+	seq_printf(m, "%u\n", simfab_port_jack(port)->freeze_after);
+}
+
+static int freeze_after_store(struct simfab_port *port, char *line)
+{
+	return kstrtou32(line, 0, &simfab_port_jack(port)->freeze_after);
+}
+
 static void damage_show(struct simfab_port *port, struct seq_file *m)
 {
 	seq_printf(m, "%u\n", simfab_port_jack(port)->damage);
@@ -151,6 +161,7 @@ const struct simfab_file simfab_port_files[] = {
 	{ "mtu", mtu_show, mtu_store },
 	{ "rate", rate_show, rate_store },
 	{ "frozen", frozen_show, frozen_store },
+	{ "freeze_after", freeze_after_show, freeze_after_store },
 	{ "damage", damage_show, damage_store },
 	{ "loss", loss_show, loss_store },
 	{ "delay", delay_show, delay_store },

@@ -15,6 +15,8 @@
 
 #define CALIBRATION_ROUNDS	8
 #define CALIBRATION_LOOPS	64
+#define PROBE_INSTRUCTIONS	1000000
+#define PROBE_SLACK_NS		500
 
 DEFINE_SPINLOCK(simfab_spinlock);
 
@@ -90,6 +92,34 @@ void simfab_timing_set(bool on)
 	for (i = 0; i < CALIBRATION_ROUNDS; i++)
 		unseen = min(unseen, measure_unseen());
 	timing_configure(true, unseen);
+}
+
+static u64 time_probe(void)
+{
+	u64 elapsed = 0;
+#ifdef __x86_64__
+	u32 laps = PROBE_INSTRUCTIONS / 2;
+
+	local_irq_disable();
+	elapsed = sched_clock();
+	asm volatile("1: dec %0; jnz 1b" : "+r" (laps) : : "cc");
+	elapsed = sched_clock() - elapsed;
+	local_irq_enable();
+#endif
+	return elapsed;
+}
+
+/*
+ * Whether an instruction takes a nanosecond, as under QEMU's "-icount shift=0". Another
+ * CPU's turn can spoil one probe, and chance can favour one.
+ */
+bool simfab_clock_is_counted(void)
+{
+	int i, exact = 0;
+
+	for (i = 0; i < CALIBRATION_ROUNDS; i++)
+		exact += abs((s64)time_probe() - PROBE_INSTRUCTIONS) < PROBE_SLACK_NS;
+	return exact >= CALIBRATION_ROUNDS / 2;
 }
 
 bool simfab_timing_get(void)

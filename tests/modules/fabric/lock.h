@@ -12,6 +12,7 @@ unsigned long simfab_lock(void);
 void simfab_unlock(unsigned long flags);
 
 void simfab_timing_set(bool on);
+bool simfab_clock_is_counted(void);
 bool simfab_timing_get(void);
 u64 simfab_timing_ns(void);
 

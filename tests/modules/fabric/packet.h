@@ -35,7 +35,7 @@ enum simfab_answer {
 };
 
 /**
- * struct simfab_packet - a whole message on its way through the fabric
+ * struct simfab_packet - a datagram, or a run of an RC message's packets, on its way
  * @to: destination
  * @sgid: source GID, if @to has a GRH
  * @slid: source LID
@@ -45,6 +45,9 @@ enum simfab_answer {
  * @dest_qpn: receiving QP
  * @psn: first PSN (RC)
  * @path_mtu: size of the packets that carry the message (RC), or 0 for a datagram
+ * @packets: how many packets the run has (RC)
+ * @first: the run begins the message (RC)
+ * @last: the run ends the message (RC)
  * @has_imm: @imm is valid
  * @imm: immediate data
  * @solicited: the sender asked for a solicited event
@@ -54,8 +57,11 @@ enum simfab_answer {
  * @switches: number of switches crossed
  * @answer: written by the responder (RC)
  * @rnr_timer: the responder's timer code, with %SIMFAB_NAK_RNR
- * @len: payload bytes
+ * @len: payload bytes of the whole message
  * @data: payload, valid until the fabric lock is dropped
+ *
+ * No consumer may look at a buffer before it completes, so the payload of an RC
+ * message travels with its last packet and is copied only once.
  */
 struct simfab_packet {
 	struct simfab_address to;
@@ -67,6 +73,9 @@ struct simfab_packet {
 	u32 dest_qpn;
 	u32 psn;
 	u16 path_mtu;
+	u16 packets;
+	bool first;
+	bool last;
 	bool has_imm;
 	__be32 imm;
 	bool solicited;
@@ -101,10 +110,10 @@ static inline bool simfab_packet_is_smp(const struct simfab_packet *pkt)
 	return simfab_packet_is_mad(pkt, 0) && !pkt->src_qpn;
 }
 
-/* The PSN that follows an RC message. */
+/* The PSN that follows a run of RC packets. */
 static inline u32 simfab_packet_next_psn(const struct simfab_packet *pkt)
 {
-	return (pkt->psn + max(DIV_ROUND_UP(pkt->len, pkt->path_mtu), 1U)) & SIMFAB_PSN_MASK;
+	return (pkt->psn + pkt->packets) & SIMFAB_PSN_MASK;
 }
 
 #endif

@@ -54,12 +54,15 @@ static void reset(struct simfab_qp *qp)
 		simfab_cq_disown(to_cq(qp->ibqp.recv_cq), qp);
 	}
 	simfab_sq_reset(&qp->sq);
+	/* A buffer that it holds from an SRQ is lost for good, and so is its slot. */
+	simfab_rq_let_go(qp);
 	simfab_rq_reset(&qp->own_rq);
 	memset(&qp->ctx, 0, sizeof(qp->ctx));
 	qp->reached_rts = false;
 	qp->established = false;
 	qp->receive_only = false;
 	qp->last_wqe_due = false;
+	qp->acked = 0;
 	qp->retries = 0;
 	qp->rnr_retries = 0;
 }
@@ -262,6 +265,7 @@ static int create_rq(struct simfab_qp *qp, const struct ib_qp_init_attr *attr)
 	const struct simfab_config *config = &qp->adapter->config;
 	u32 depth = attr->srq ? 0 : attr->cap.max_recv_wr;
 	u32 max_sge = attr->srq ? 0 : attr->cap.max_recv_sge;
+	int err;
 
 	if (depth > SIMFAB_MAX_WR || max_sge > config->recv_sge)
 		return -EINVAL;
@@ -273,7 +277,13 @@ static int create_rq(struct simfab_qp *qp, const struct ib_qp_init_attr *attr)
 		max_sge = min_t(u32, roundup_pow_of_two(max(max_sge, 1U)), config->recv_sge);
 	}
 	qp->rq = attr->srq ? &to_srq(attr->srq)->rq : &qp->own_rq;
-	return simfab_rq_create(&qp->own_rq, qp->ibqp.pd, qp->kind, depth, max_sge, false);
+	err = simfab_rq_create(&qp->own_rq, qp->ibqp.pd, qp->kind, depth, max_sge, false);
+	if (err)
+		return err;
+	qp->held = simfab_ring_alloc(&qp->held_charge, qp->rq->stride, 0);
+	if (!qp->held)
+		simfab_rq_destroy(&qp->own_rq);
+	return qp->held ? 0 : -ENOMEM;
 }
 
 static int init_qp(struct simfab_qp *qp, const struct ib_qp_init_attr *attr)
@@ -360,6 +370,7 @@ static int destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	simfab_unlock(flags);
 
 	hrtimer_cancel(&qp->timer);
+	simfab_ring_free(&qp->held_charge, qp->held);
 	simfab_rq_destroy(&qp->own_rq);
 	simfab_sq_destroy(&qp->sq);
 	return 0;

@@ -40,6 +40,9 @@ struct simfab_qp_context {
  * @source: its events
  * @sq: send queue
  * @own_rq: receive queue, of no depth if there is an SRQ
+ * @held: room for a copy of the receive that a message in progress has taken; constant
+ * @held_charge: the memory of @held
+ * @holding: @held is in use
  * @state: changed only by simfab_qp_set_state()
  * @ctx: attributes
  * @reached_rts: it has been in RTS since its last reset
@@ -47,6 +50,7 @@ struct simfab_qp_context {
  * @receive_only: it accepted a connection on the legacy IPoIB service ID
  * @last_wqe_due: the last-WQE event is yet to be raised
  * @waiting: the first send awaits a timeout or an RNR delay
+ * @acked: bytes of the first send that have been acknowledged
  * @retries: timeouts and sequence errors that the first send has had
  * @rnr_retries: RNR NAKs that it has had
  * @timer: ends @waiting
@@ -69,6 +73,9 @@ struct simfab_qp {
 	struct simfab_source source;
 	struct simfab_sq sq;
 	struct simfab_rq own_rq;
+	struct simfab_recv *held;
+	struct simfab_charge held_charge;
+	bool holding;
 	enum ib_qp_state state;
 	struct simfab_qp_context ctx;
 	bool reached_rts;
@@ -76,6 +83,7 @@ struct simfab_qp {
 	bool receive_only;
 	bool last_wqe_due;
 	bool waiting;
+	u32 acked;
 	u8 retries;
 	u8 rnr_retries;
 	struct hrtimer timer;

@@ -113,18 +113,22 @@ static enum ib_wc_status fill(struct simfab_qp *qp, const struct simfab_recv *re
 	return wc->status;
 }
 
+static void flush_one(struct simfab_qp *qp, const struct simfab_recv *recv)
+{
+	struct simfab_cqe cqe = { .wc.wr_id = recv->wr_id, .wc.status = IB_WC_WR_FLUSH_ERR };
+
+	simfab_cq_complete(qp, &cqe);
+}
+
+/* Of an SRQ's buffers, only the one that a message in progress has taken is flushed. */
 void simfab_receive_flush(struct simfab_qp *qp)
 {
-	const struct simfab_recv *recv;
+	const struct simfab_recv *recv = simfab_rq_let_go(qp);
 
-	while ((recv = simfab_rq_take(qp))) {
-		struct simfab_cqe cqe = {
-			.wc.wr_id = recv->wr_id,
-			.wc.status = IB_WC_WR_FLUSH_ERR,
-		};
-
-		simfab_cq_complete(qp, &cqe);
-	}
+	if (recv)
+		flush_one(qp, recv);
+	while (!qp->ibqp.srq && (recv = simfab_rq_take(qp)))
+		flush_one(qp, recv);
 }
 
 static bool pkey_admits(const struct simfab_port *port, u16 index, u16 pkey)
@@ -202,14 +206,15 @@ static enum simfab_answer receive_reliable(struct simfab_qp *qp, struct simfab_p
 	u32 ahead = (pkt->psn - qp->ctx.rq_psn) & SIMFAB_PSN_MASK;
 	u32 mtu = ib_mtu_enum_to_int(qp->ctx.path_mtu);
 	const struct simfab_recv *recv;
-	enum ib_wc_status status;
+	enum ib_wc_status status = IB_WC_SUCCESS;
 
 	/* A PSN from the past is a duplicate: acknowledged, but not delivered. */
 	if (ahead) {
 		qp->count[SIMFAB_RX_DROPPED]++;
 		return ahead < PSN_HALF_RANGE ? SIMFAB_NAK_SEQUENCE : SIMFAB_ACK;
 	}
-	if (pkt->path_mtu != mtu && pkt->len > min_t(u32, pkt->path_mtu, mtu)) {
+	if (pkt->first == qp->holding ||
+	    (pkt->path_mtu != mtu && pkt->len > min_t(u32, pkt->path_mtu, mtu))) {
 		simfab_source_raise(&qp->source, IB_EVENT_QP_REQ_ERR);
 		simfab_qp_set_state(qp, IB_QPS_ERR);
 		return SIMFAB_NAK_INVALID;
@@ -218,13 +223,20 @@ static enum simfab_answer receive_reliable(struct simfab_qp *qp, struct simfab_p
 		simfab_source_raise(&qp->source, IB_EVENT_COMM_EST);
 	qp->established = true;
 
-	recv = simfab_rq_take(qp);
+	if (!pkt->first && !pkt->last) {
+		qp->ctx.rq_psn = simfab_packet_next_psn(pkt);
+		return SIMFAB_ACK;
+	}
+	recv = pkt->first ? simfab_rq_take(qp) : simfab_rq_let_go(qp);
 	if (!recv) {
 		qp->count[SIMFAB_RX_EMPTY]++;
 		pkt->rnr_timer = qp->ctx.min_rnr_timer;
 		return SIMFAB_NAK_RNR;
 	}
-	status = fill(qp, recv, pkt, pkey_index);
+	if (pkt->last)
+		status = fill(qp, recv, pkt, pkey_index);
+	else
+		simfab_rq_hold(qp, recv);
 	if (status != IB_WC_SUCCESS) {
 		simfab_qp_set_state(qp, IB_QPS_ERR);
 		return status == IB_WC_LOC_LEN_ERR ? SIMFAB_NAK_INVALID : SIMFAB_NAK_OPERATION;

@@ -74,6 +74,26 @@ const struct simfab_recv *simfab_rq_take(struct simfab_qp *qp)
 	return recv_at(rq, rq->tail++);
 }
 
+/* Keep a buffer for the rest of a message. Meanwhile an SRQ may wrap over its place in the ring. */
+void simfab_rq_hold(struct simfab_qp *qp, const struct simfab_recv *recv)
+{
+	simfab_assert_locked();
+	memcpy(qp->held, recv, struct_size(recv, sges, recv->num_sge));
+	qp->holding = true;
+	qp->count[SIMFAB_RECV_HELD]++;
+}
+
+/* Return the buffer that @qp was holding, if any. */
+const struct simfab_recv *simfab_rq_let_go(struct simfab_qp *qp)
+{
+	simfab_assert_locked();
+	if (!qp->holding)
+		return NULL;
+	qp->holding = false;
+	qp->count[SIMFAB_RECV_HELD]--;
+	return qp->held;
+}
+
 static int post_one(struct simfab_rq *rq, const struct ib_recv_wr *wr)
 {
 	struct simfab_recv *recv = recv_at(rq, rq->head);

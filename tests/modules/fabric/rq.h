@@ -69,6 +69,8 @@ void simfab_rq_destroy(struct simfab_rq *rq);
 void simfab_rq_reset(struct simfab_rq *rq);
 u64 simfab_rq_retire(struct simfab_rq *rq);
 const struct simfab_recv *simfab_rq_take(struct simfab_qp *qp);
+void simfab_rq_hold(struct simfab_qp *qp, const struct simfab_recv *recv);
+const struct simfab_recv *simfab_rq_let_go(struct simfab_qp *qp);
 
 int simfab_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 		     const struct ib_recv_wr **bad_wr);

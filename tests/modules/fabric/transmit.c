@@ -77,15 +77,17 @@ static void set_headers(struct simfab_qp *qp, const struct simfab_send *send,
 	pkt->solicited = send->flags & IB_SEND_SOLICITED;
 }
 
-static void emit(struct simfab_qp *qp, struct simfab_packet *pkt)
+static void count_message(struct simfab_qp *qp, const struct simfab_packet *pkt)
 {
 	qp->count[SIMFAB_TX_PACKETS]++;
-	qp->count[SIMFAB_TX_BYTES] += pkt->len;
 	if (simfab_lid_is_multicast(pkt->to.dlid))
 		qp->count[SIMFAB_TX_MCAST_GRH]++;
 	else
 		qp->count[pkt->to.has_grh ? SIMFAB_TX_UCAST_GRH : SIMFAB_TX_UCAST_NO_GRH]++;
+}
 
+static void launch_payload(struct simfab_qp *qp, struct simfab_packet *pkt)
+{
 	if (qp->kind == SIMFAB_MGMT) {
 		simfab_fault_send_mad(qp->port, pkt);
 		return;
@@ -96,6 +98,13 @@ static void emit(struct simfab_qp *qp, struct simfab_packet *pkt)
 		qp->count[SIMFAB_TX_LOST]++;
 	else
 		simfab_launch(qp->port, pkt);
+}
+
+static void emit(struct simfab_qp *qp, struct simfab_packet *pkt)
+{
+	count_message(qp, pkt);
+	qp->count[SIMFAB_TX_BYTES] += pkt->len;
+	launch_payload(qp, pkt);
 }
 
 static bool fits_port(struct simfab_qp *qp, u32 len)
@@ -172,9 +181,10 @@ static int handle_answer(struct simfab_qp *qp, const struct simfab_packet *pkt)
 	switch (pkt->answer) {
 	case SIMFAB_ACK:
 		ctx->sq_psn = simfab_packet_next_psn(pkt);
+		qp->acked = pkt->last ? 0 : qp->acked + pkt->packets * pkt->path_mtu;
 		qp->retries = 0;
 		qp->rnr_retries = 0;
-		return IB_WC_SUCCESS;
+		return pkt->last ? IB_WC_SUCCESS : SEND_AGAIN;
 	case SIMFAB_NAK_RNR:
 		if (ctx->rnr_retry != RNR_RETRY_FOREVER && qp->rnr_retries++ == ctx->rnr_retry)
 			return IB_WC_RNR_RETRY_EXC_ERR;
@@ -198,8 +208,32 @@ static int handle_answer(struct simfab_qp *qp, const struct simfab_packet *pkt)
 	}
 }
 
-static int send_reliable(struct simfab_qp *qp, struct simfab_packet *pkt)
+/*
+ * Choose the next packets of an RC message, and return their bytes. A QP that is @alone
+ * has nobody to take turns with, and so sends the rest in one run.
+ */
+static u32 choose_run(struct simfab_qp *qp, const struct simfab_send *send,
+		      struct simfab_packet *pkt, bool alone)
 {
+	u32 freeze_after = simfab_port_jack(qp->port)->freeze_after, left;
+	u64 len = send->copied;
+	int i;
+
+	for (i = 0; i < send->num_sge; i++)
+		len += send->sges[i].length;
+	/* gather() refuses a longer one. */
+	pkt->len = min_t(u64, len, SIMFAB_MAX_MESSAGE);
+	left = max(DIV_ROUND_UP(pkt->len - qp->acked, pkt->path_mtu), 1U);
+	pkt->packets = alone ? min_not_zero(left, freeze_after) : 1;
+	pkt->first = !qp->acked;
+	pkt->last = pkt->packets == left;
+	return pkt->last ? pkt->len - qp->acked : pkt->packets * pkt->path_mtu;
+}
+
+static int send_reliable(struct simfab_qp *qp, struct simfab_packet *pkt, u32 bytes)
+{
+	struct simfab_jack *jack = simfab_port_jack(qp->port);
+
 	if (qp->receive_only) {
 		simfab_qp_violation(qp, SIMFAB_ONE_WAY,
 				    "send on a connection accepted on the legacy service ID");
@@ -207,7 +241,18 @@ static int send_reliable(struct simfab_qp *qp, struct simfab_packet *pkt)
 	}
 	if (qp->retries > qp->ctx.retry_cnt)
 		return IB_WC_RETRY_EXC_ERR;
-	emit(qp, pkt);
+
+	if (pkt->first)
+		count_message(qp, pkt);
+	qp->count[SIMFAB_TX_BYTES] += bytes;
+	if (pkt->last)
+		launch_payload(qp, pkt);
+	else
+		simfab_launch(qp->port, pkt);
+	if (jack->freeze_after) {
+		jack->freeze_after -= pkt->packets;
+		jack->frozen |= !jack->freeze_after;
+	}
 	return handle_answer(qp, pkt);
 }
 
@@ -227,20 +272,25 @@ static void complete_send(struct simfab_qp *qp, enum ib_wc_status status)
 		simfab_cq_complete(qp, &cqe);
 }
 
-static void send_one(struct simfab_qp *qp, void *scratch, int *budget)
+static void send_one(struct simfab_qp *qp, void *scratch, int *budget, bool alone)
 {
 	struct simfab_send *send = simfab_sq_at(&qp->sq, qp->sq.next);
-	struct simfab_packet pkt = { .data = scratch };
-	int status = gather(qp, send, &pkt);
+	struct simfab_packet pkt = { .data = scratch, .first = true, .last = true };
+	u32 bytes = 0;
+	int status;
 
 	set_headers(qp, send, &pkt);
-	if (qp->kind != SIMFAB_MGMT && simfab_fails_locked(qp->adapter, SIMFAB_SEND_WC))
+	if (qp->kind == SIMFAB_RC)
+		bytes = choose_run(qp, send, &pkt, alone);
+	status = pkt.last ? gather(qp, send, &pkt) : IB_WC_SUCCESS;
+	if (pkt.first && qp->kind != SIMFAB_MGMT &&
+	    simfab_fails_locked(qp->adapter, SIMFAB_SEND_WC))
 		status = IB_WC_GENERAL_ERR;
 	if (status == IB_WC_SUCCESS && qp->kind == SIMFAB_RC)
-		status = send_reliable(qp, &pkt);
+		status = send_reliable(qp, &pkt, bytes);
 	else if (status == IB_WC_SUCCESS)
 		status = send_datagram(qp, send, &pkt, budget);
-	*budget -= 1 + pkt.len / SZ_4K;
+	*budget -= max_t(u32, pkt.last + (bytes ?: pkt.len) / SZ_4K, 1);
 	if (status == SEND_AGAIN)
 		return;
 
@@ -267,32 +317,33 @@ static void flush(struct simfab_qp *qp)
 	if (qp->state != IB_QPS_ERR)
 		return;
 
-	if (!qp->ibqp.srq)
-		simfab_receive_flush(qp);
+	simfab_receive_flush(qp);
 	if (qp->last_wqe_due)
 		simfab_source_raise(&qp->source, IB_EVENT_QP_LAST_WQE_REACHED);
 	qp->last_wqe_due = false;
 }
 
+static bool can_send(const struct simfab_qp *qp)
+{
+	return !qp->adapter->fatal && qp->state == IB_QPS_RTS && !qp->waiting &&
+	       qp->sq.next != qp->sq.head;
+}
+
 /**
- * simfab_transmit() - do a QP's pending work
+ * simfab_transmit() - give a QP one turn: a datagram, an LSO request or an RC packet
  * @qp: the QP
  * @scratch: %SIMFAB_SCRATCH_SIZE bytes in which to assemble messages
  * @budget: reduced by the work done
+ * @alone: no other QP is waiting for a turn
  *
- * Return: true if the budget ran out first.
+ * Return: true if the QP needs another turn.
  */
-bool simfab_transmit(struct simfab_qp *qp, void *scratch, int *budget)
+bool simfab_transmit(struct simfab_qp *qp, void *scratch, int *budget, bool alone)
 {
 	simfab_assert_locked();
-	while (!qp->adapter->fatal && qp->state == IB_QPS_RTS && !qp->waiting &&
-	       qp->sq.next != qp->sq.head) {
-		if (*budget <= 0)
-			return true;
-		if (next_is_due(qp))
-			send_one(qp, scratch, budget);
-	}
+	if (can_send(qp) && next_is_due(qp))
+		send_one(qp, scratch, budget, alone);
 	if (!qp->adapter->fatal && (qp->state == IB_QPS_SQE || qp->state == IB_QPS_ERR))
 		flush(qp);
-	return false;
+	return can_send(qp);
 }

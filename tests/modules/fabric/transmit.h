@@ -6,6 +6,6 @@
 
 #define SIMFAB_SCRATCH_SIZE	SIMFAB_MAX_MESSAGE
 
-bool simfab_transmit(struct simfab_qp *qp, void *scratch, int *budget);
+bool simfab_transmit(struct simfab_qp *qp, void *scratch, int *budget, bool alone);
 
 #endif

@@ -339,6 +339,106 @@ static void lost_packets_are_counted(struct kunit *test)
 	expect_eq(rig_count(rig, SIMFAB_UD, SIMFAB_RX_EMPTY), 20 - lost);
 }
 
+/* @a stops after the first packet of a message to @b, and retries for as long as it takes. */
+static void stop_in_mid_message(struct rig *rig, struct ib_qp **a, struct ib_qp **b)
+{
+	struct ib_qp_attr attr;
+
+	*a = rig_qp(rig, IB_QPT_RC, 0);
+	*b = rig_qp(rig, IB_QPT_RC, 0);
+	attr = rig_rc_attr(*a);
+	rig_connect(rig, *b, &attr, IB_QPS_RTS);
+	attr = rig_rc_attr(*b);
+	attr.timeout = 0;
+	rig_connect(rig, *a, &attr, IB_QPS_RTS);
+
+	set(rig, "freeze_after", "1");
+	KUNIT_ASSERT_EQ(rig->test, rig_recv(rig, rig->srq ? NULL : *b, RIG_BUF_SIZE), 0);
+	KUNIT_ASSERT_EQ(rig->test, rig_send(rig, *a, RIG_BUF_SIZE), 0);
+	rig_await(rig, rig_count(rig, SIMFAB_RC, SIMFAB_RECV_HELD));
+	KUNIT_EXPECT_EQ(rig->test, rig_count(rig, SIMFAB_RC, SIMFAB_RECV_POSTED), 0);
+	KUNIT_EXPECT_EQ(rig->test, rig_count(rig, SIMFAB_RC, SIMFAB_RECV_COMPLETIONS), 0);
+}
+
+static void dead_sender_holds_a_buffer(struct kunit *test)
+{
+	struct ib_qp *a, *b;
+	int shared;
+
+	for (shared = 0; shared <= 1; shared++) {
+		struct rig *rig = rig_create(test, "");
+
+		if (shared)
+			rig_create_srq(rig);
+		stop_in_mid_message(rig, &a, &b);
+		rig_move(rig, a, IB_QPS_ERR);
+		rig_poll(rig, rig->send_cq, IB_WC_WR_FLUSH_ERR);
+		expect_eq(rig_count(rig, SIMFAB_RC, SIMFAB_RECV_HELD), 1);
+		rig_move(rig, b, IB_QPS_ERR);
+		KUNIT_EXPECT_PTR_EQ(test, rig_poll(rig, rig->recv_cq, IB_WC_WR_FLUSH_ERR).qp, b);
+		expect_eq(rig_count(rig, SIMFAB_RC, SIMFAB_RECV_HELD), 0);
+		rig_destroy(test);
+	}
+}
+
+static void reset_loses_a_held_buffer(struct kunit *test)
+{
+	struct rig *rig = rig_create(test, "");
+	struct ib_qp *a, *b;
+
+	rig_create_srq(rig);
+	stop_in_mid_message(rig, &a, &b);
+	rig_move(rig, b, IB_QPS_RESET);
+	expect_eq(rig_count(rig, SIMFAB_RC, SIMFAB_RECV_HELD), 0);
+	expect_eq(rig_count(rig, SIMFAB_RC, SIMFAB_RECV_POSTED), 0);
+	expect_eq(rig_count(rig, SIMFAB_RC, SIMFAB_RECV_COMPLETIONS), 0);
+}
+
+/* Both ends of a connection send at once into an SRQ of @buffers, the long message first. */
+static struct rig *send_long_and_short(struct kunit *test, int buffers)
+{
+	struct rig *rig = rig_create(test, "");
+	struct ib_qp *a, *b, *ud;
+	struct rig_send send;
+
+	ud = rig_ud(rig, 0);
+	rig_create_srq(rig);
+	rig_rc_pair(rig, &a, &b);
+	while (buffers--)
+		expect_eq(rig_recv(rig, NULL, RIG_BUF_SIZE), 0);
+	get_random_bytes(rig->tx.cpu, RIG_BUF_SIZE);
+
+	/* Once the engine is paced, its timer cannot fire on this CPU between the two posts. */
+	set(rig, "pace", "100000000 100000");
+	timed_send(rig, ud, 8);
+	rig_prepare(rig, &send, b, RIG_BUF_SIZE);
+	local_irq_disable();
+	rig_post(rig, a, &send);
+	rig_send(rig, b, 8);
+	local_irq_enable();
+	set(rig, "pace", "off");
+	return rig;
+}
+
+static void senders_take_turns(struct kunit *test)
+{
+	struct rig *rig = send_long_and_short(test, 2);
+
+	expect_eq(rig_poll(rig, rig->recv_cq, IB_WC_SUCCESS).byte_len, 8);
+	expect_eq(rig_poll(rig, rig->recv_cq, IB_WC_SUCCESS).byte_len, RIG_BUF_SIZE);
+	expect_eq(memcmp(rig->rx.cpu, rig->tx.cpu, RIG_BUF_SIZE), 0);
+}
+
+/* The short message would end first, but the long one has the only buffer by then. */
+static void first_packet_takes_the_buffer(struct kunit *test)
+{
+	struct rig *rig = send_long_and_short(test, 1);
+
+	rig_poll(rig, rig->send_cq, IB_WC_RNR_RETRY_EXC_ERR);
+	expect_eq(rig_count(rig, SIMFAB_RC, SIMFAB_RX_EMPTY), 1);
+	expect_eq(rig_count(rig, SIMFAB_RC, SIMFAB_RX_PACKETS), 0);
+}
+
 static void bad_rules_are_refused(struct kunit *test)
 {
 	static const char * const lines[] = {
@@ -366,6 +466,10 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(chosen_calls_fail),
 	KUNIT_CASE(dead_adapters_make_up_flushes),
 	KUNIT_CASE(lost_packets_are_counted),
+	KUNIT_CASE(dead_sender_holds_a_buffer),
+	KUNIT_CASE(reset_loses_a_held_buffer),
+	KUNIT_CASE(senders_take_turns),
+	KUNIT_CASE(first_packet_takes_the_buffer),
 	KUNIT_CASE(bad_rules_are_refused),
 	{}
 };
