@@ -56,13 +56,24 @@ all_served() {
 	is counter a "$1_tx_bytes" -ge $((before + 96 * $2))
 }
 
-# request_flood COUNT: REQs from that many peers, as fast as the SA allows.
+# request_flood COUNT [rfc|legacy [ARGUMENT...]]: REQs from that many peers, as fast as the
+# SA allows.
 request_flood() {
 	local arguments i data
 
-	arguments=("gid=$(adapter_info a gid)" "sid=$(rfc_id "$(qpn a)")")
+	arguments=("gid=$(adapter_info a gid)" "sid=$("${2:-rfc}_id" "$(qpn a)")" "${@:3}")
 	for ((i = 0; i < $1; i++)); do
 		printf -v data 0070%04x0000fff4 "$i"
 		peer connect "${arguments[@]}" "data=$data" light=1
 	done
 }
+
+# senders COUNT rfc|legacy [ARGUMENT...]: that many peers connect to host a.
+senders() {
+	request_flood "$@"
+	eventually is peer_saw 'REP *' -eq "$1"
+	pause 0.1
+}
+
+# volley BYTES [COUNT]: all at once, each of them sends that many packets to a closed UDP port.
+volley() { peer volley "data=08000000$(udp_packet "$1")" "len=$(($1 + 4))" "count=${2:-1}"; }

@@ -13,6 +13,7 @@ static const struct {
 	{ "connect", peer_connect },
 	{ "listen", peer_listen },
 	{ "rc", peer_send_rc },
+	{ "volley", peer_send_volley },
 	{ "disconnect", peer_disconnect },
 };
 
@@ -41,6 +42,8 @@ static int parse_argument(struct peer_args *args, char *value)
 		{ "uc", &args->uc },
 		{ "reject", &args->reject },
 		{ "retries", &args->retries },
+		{ "rnr", &args->rnr },
+		{ "count", &args->count },
 		{ "receives", &args->receives },
 		{ "light", &args->light },
 	};
@@ -63,7 +66,7 @@ int peer_command(struct peer *peer, char *line)
 {
 	struct peer_args args = {
 		.qkey = PEER_QKEY, .pkey = IB_DEFAULT_PKEY_FULL,
-		.retries = PEER_RETRIES, .receives = PEER_RECEIVES,
+		.retries = PEER_RETRIES, .rnr = 7, .count = 1, .receives = PEER_RECEIVES,
 	};
 	const char *verb = strsep(&line, " ");
 	size_t i;
@@ -75,7 +78,8 @@ int peer_command(struct peer *peer, char *line)
 			return err;
 	}
 	args.len = max_t(u64, args.len, args.data_len);
-	if (args.len > PEER_MAX_FRAME || args.retries > 7 || args.receives > PEER_RECEIVES)
+	if (args.len > PEER_MAX_FRAME || args.retries > 7 || args.receives > PEER_RECEIVES ||
+	    args.count > PEER_MAX_VOLLEY)
 		return -EINVAL;
 
 	for (i = 0; i < ARRAY_SIZE(verbs); i++) {

@@ -19,6 +19,7 @@ struct peer_endpoint {
 	struct peer *peer;
 	struct ib_cm_id *id;
 	struct ib_qp *qp;
+	bool ready;
 	struct peer_args args;
 };
 
@@ -73,8 +74,10 @@ static int make_ready(struct peer_endpoint *end)
 		struct ib_qp_attr attr = { .qp_state = states[i] };
 
 		err = ib_cm_init_qp_attr(end->id, &attr, &mask);
+		attr.rnr_retry = min_t(u64, attr.rnr_retry, end->args.rnr);
 		err = err ?: ib_modify_qp(end->qp, &attr, mask);
 	}
+	end->ready = !err;
 	return err ?: peer_post_receives(end->peer, end->qp, end->qp->srq ? 0 : end->args.receives);
 }
 
@@ -238,6 +241,25 @@ int peer_listen(struct peer *peer, const struct peer_args *args)
 int peer_send_rc(struct peer *peer, const struct peer_args *args)
 {
 	return peer->newest ? peer_send(peer, peer->newest->qp, NULL, args) : -ENOTCONN;
+}
+
+/* Every connection sends at once. */
+int peer_send_volley(struct peer *peer, const struct peer_args *args)
+{
+	struct peer_buffer *buf = peer_volley_begin(peer, args);
+	struct peer_endpoint *end;
+	int i, err = 0;
+
+	if (IS_ERR(buf))
+		return PTR_ERR(buf);
+	preempt_disable();
+	for (i = 0; i < args->count; i++)
+		list_for_each_entry(end, &peer->endpoints, node)
+			if (end->ready && !err)
+				err = peer_volley_send(peer, buf, end->qp);
+	preempt_enable();
+	peer_volley_put(peer, buf);
+	return err;
 }
 
 int peer_disconnect(struct peer *peer, const struct peer_args *args)

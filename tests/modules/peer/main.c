@@ -7,7 +7,7 @@
 
 #include "peer.h"
 
-#define PEER_CQ_ENTRIES	1024
+#define PEER_CQ_ENTRIES	4096
 #define PEER_MAX_LINE	512
 
 static char *adapter = "p";

@@ -18,6 +18,7 @@
 #define PEER_MAX_FRAME	SZ_128K
 #define PEER_RETRIES	6
 #define PEER_RECEIVES	16
+#define PEER_MAX_VOLLEY	4
 
 /* An SRQ whose every request names the same buffer, which nobody reads. */
 struct peer_sink {
@@ -35,6 +36,7 @@ struct peer_sink {
  * @ud: the datagram QP
  * @sink: where light endpoints receive
  * @buffers: how many buffers are posted, on all QPs
+ * @volley: how many sends of the latest volley are outstanding
  * @lock: covers @endpoints and @newest, and serialises commands and CM events
  * @endpoints: every listener and connection; they last as long as the peer
  * @newest: the connection that "rc" and "disconnect" act on
@@ -50,6 +52,7 @@ struct peer {
 	struct ib_qp *ud;
 	struct peer_sink sink;
 	atomic_t buffers;
+	atomic_t volley;
 	struct mutex lock; /* protects endpoints and newest */
 	struct list_head endpoints;
 	struct peer_endpoint *newest;
@@ -70,6 +73,8 @@ struct peer {
  * @uc: ask for an unreliable connection
  * @reject: refuse REQs with this reason
  * @retries: the retry and RNR counts in a REQ or REP
+ * @rnr: the most RNR retries to make, whatever the other end asks for
+ * @count: frames that each connection sends in a volley
  * @receives: buffers to post on a connection
  * @light: receive into the sink instead
  * @gid: destination GID; gives a datagram a GRH
@@ -77,7 +82,7 @@ struct peer {
  * @data_len: bytes in @data
  */
 struct peer_args {
-	u64 lid, qpn, qkey, len, sid, pkey, uc, reject, retries, receives, light;
+	u64 lid, qpn, qkey, len, sid, pkey, uc, reject, retries, rnr, count, receives, light;
 	union ib_gid gid;
 	u8 data[PEER_MAX_DATA];
 	size_t data_len;
@@ -94,16 +99,21 @@ int peer_command(struct peer *peer, char *line);
 int peer_connect(struct peer *peer, const struct peer_args *args);
 int peer_listen(struct peer *peer, const struct peer_args *args);
 int peer_send_rc(struct peer *peer, const struct peer_args *args);
+int peer_send_volley(struct peer *peer, const struct peer_args *args);
 int peer_disconnect(struct peer *peer, const struct peer_args *args);
 void peer_close_all(struct peer *peer);
 
 /* queue.c */
+struct peer_buffer;
 struct ib_qp *peer_create_qp(struct peer *peer, enum ib_qp_type type, struct ib_srq *srq);
 int peer_start_ud(struct peer *peer);
 int peer_post_receives(struct peer *peer, struct ib_qp *qp, int count);
 int peer_send(struct peer *peer, struct ib_qp *qp, struct ib_ah *ah,
 	      const struct peer_args *args);
 int peer_send_ud(struct peer *peer, const struct peer_args *args);
+struct peer_buffer *peer_volley_begin(struct peer *peer, const struct peer_args *args);
+int peer_volley_send(struct peer *peer, struct peer_buffer *buf, struct ib_qp *qp);
+void peer_volley_put(struct peer *peer, struct peer_buffer *buf);
 void peer_flush_qp(struct ib_qp *qp);
 
 /* sink.c */

@@ -2,6 +2,7 @@
 /*
  * The scripted peer's queue pairs and buffers. A buffer belongs to its work
  * request: a send's is freed on completion, a receive's when it is flushed.
+ * The sends of a volley share one buffer.
  */
 
 #include <linux/wait_bit.h>
@@ -11,17 +12,17 @@
 #define QUEUE_DEPTH	32
 #define LOGGED_BYTES	32
 
-struct buffer {
+struct peer_buffer {
 	struct ib_cqe cqe;
 	struct ib_sge sge;
 	struct ib_ah *ah;
 	u8 *data;
 };
 
-static struct buffer *buffer_create(struct peer *peer, u32 len, const u8 *start,
-				    size_t start_len)
+static struct peer_buffer *buffer_create(struct peer *peer, u32 len, const u8 *start,
+					 size_t start_len)
 {
-	struct buffer *buf = kzalloc(sizeof(*buf), GFP_KERNEL);
+	struct peer_buffer *buf = kzalloc(sizeof(*buf), GFP_KERNEL);
 
 	if (!buf)
 		return NULL;
@@ -47,7 +48,7 @@ free_buf:
 	return NULL;
 }
 
-static void buffer_destroy(struct peer *peer, struct buffer *buf)
+static void buffer_destroy(struct peer *peer, struct peer_buffer *buf)
 {
 	ib_dma_unmap_single(peer->device, buf->sge.addr, buf->sge.length + 1, DMA_BIDIRECTIONAL);
 	if (buf->ah)
@@ -58,7 +59,7 @@ static void buffer_destroy(struct peer *peer, struct buffer *buf)
 		wake_up_var(&peer->buffers);
 }
 
-static int post_receive(struct peer *peer, struct ib_qp *qp, struct buffer *buf)
+static int post_receive(struct peer *peer, struct ib_qp *qp, struct peer_buffer *buf)
 {
 	struct ib_recv_wr wr = { .wr_cqe = &buf->cqe, .sg_list = &buf->sge, .num_sge = 1 };
 	int err = ib_post_recv(qp, &wr, NULL);
@@ -70,7 +71,7 @@ static int post_receive(struct peer *peer, struct ib_qp *qp, struct buffer *buf)
 
 static void receive_done(struct ib_cq *cq, struct ib_wc *wc)
 {
-	struct buffer *buf = container_of(wc->wr_cqe, struct buffer, cqe);
+	struct peer_buffer *buf = container_of(wc->wr_cqe, struct peer_buffer, cqe);
 	struct peer *peer = cq->cq_context;
 	bool ud = wc->qp == peer->ud;
 	u32 skip = ud ? sizeof(struct ib_grh) : 0;
@@ -94,7 +95,7 @@ int peer_post_receives(struct peer *peer, struct ib_qp *qp, int count)
 	int i, err = 0;
 
 	for (i = 0; i < count && !err; i++) {
-		struct buffer *buf = buffer_create(peer, len, NULL, 0);
+		struct peer_buffer *buf = buffer_create(peer, len, NULL, 0);
 
 		if (!buf)
 			return -ENOMEM;
@@ -109,7 +110,7 @@ static void send_done(struct ib_cq *cq, struct ib_wc *wc)
 	struct peer *peer = cq->cq_context;
 
 	peer_log(peer, "sent status=%d\n", wc->status);
-	buffer_destroy(peer, container_of(wc->wr_cqe, struct buffer, cqe));
+	buffer_destroy(peer, container_of(wc->wr_cqe, struct peer_buffer, cqe));
 }
 
 /* On success the send owns @ah, which is NULL for a connection. */
@@ -122,7 +123,7 @@ int peer_send(struct peer *peer, struct ib_qp *qp, struct ib_ah *ah,
 		.remote_qpn = args->qpn,
 		.remote_qkey = args->qkey,
 	};
-	struct buffer *buf = buffer_create(peer, args->len, args->data, args->data_len);
+	struct peer_buffer *buf = buffer_create(peer, args->len, args->data, args->data_len);
 	int err;
 
 	if (!buf)
@@ -138,6 +139,54 @@ int peer_send(struct peer *peer, struct ib_qp *qp, struct ib_ah *ah,
 		buf->ah = NULL;
 		buffer_destroy(peer, buf);
 	}
+	return err;
+}
+
+void peer_volley_put(struct peer *peer, struct peer_buffer *buf)
+{
+	if (!atomic_dec_and_test(&peer->volley))
+		return;
+	wake_up_var(&peer->volley);
+	buffer_destroy(peer, buf);
+}
+
+static void volley_done(struct ib_cq *cq, struct ib_wc *wc)
+{
+	if (wc->status != IB_WC_SUCCESS && wc->status != IB_WC_WR_FLUSH_ERR)
+		peer_log(cq->cq_context, "sent status=%d\n", wc->status);
+	peer_volley_put(cq->cq_context, container_of(wc->wr_cqe, struct peer_buffer, cqe));
+}
+
+/* Waits for the previous volley. The caller ends this one with peer_volley_put(). */
+struct peer_buffer *peer_volley_begin(struct peer *peer, const struct peer_args *args)
+{
+	struct peer_buffer *buf;
+
+	if (wait_var_event_killable(&peer->volley, !atomic_read(&peer->volley)))
+		return ERR_PTR(-EINTR);
+	buf = buffer_create(peer, args->len, args->data, args->data_len);
+	if (!buf)
+		return ERR_PTR(-ENOMEM);
+	buf->cqe.done = volley_done;
+	atomic_set(&peer->volley, 1);
+	return buf;
+}
+
+int peer_volley_send(struct peer *peer, struct peer_buffer *buf, struct ib_qp *qp)
+{
+	struct ib_send_wr wr = {
+		.wr_cqe = &buf->cqe,
+		.sg_list = &buf->sge,
+		.num_sge = !!buf->sge.length,
+		.opcode = IB_WR_SEND,
+		.send_flags = IB_SEND_SIGNALED,
+	};
+	int err;
+
+	atomic_inc(&peer->volley);
+	err = ib_post_send(qp, &wr, NULL);
+	if (err)
+		atomic_dec(&peer->volley);
 	return err;
 }
 
@@ -169,7 +218,7 @@ struct ib_qp *peer_create_qp(struct peer *peer, enum ib_qp_type type, struct ib_
 		.recv_cq = peer->cq,
 		.srq = srq,
 		.cap = {
-			.max_send_wr = srq ? 1 : QUEUE_DEPTH,
+			.max_send_wr = srq ? PEER_MAX_VOLLEY : QUEUE_DEPTH,
 			.max_recv_wr = srq ? 0 : QUEUE_DEPTH,
 			.max_send_sge = 1,
 			.max_recv_sge = 1,
