@@ -19,7 +19,7 @@ ipoib-objects := \
 	$(addprefix xmit/, xmit.o peer.o pmtu.o frag.o) \
 	ipoib_cm.o ipoib_mcast.o \
 	$(addprefix sa/, path.o dest.o pending.o ah.o mcmember.o attach.o) \
-	$(addprefix rc/, flows.o conn.o fsm.o rc.o channel.o throttle.o) \
+	$(addprefix rc/, flows.o conn.o fsm.o rc.o channel.o srq.o throttle.o) \
 	ipoib_ud.o \
 	$(addprefix queue/, rx.o rxring.o rxbuf.o txring.o cq.o bundle.o skb.o) \
 	$(addprefix lib/, log.o stats.o limiter.o worker.o params.o) \

@@ -67,6 +67,7 @@ struct ipoib_flow_meter {
  * @task: the task to schedule when @wants_more_conns, @failed or @heard is set
  * @waiter: the connection's entry among those that wait for CQE quota
  * @throttle_node: the entry among the connections that keep the channel's TX queue stopped
+ * @srq: the SRQ that @qp receives from, or NULL
  * @rxring: the connection's own receive buffers, if the HCA has no SRQ
  * @last_wqe: completed when the QP will take no more buffers from the SRQ
  */
@@ -95,6 +96,7 @@ struct ipoib_rc {
 	struct ipoib_task *task;
 	struct ipoib_cqe_waiter waiter;
 	struct list_head throttle_node;
+	struct ipoib_srq *srq;
 	struct ipoib_rxring rxring;
 	struct completion last_wqe;
 };

@@ -40,10 +40,11 @@ struct ipoib_rxring_attr {
  * @iface: the interface that receives the packets
  * @attr: what the owner decided
  * @floor: how many buffers the ring keeps when idle; see ipoib_rxring_set_floor()
+ * @reserve: how many more it keeps for messages in progress; see ipoib_rxring_set_reserve()
  * @pool: the page pool for fragments of each order; NULL until the ring is filled
  * @bufs: every buffer, posted or not
  * @count: the length of @bufs
- * @target: the @count that recent bursts call for
+ * @target: how many buffers recent bursts call for, beyond @reserve
  * @filled: the first buffers have been posted
  * @unposted: the chain of buffers that wait to be posted
  * @round: the CQ's poll round in which a buffer last completed
@@ -59,6 +60,7 @@ struct ipoib_rxring {
 	struct ipoib_iface *iface;
 	struct ipoib_rxring_attr attr;
 	unsigned int floor;
+	unsigned int reserve;
 	struct page_pool *pool[IPOIB_RX_ORDERS];
 	struct list_head bufs;
 	unsigned int count;
@@ -80,6 +82,7 @@ static inline void ipoib_rxring_set_floor(struct ipoib_rxring *rxring, unsigned 
 
 void ipoib_rxring_init(struct ipoib_rxring *rxring, const struct ipoib_rxring_attr *attr);
 int ipoib_rxring_fill(struct ipoib_rxring *rxring);
+void ipoib_rxring_set_reserve(struct ipoib_rxring *rxring, unsigned int reserve);
 void ipoib_rxring_release(struct ipoib_rxring *rxring);
 bool ipoib_rxring_is_oversized(const struct ipoib_rxring *rxring, unsigned long idle);
 void ipoib_rxring_top_up(struct ipoib_rxring *rxring);

@@ -5,6 +5,10 @@
  * A connected-mode ring doubles whenever one burst uses half of it, within the interface's
  * RX budget. Only a ring at its floor may exceed that budget. No verb takes a posted buffer
  * back, so a ring shrinks by not reposting.
+ *
+ * An RC message takes its buffer at its first packet, and keeps it for as long as its sender
+ * takes, or is dead. No completion shows that, so the owner of an SRQ sets a reserve for such
+ * buffers. The floor, the target and the budget all apply to the buffers beyond the reserve.
  */
 #include <net/page_pool/helpers.h>
 
@@ -58,16 +62,30 @@ static int ipoib_rxring_budget_left(const struct ipoib_rxring *rxring)
 	return READ_ONCE(iface->config.rx_budget) - atomic_read(&iface->rx_buffers);
 }
 
+/* Returns the count at which the ring has @wanted buffers beyond its reserve, or is full. */
+static unsigned int ipoib_rxring_level(const struct ipoib_rxring *rxring, unsigned int wanted)
+{
+	return min(wanted + READ_ONCE(rxring->reserve), rxring->attr.ceiling);
+}
+
+static unsigned int ipoib_rxring_least(const struct ipoib_rxring *rxring)
+{
+	return ipoib_rxring_level(rxring, READ_ONCE(rxring->floor));
+}
+
 static bool ipoib_rxring_may_grow(const struct ipoib_rxring *rxring)
 {
-	return rxring->count < READ_ONCE(rxring->floor) ||
-	       (rxring->count < rxring->target && ipoib_rxring_budget_left(rxring) > 0);
+	return rxring->count < ipoib_rxring_least(rxring) ||
+	       (rxring->count < ipoib_rxring_level(rxring, rxring->target) &&
+		ipoib_rxring_budget_left(rxring) > 0);
 }
 
 static bool ipoib_rxring_must_shrink(const struct ipoib_rxring *rxring)
 {
-	return rxring->count > READ_ONCE(rxring->floor) &&
-	       (rxring->count > rxring->target || ipoib_rxring_budget_left(rxring) < 0);
+	unsigned int reserve = READ_ONCE(rxring->reserve);
+
+	return rxring->count > READ_ONCE(rxring->floor) + reserve &&
+	       (rxring->count > rxring->target + reserve || ipoib_rxring_budget_left(rxring) < 0);
 }
 
 /* Any buffer that the HCA refuses stays in the chain for the next time. */
@@ -162,11 +180,21 @@ int ipoib_rxring_fill(struct ipoib_rxring *rxring)
 	return err;
 }
 
+/* Runs under the worker mutex. NAPI follows a raised reserve in ipoib_rxring_top_up(). */
+void ipoib_rxring_set_reserve(struct ipoib_rxring *rxring, unsigned int reserve)
+{
+	if (reserve == rxring->reserve)
+		return;
+	atomic_add(rxring->reserve - reserve, &rxring->iface->rx_buffers);
+	WRITE_ONCE(rxring->reserve, reserve);
+}
+
 /* The QP or SRQ must be reset or gone, and NAPI done with its completions. */
 void ipoib_rxring_release(struct ipoib_rxring *rxring)
 {
 	struct ipoib_rx_buf *buf, *next;
 
+	ipoib_rxring_set_reserve(rxring, 0);
 	if (!rxring->pool[0])
 		return;
 	list_for_each_entry_safe(buf, next, &rxring->bufs, node)
@@ -176,10 +204,13 @@ void ipoib_rxring_release(struct ipoib_rxring *rxring)
 	rxring->filled = false;
 }
 
-/* Tells whether the ring has grown, and then gone without a burst for @idle jiffies. */
+/*
+ * Tells whether the ring has grown, and then gone without a burst for @idle jiffies. The reserve
+ * counts twice, so that one connection's end does not make the ring too large for the others.
+ */
 bool ipoib_rxring_is_oversized(const struct ipoib_rxring *rxring, unsigned long idle)
 {
-	return READ_ONCE(rxring->count) > READ_ONCE(rxring->floor) &&
+	return READ_ONCE(rxring->count) > READ_ONCE(rxring->floor) + 2 * rxring->reserve &&
 	       time_after_eq(jiffies, READ_ONCE(rxring->busy) + idle);
 }
 
@@ -208,13 +239,14 @@ static void ipoib_rxring_refill(struct ipoib_rxring *rxring)
 		ipoib_rxring_refused(rxring);
 }
 
-/* Runs in NAPI, and follows a raised floor without waiting for a packet. */
+/* Runs in NAPI, and follows a raised floor or reserve without waiting for a packet. */
 void ipoib_rxring_top_up(struct ipoib_rxring *rxring)
 {
 	unsigned int before;
 
 	/* Pairs with ipoib_rxring_fill(). */
-	if (!smp_load_acquire(&rxring->filled) || likely(rxring->count >= READ_ONCE(rxring->floor)))
+	if (!smp_load_acquire(&rxring->filled) ||
+	    likely(rxring->count >= ipoib_rxring_least(rxring)))
 		return;
 	before = rxring->count;
 	ipoib_rxring_refill(rxring);

@@ -2,7 +2,11 @@
 /*
  * A channel is what "ethtool -L" counts: a completion queue and an SRQ that connections
  * share. Neither exists before the first connection or for long after the last. Channels
- * share nothing with each other.
+ * share nothing but the limits on receive buffers.
+ *
+ * Each QP on an SRQ can hold one buffer with a message in progress, so the SRQ keeps one in
+ * reserve for each. HCAs cannot resize an SRQ and a deep one is costly, so a channel with
+ * many QPs gets a second SRQ instead.
  *
  * Any send may complete, flushed or not, so a connection reserves one CQ entry for each
  * from the channel's CQE quota. Its first batch is granted while any quota is left, and in
@@ -13,7 +17,8 @@
 #include "params.h"
 #include "stats.h"
 
-#define IPOIB_CHANNEL_CQES	1536U
+/* With the CQE quota, this fills a CQ of 2048 entries. */
+#define IPOIB_CHANNEL_RECEIVES	766U
 #define IPOIB_CHANNEL_LINGER	(10 * HZ)
 #define IPOIB_RQ_DEPTH		128
 /* The CQ has room for this many receive queues of evicted connections that are still draining. */
@@ -106,7 +111,10 @@ static void ipoib_channel_batch_done(struct ipoib_cq *cq)
 	struct ipoib_cqe_waiter *waiter;
 
 	ipoib_rxring_repost(cq);
-	ipoib_rxring_top_up(&channel->rxring);
+	ipoib_rxring_top_up(&channel->srq.rxring);
+	/* Pairs with ipoib_channel_get_srq(). */
+	if (unlikely(atomic_read_acquire(&channel->overflow.users)))
+		ipoib_rxring_top_up(&channel->overflow.rxring);
 	while (unlikely(!list_empty(&channel->waiters))) {
 		waiter = ipoib_channel_next_waiter(channel);
 		if (!waiter)
@@ -124,31 +132,20 @@ void ipoib_channel_srq_broken(struct ipoib_channel *channel)
 
 static void ipoib_channel_srq_empty(struct ipoib_rxring *rxring)
 {
-	ipoib_channel_srq_broken(container_of(rxring, struct ipoib_channel, rxring));
+	ipoib_channel_srq_broken(container_of(rxring->attr.cq, struct ipoib_channel, cq));
 }
 
-static int ipoib_channel_create_srq(struct ipoib_channel *channel,
+static int ipoib_channel_create_srq(struct ipoib_channel *channel, struct ipoib_srq *srq,
 				    void (*received)(struct ib_cq *ibcq, struct ib_wc *wc))
 {
 	struct ipoib_rxring_attr ring = {
 		.cq		= &channel->cq,
 		.pages		= ipoib_channel_rx_pages(channel),
-		.ceiling	= ipoib_channel_srq_depth(channel),
 		.done		= received,
 		.empty		= ipoib_channel_srq_empty,
 	};
-	struct ib_srq_init_attr attr = {
-		.srq_type	= IB_SRQT_BASIC,
-		.attr.max_wr	= ring.ceiling,
-		.attr.max_sge	= ring.pages,
-	};
 
-	ring.srq = ib_create_srq(channel->iface->port->pd, &attr);
-	if (IS_ERR(ring.srq))
-		return PTR_ERR(ring.srq);
-	channel->srq = ring.srq;
-	ipoib_rxring_init(&channel->rxring, &ring);
-	return 0;
+	return ipoib_srq_create(srq, &ring);
 }
 
 /* Returns how many CQ entries to set aside for receives. */
@@ -156,8 +153,12 @@ static unsigned int ipoib_channel_size_receives(struct ipoib_channel *channel)
 {
 	int depth, room, queues;
 
-	if (channel->iface->port->has_srq)
-		return ipoib_channel_srq_depth(channel);
+	if (channel->iface->port->has_srq) {
+		channel->srq.depth = ipoib_channel_srq_depth(channel);
+		channel->overflow.depth = clamp_t(int, IPOIB_CHANNEL_RECEIVES - channel->srq.depth,
+						  0, ipoib_channel_attrs(channel)->max_srq_wr);
+		return channel->srq.depth + channel->overflow.depth;
+	}
 	depth = ipoib_channel_rq_depth(channel);
 	room = ipoib_channel_attrs(channel)->max_cqe - IPOIB_CHANNEL_CQES;
 	queues = min(ipoib_params.max_nonsrq_conn_qp + IPOIB_RQ_DYING, room / depth);
@@ -175,7 +176,7 @@ static int ipoib_channel_open(struct ipoib_channel *channel,
 			      IPOIB_CHANNEL_CQES + ipoib_channel_size_receives(channel));
 	if (err)
 		return err;
-	err = port->has_srq ? ipoib_channel_create_srq(channel, received) : 0;
+	err = port->has_srq ? ipoib_channel_create_srq(channel, &channel->srq, received) : 0;
 	if (err) {
 		ipoib_cq_destroy(&channel->cq);
 		return err;
@@ -184,7 +185,7 @@ static int ipoib_channel_open(struct ipoib_channel *channel,
 	return 0;
 }
 
-/* Frees the CQ and the SRQ, unless a connection uses them. */
+/* Frees the CQ and the SRQs, unless a connection uses them. */
 static void ipoib_channel_close_unused(struct ipoib_channel *channel)
 {
 	ipoib_assert_worker(channel->iface);
@@ -192,10 +193,8 @@ static void ipoib_channel_close_unused(struct ipoib_channel *channel)
 	if (!channel->cq.ibcq || atomic_read_acquire(&channel->users))
 		return;
 	ipoib_cq_stop(&channel->cq);
-	if (channel->srq)
-		ib_destroy_srq(channel->srq);
-	channel->srq = NULL;
-	ipoib_rxring_release(&channel->rxring);
+	ipoib_srq_destroy(&channel->overflow);
+	ipoib_srq_destroy(&channel->srq);
 	ipoib_cq_destroy(&channel->cq);
 	atomic_set(&channel->srq_broken, 0);
 }
@@ -225,6 +224,73 @@ void ipoib_channel_put(struct ipoib_channel *channel)
 		ipoib_task_wait_until(&channel->idle, jiffies + IPOIB_CHANNEL_LINGER);
 }
 
+/*
+ * The reserves of an interface add up to at most its RX budget. With more QPs than that,
+ * each SRQ gets its share.
+ */
+static void ipoib_channels_share_reserve(struct ipoib_iface *iface)
+{
+	unsigned int budget = iface->config.rx_budget, all = 0, i;
+	struct ipoib_channel *channel;
+
+	ipoib_assert_worker(iface);
+
+	for (i = 0; i < iface->config.max_channels; i++) {
+		channel = &iface->channels[i];
+		all += atomic_read(&channel->srq.users) + atomic_read(&channel->overflow.users);
+	}
+	for (i = 0; i < iface->config.max_channels; i++) {
+		channel = &iface->channels[i];
+		ipoib_srq_reserve(&channel->srq, budget, max(all, budget));
+		ipoib_srq_reserve(&channel->overflow, budget, max(all, budget));
+	}
+}
+
+/* The first SRQ takes QPs until they could hold half of it. After that, both fill evenly. */
+static struct ipoib_srq *ipoib_channel_pick_srq(struct ipoib_channel *channel)
+{
+	struct ipoib_srq *first = &channel->srq, *second = &channel->overflow;
+	unsigned int users = atomic_read(&first->users);
+
+	if (users >= max(first->depth / 2, IPOIB_FEW_SENDERS) &&
+	    atomic_read(&second->users) * first->depth < users * second->depth)
+		return second;
+	return first;
+}
+
+/* Returns the SRQ for a new QP that has a reference to the channel. */
+struct ipoib_srq *ipoib_channel_get_srq(struct ipoib_channel *channel)
+{
+	struct ipoib_srq *srq = ipoib_channel_pick_srq(channel);
+
+	/* A crowded SRQ is better than none. */
+	if (!srq->ibsrq && ipoib_channel_create_srq(channel, srq, channel->srq.rxring.attr.done))
+		srq = &channel->srq;
+	/* Hands a new RX ring to NAPI; pairs with ipoib_channel_batch_done(). */
+	atomic_inc_return_release(&srq->users);
+	ipoib_channels_share_reserve(channel->iface);
+	return srq;
+}
+
+/* The QP is gone, and has returned any buffer that it held. */
+void ipoib_channel_put_srq(struct ipoib_channel *channel, struct ipoib_srq *srq)
+{
+	atomic_dec_return_release(&srq->users);
+	ipoib_task_schedule(&channel->trim);
+}
+
+static void ipoib_channel_trim(struct ipoib_task *task)
+{
+	struct ipoib_channel *channel = container_of(task, struct ipoib_channel, trim);
+
+	if (channel->overflow.ibsrq && !atomic_read_acquire(&channel->overflow.users)) {
+		/* NAPI may not have seen the last user go. */
+		synchronize_net();
+		ipoib_srq_destroy(&channel->overflow);
+	}
+	ipoib_channels_share_reserve(channel->iface);
+}
+
 /* @change is 1 for a connection that has come to the channel, and -1 for one that has closed. */
 void ipoib_channel_count(struct ipoib_channel *channel, bool sends, bool receives, int change)
 {
@@ -234,9 +300,10 @@ void ipoib_channel_count(struct ipoib_channel *channel, bool sends, bool receive
 	channel->receivers += receives ? change : 0;
 	channel->receive_only += sends ? 0 : change;
 	/* Only receive-only connections need the high floor of ipoib_rc_post_receives(). */
-	if (!channel->receive_only)
-		ipoib_rxring_set_floor(&channel->rxring,
-				       min(channel->rxring.floor, IPOIB_RXRING_START));
+	if (!channel->receive_only) {
+		ipoib_srq_lower_floor(&channel->srq);
+		ipoib_srq_lower_floor(&channel->overflow);
+	}
 }
 
 static void ipoib_channel_idle(struct ipoib_task *task)
@@ -279,6 +346,7 @@ int ipoib_channels_create(struct ipoib_iface *iface, ipoib_throttle_fn throttle)
 		spin_lock_init(&channel->lock);
 		INIT_LIST_HEAD(&channel->waiters);
 		ipoib_task_init(&channel->idle, &iface->worker, ipoib_channel_idle);
+		ipoib_task_init(&channel->trim, &iface->worker, ipoib_channel_trim);
 		ipoib_throttle_init(&channel->throttle, iface, i, throttle);
 		ipoib_cq_init(&channel->cq, iface, IPOIB_CHANNEL_QUEUE(i),
 			      ipoib_channel_batch_done);
@@ -294,6 +362,7 @@ void ipoib_channels_destroy(struct ipoib_iface *iface)
 	ipoib_channels_close_unused(iface);
 	for (i = 0; i < iface->config.max_channels; i++) {
 		ipoib_task_stop(&iface->channels[i].idle);
+		ipoib_task_stop(&iface->channels[i].trim);
 		ipoib_throttle_destroy(&iface->channels[i].throttle);
 		ipoib_cq_uninit(&iface->channels[i].cq);
 	}

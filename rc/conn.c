@@ -15,6 +15,7 @@
 #include <linux/seq_file.h>
 
 #include "conn.h"
+#include "channel.h"
 #include "log.h"
 #include "rc_qp.h"
 #include "stats.h"
@@ -36,11 +37,10 @@
  */
 #define IPOIB_ACK_TIMEOUT		16
 #define IPOIB_RETRIES			5
-/* A receiver that is out of buffers is tried for ever if both ends agree, and else for 15 ms. */
+/* A receiver that is out of buffers is tried for ever if both ends agree, and else six times. */
 #define IPOIB_RNR_FOREVER		7
 #define IPOIB_RNR_FOREVER_TIMER		IB_RNR_TIMER_000_32
 #define IPOIB_RNR_RETRIES		6
-#define IPOIB_RNR_TIMER			IB_RNR_TIMER_002_56
 /* In place of the HCA's limit, a send may be outstanding at this many checks in a row. */
 #define IPOIB_STALLED_CHECKS		3
 #define IPOIB_BUSY_CHECK		(5 * HZ / 2)
@@ -182,6 +182,21 @@ static int ipoib_conn_create_qp(struct ipoib_conn *conn)
 	return ipoib_rc_create(&conn->rc, ipoib_conn_sends(conn), ipoib_conn_receives(conn));
 }
 
+/*
+ * Senders with few retries must stay away for long enough that the channel can serve them
+ * all, or some lose every time. So the pause grows by about 40 us for each of them.
+ */
+static enum ib_rnr_timeout ipoib_conn_rnr_timer(const struct ipoib_conn *conn)
+{
+	unsigned int senders = conn->rc.channel->receivers;
+
+	if (conn->rnr_forever)
+		return IPOIB_RNR_FOREVER_TIMER;
+	if (senders < 64)
+		return IB_RNR_TIMER_002_56;
+	return senders < 256 ? IB_RNR_TIMER_010_24 : IB_RNR_TIMER_020_48;
+}
+
 /* @psn is the first PSN that we expect, if the CM does not know it yet. */
 static int ipoib_conn_to_rtr(struct ipoib_conn *conn, const u32 *psn)
 {
@@ -195,7 +210,7 @@ static int ipoib_conn_to_rtr(struct ipoib_conn *conn, const u32 *psn)
 		return err;
 	if (psn)
 		attr.rq_psn = *psn;
-	attr.min_rnr_timer = conn->rnr_forever ? IPOIB_RNR_FOREVER_TIMER : IPOIB_RNR_TIMER;
+	attr.min_rnr_timer = ipoib_conn_rnr_timer(conn);
 	/* The active side cannot know that our port needs a GRH. */
 	if (rdma_is_grh_required(port->ibdev, port->num) &&
 	    !(rdma_ah_get_ah_flags(&attr.ah_attr) & IB_AH_GRH)) {

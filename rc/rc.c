@@ -23,13 +23,10 @@
 #define IPOIB_HEAVY_SWITCHES	4
 /* The kernel's own driver may send this many packets at once. */
 #define IPOIB_LEGACY_BURST	128U
+/* One connection gets at most half of the CQE quota, and so could not fill a larger ring. */
+#define IPOIB_RC_MAX_TXRING	512U
 /* mlx4 adds this many requests to a send queue before it rounds up to a power of two. */
 #define IPOIB_SQ_SPARE		5
-/* mlx5 loses the last-WQE event if an atomic allocation fails. */
-#define IPOIB_LAST_WQE_TIMEOUT	HZ
-/* mlx4 allocates memory to modify a QP, so moving one to the error state may fail. */
-#define IPOIB_TO_ERR_TRIES	3
-#define IPOIB_TO_ERR_PAUSE_MS	20
 
 static void ipoib_rc_touch(struct ipoib_rc *rc)
 {
@@ -363,14 +360,14 @@ int ipoib_rc_post_receives(struct ipoib_rc *rc)
 	/* Only a legacy connection that the peer opened has no window of ours. */
 	unsigned int floor = rc->window ? IPOIB_RXRING_START : IPOIB_LEGACY_BURST;
 	struct ipoib_channel *channel = rc->channel;
-	struct ipoib_rxring *rxring = &channel->rxring;
+	struct ipoib_rxring *rxring = rc->srq ? &rc->srq->rxring : &rc->rxring;
 	int err;
 
 	ipoib_assert_worker(channel->iface);
 
 	if (!rc->receives)
 		return 0;
-	if (!channel->srq) {
+	if (!rc->srq) {
 		struct ipoib_rxring_attr attr = {
 			.cq		= &channel->cq,
 			.qp		= rc->qp,
@@ -379,12 +376,14 @@ int ipoib_rc_post_receives(struct ipoib_rc *rc)
 			.done		= ipoib_rc_received,
 		};
 
-		rxring = &rc->rxring;
 		ipoib_rxring_init(rxring, &attr);
+	} else {
+		/* The second SRQ may be deeper than recv_queue_size, but only for its reserve. */
+		floor = min(floor, channel->srq.depth);
 	}
 	ipoib_rxring_set_floor(rxring, max(floor, rxring->floor));
 	err = ipoib_rxring_fill(rxring);
-	/* If the SRQ was filled before, NAPI adds what the floor now asks for. */
+	/* If the SRQ was filled before, NAPI adds what the floor and the reserve now ask for. */
 	ipoib_cq_schedule(&channel->cq);
 	return err;
 }
@@ -392,7 +391,7 @@ int ipoib_rc_post_receives(struct ipoib_rc *rc)
 /* Tells whether closing the connection may free buffers that were not needed for @idle jiffies. */
 bool ipoib_rc_rxring_is_oversized(const struct ipoib_rc *rc, unsigned long idle)
 {
-	return ipoib_rxring_is_oversized(rc->qp->srq ? &rc->channel->rxring : &rc->rxring, idle);
+	return ipoib_rxring_is_oversized(rc->srq ? &rc->srq->rxring : &rc->rxring, idle);
 }
 
 void ipoib_rc_init(struct ipoib_rc *rc, struct ipoib_task *task)
@@ -412,6 +411,15 @@ static bool ipoib_rc_has_own_rq(const struct ipoib_rc *rc)
 	return rc->receives && !rc->channel->iface->port->has_srq;
 }
 
+static void ipoib_rc_put_receive_queue(struct ipoib_rc *rc)
+{
+	if (ipoib_rc_has_own_rq(rc))
+		atomic_inc(&rc->channel->rq_room);
+	else if (rc->srq)
+		ipoib_channel_put_srq(rc->channel, rc->srq);
+	rc->srq = NULL;
+}
+
 static int ipoib_rc_create_qp(struct ipoib_rc *rc, struct ib_qp_cap *cap)
 {
 	struct ipoib_channel *channel = rc->channel;
@@ -420,7 +428,6 @@ static int ipoib_rc_create_qp(struct ipoib_rc *rc, struct ib_qp_cap *cap)
 		.qp_context	= rc,
 		.send_cq	= channel->cq.ibcq,
 		.recv_cq	= channel->cq.ibcq,
-		.srq		= rc->receives ? channel->srq : NULL,
 		.cap		= *cap,
 		.sq_sig_type	= IB_SIGNAL_REQ_WR,
 		.qp_type	= IB_QPT_RC,
@@ -432,7 +439,10 @@ static int ipoib_rc_create_qp(struct ipoib_rc *rc, struct ib_qp_cap *cap)
 			return -ENOSPC;
 		attr.cap.max_recv_wr = ipoib_channel_rq_depth(channel);
 		attr.cap.max_recv_sge = ipoib_channel_rx_pages(channel);
-	} else if (!attr.srq) {
+	} else if (rc->receives) {
+		rc->srq = ipoib_channel_get_srq(channel);
+		attr.srq = rc->srq->ibsrq;
+	} else {
 		/* This is the smallest queue that every HCA takes. Nothing is posted to it. */
 		attr.cap.max_recv_wr = 1;
 		attr.cap.max_recv_sge = 1;
@@ -440,8 +450,7 @@ static int ipoib_rc_create_qp(struct ipoib_rc *rc, struct ib_qp_cap *cap)
 
 	qp = ib_create_qp(channel->iface->port->pd, &attr);
 	if (IS_ERR(qp)) {
-		if (ipoib_rc_has_own_rq(rc))
-			atomic_inc(&channel->rq_room);
+		ipoib_rc_put_receive_queue(rc);
 		return PTR_ERR(qp);
 	}
 	rc->qp = qp;
@@ -455,7 +464,8 @@ int ipoib_rc_create(struct ipoib_rc *rc, bool sends, bool receives)
 {
 	struct ipoib_iface *iface = rc->channel->iface;
 	/* A shared connection can carry bundles, so fewer sends fill the link. */
-	unsigned int size = max(iface->config.send_depth / (receives ? 4 : 2), IPOIB_CQE_BATCH);
+	unsigned int size = clamp(iface->config.send_depth / (receives ? 4 : 2), IPOIB_CQE_BATCH,
+				  IPOIB_RC_MAX_TXRING);
 	struct ib_qp_cap cap = { .max_send_wr = 1, .max_send_sge = 1 };
 	struct ib_qp_attr attr = {
 		.qp_state	= IB_QPS_INIT,
@@ -488,21 +498,6 @@ int ipoib_rc_create(struct ipoib_rc *rc, bool sends, bool receives)
 	return ipoib_txring_create(&rc->txring, iface, rc->qp, size, &cap, ipoib_rc_sent);
 }
 
-/* Stops the QP from taking buffers, or else has the SRQ replaced. */
-static void ipoib_rc_leave_srq(struct ipoib_rc *rc)
-{
-	int i;
-
-	for (i = 0; i < IPOIB_TO_ERR_TRIES; i++) {
-		if (!ipoib_qp_move(rc->qp, IB_QPS_ERR, 0)) {
-			wait_for_completion_timeout(&rc->last_wqe, IPOIB_LAST_WQE_TIMEOUT);
-			return;
-		}
-		msleep(IPOIB_TO_ERR_PAUSE_MS);
-	}
-	ipoib_channel_srq_broken(rc->channel);
-}
-
 /*
  * Resetting a QP may silently discard its completions, and shared buffers with
  * them, so those are collected first. The second pass is for any that the CQ or
@@ -512,10 +507,10 @@ static int ipoib_rc_reset(struct ipoib_rc *rc)
 {
 	int err;
 
-	if (rc->qp->srq)
-		ipoib_rc_leave_srq(rc);
-	else
+	if (!rc->srq)
 		ipoib_qp_move(rc->qp, IB_QPS_ERR, 0);
+	else if (!ipoib_srq_detach(rc->srq, rc->qp, &rc->last_wqe))
+		ipoib_channel_srq_broken(rc->channel);
 	ipoib_cq_sync(&rc->channel->cq);
 	err = ipoib_qp_move(rc->qp, IB_QPS_RESET, 0);
 	ipoib_cq_sync(&rc->channel->cq);
@@ -537,8 +532,7 @@ void ipoib_rc_destroy(struct ipoib_rc *rc)
 
 	ipoib_txring_destroy(&rc->txring);
 	ipoib_rxring_release(&rc->rxring);
-	if (ipoib_rc_has_own_rq(rc))
-		atomic_inc(&channel->rq_room);
+	ipoib_rc_put_receive_queue(rc);
 	ipoib_channel_release_cqes(channel, rc->cqe_quota);
 	ipoib_channel_put(channel);
 }

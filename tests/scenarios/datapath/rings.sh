@@ -26,3 +26,19 @@ rings() {
 scenario rings-datagram-mlx4 -- rings datagram profile=mlx4
 scenario rings-datagram-plain -- rings datagram profile=plain
 scenario rings-connected-mlx5 checked -- rings connected profile=mlx5
+
+# However large the datagram ring, a connection's is no larger than it can fill: 256 KiB of
+# WQEs. The first connection also brings a CQ, so this measures the second.
+connection_ring() {
+	local before
+
+	load_driver trial send_queue_size=8192
+	with_peer connected profile=mlx4
+	light_peers 2
+	within 10 all_served rc 1
+	get before field "$FABRIC/memory" rings
+	within 10 all_served rc 2
+	expect field "$FABRIC/memory" rings -gt "$before"
+	expect field "$FABRIC/memory" rings -lt $((before + 300 * 1024))
+}
+scenario rings-connection-limit guest=icount modules=trial,peer -- connection_ring
