@@ -87,7 +87,7 @@ struct ipoib_config {
  * @started: the datagram back end runs and groups are being joined
  * @ready: the link has carrier, so packets may be sent
  * @addr: our link address
- * @broadcast: the link address of the broadcast group
+ * @broadcast: the link address of the broadcast group, which the operator may choose
  * @pkey: our P_Key, with the full-membership bit set
  * @pkey_index: the index of @pkey in the port's P_Key table
  * @gid_index: the index of our GID in the port's GID table

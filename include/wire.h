@@ -94,8 +94,18 @@ static inline int ipoib_addr_cmp(const struct ipoib_addr *a, const struct ipoib_
 	return memcmp((const u8 *)a + 1, (const u8 *)b + 1, INFINIBAND_ALEN - 1);
 }
 
+static inline u8 ipoib_addr_scope(const struct ipoib_addr *group)
+{
+	return group->gid[1] & 0x0f;
+}
+
+static inline void ipoib_addr_set_scope(struct ipoib_addr *group, u8 scope)
+{
+	group->gid[1] = (group->gid[1] & 0xf0) | scope;
+}
+
 /*
- * Writes our P_Key and scope into a group address (RFC 4391 section 4). The stack and
+ * Writes our P_Key into a group address (RFC 4391 section 4). The stack and
  * bonding may have formed it from an earlier broadcast address.
  */
 static inline void ipoib_addr_set_link(struct ipoib_addr *group, u16 pkey)
@@ -103,15 +113,16 @@ static inline void ipoib_addr_set_link(struct ipoib_addr *group, u16 pkey)
 	pkey |= IPOIB_PKEY_FULL;
 	group->flags = 0;
 	ipoib_addr_set_qpn(group, IB_MULTICAST_QPN);
-	group->gid[1] = (group->gid[1] & 0xf0) | IPOIB_SCOPE_LINK;
 	put_unaligned_be16(pkey, &group->gid[4]);
 }
 
+/* Makes the broadcast address of a link that does not leave its subnet. */
 static inline void ipoib_addr_broadcast(struct ipoib_addr *addr, u16 pkey)
 {
 	*addr = (struct ipoib_addr) {
 		.gid = { 0xff, 0x10, 0x40, 0x1b, [12] = 0xff, 0xff, 0xff, 0xff },
 	};
+	ipoib_addr_set_scope(addr, IPOIB_SCOPE_LINK);
 	ipoib_addr_set_link(addr, pkey);
 }
 

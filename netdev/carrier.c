@@ -101,6 +101,22 @@ static int ipoib_carrier_query_group(struct ipoib_iface *iface, struct ib_sa_mcm
 	return -EINPROGRESS;
 }
 
+static void ipoib_carrier_explain_no_group(struct ipoib_iface *iface)
+{
+	const struct ipoib_link_attr *link = &iface->link;
+	struct ipoib_addr usual;
+
+	ipoib_addr_broadcast(&usual, link->pkey);
+	if (ipoib_addr_cmp(&link->broadcast, &usual))
+		ipoib_carrier_set(iface,
+				  "no broadcast group: the SA has no %pI6c, of scope %u; check this interface's broadcast address",
+				  link->broadcast.gid, ipoib_addr_scope(&link->broadcast));
+	else
+		ipoib_carrier_set(iface,
+				  "no broadcast group: add the ipoib flag to partition 0x%04x in OpenSM's partitions.conf, or set the broadcast address for a wider scope",
+				  link->pkey & ~IPOIB_PKEY_FULL);
+}
+
 static void ipoib_carrier_explain_refusal(struct ipoib_iface *iface,
 					  const struct ib_port_attr *port)
 {
@@ -113,9 +129,7 @@ static void ipoib_carrier_explain_refusal(struct ipoib_iface *iface,
 	if (!err)
 		futile = ipoib_carrier_compare(iface, port, &group);
 	else if (err == -ENOENT)
-		ipoib_carrier_set(iface,
-				  "no broadcast group: add the ipoib flag to partition 0x%04x in OpenSM's partitions.conf",
-				  iface->link.pkey & ~IPOIB_PKEY_FULL);
+		ipoib_carrier_explain_no_group(iface);
 	else if (err == -ECONNREFUSED)
 		ipoib_carrier_set(iface, "no subnet manager: none runs at LID %u", port->sm_lid);
 	else

@@ -47,7 +47,7 @@ static void ipoib_link_move(struct ipoib_iface *iface, const struct ipoib_port_s
 	attr->pkey_index = state->pkey_index;
 	attr->gid_index = state->gid_index;
 	memcpy(attr->addr.gid, &state->gid, sizeof(state->gid));
-	ipoib_addr_broadcast(&attr->broadcast, state->pkey);
+	ipoib_addr_set_link(&attr->broadcast, state->pkey);
 	ipoib_link(iface)->version++;
 }
 
@@ -224,6 +224,12 @@ void ipoib_link_restart(struct ipoib_iface *iface)
 	ipoib_task_schedule(&iface->link_task);
 }
 
+static void ipoib_link_show_broadcast(struct ipoib_iface *iface, const struct ipoib_addr *broadcast)
+{
+	ipoib_link(iface)->shown_broadcast = *broadcast;
+	memcpy(iface->netdev->broadcast, broadcast, INFINIBAND_ALEN);
+}
+
 /* Shows the stack what the fabric has changed. Notifiers run outside the worker mutex. */
 void ipoib_link_publish(struct ipoib_iface *iface)
 {
@@ -245,7 +251,7 @@ void ipoib_link_publish(struct ipoib_iface *iface)
 	if (memcmp(netdev->dev_addr, &addr, INFINIBAND_ALEN) ||
 	    memcmp(netdev->broadcast, &broadcast, INFINIBAND_ALEN)) {
 		dev_addr_set(netdev, (const u8 *)&addr);
-		memcpy(netdev->broadcast, &broadcast, INFINIBAND_ALEN);
+		ipoib_link_show_broadcast(iface, &broadcast);
 		call_netdevice_notifiers(NETDEV_CHANGEADDR, netdev);
 	}
 	ipoib_mode_apply_mtu(iface);
@@ -279,6 +285,41 @@ void ipoib_link_set_guid(struct ipoib_iface *iface, __be64 guid)
 	ipoib_link_publish(iface);
 }
 
+/*
+ * Moves the link to the broadcast group that the operator has chosen, usually for a wider
+ * scope (RFC 4391 section 4.1). The core has already written the address to the net_device
+ * and lets no driver refuse it, so one that cannot be used is logged and overwritten.
+ */
+void ipoib_link_follow_broadcast(struct ipoib_iface *iface)
+{
+	struct net_device *netdev = iface->netdev;
+	struct ipoib_link *link = ipoib_link(iface);
+	struct ipoib_addr group;
+
+	ASSERT_RTNL();
+
+	memcpy(&group, netdev->broadcast, INFINIBAND_ALEN);
+	if (!memcmp(&group, &link->shown_broadcast, INFINIBAND_ALEN))
+		return;
+	link->shown_broadcast = group;
+
+	ipoib_worker_lock(&iface->worker);
+	if (!ipoib_addr_is_multicast(&group))
+		group = iface->link.broadcast;
+	ipoib_addr_set_link(&group, iface->link.pkey);
+	if (ipoib_addr_cmp(&group, &iface->link.broadcast)) {
+		ipoib_link_restart(iface);
+		iface->link.broadcast = group;
+	}
+	link->version++;
+	ipoib_worker_unlock(&iface->worker);
+
+	if (memcmp(&group, netdev->broadcast, INFINIBAND_ALEN))
+		netdev_warn(netdev, "the broadcast address must be a multicast group with our P_Key; using %*phC\n",
+			    INFINIBAND_ALEN, &group);
+	ipoib_link_publish(iface);
+}
+
 /* Gives the net_device its first address, once the UD QP exists and before anyone can see it. */
 int ipoib_link_create(struct ipoib_iface *iface)
 {
@@ -290,6 +331,10 @@ int ipoib_link_create(struct ipoib_iface *iface)
 	err = ipoib_port_state_read(iface, &state);
 	if (err)
 		return err;
+	/* "ip link add" may have chosen the broadcast group. */
+	memcpy(&attr->broadcast, netdev->broadcast, INFINIBAND_ALEN);
+	if (!ipoib_addr_is_multicast(&attr->broadcast))
+		ipoib_addr_broadcast(&attr->broadcast, state.pkey);
 	ipoib_link_move(iface, &state);
 	ipoib_addr_set_qpn(&attr->addr, iface->ud->qpn);
 	/* No other flag may be set, since some peers compare the whole byte. */
@@ -297,7 +342,7 @@ int ipoib_link_create(struct ipoib_iface *iface)
 	attr->mtu = iface->port->max_ud_mtu;
 
 	dev_addr_set(netdev, (const u8 *)&attr->addr);
-	memcpy(netdev->broadcast, &attr->broadcast, INFINIBAND_ALEN);
+	ipoib_link_show_broadcast(iface, &attr->broadcast);
 	netdev->mtu = ipoib_mode_mtu(iface);
 	ipoib_link(iface)->published = ipoib_link(iface)->version;
 

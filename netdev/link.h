@@ -14,6 +14,7 @@
  * @mbps: the port's rate; may be read at any time
  * @version: grows when the net_device needs a new address or MTU
  * @published: the @version that the net_device shows; written under rtnl too
+ * @shown_broadcast: the net_device's broadcast address as we last saw it; under rtnl alone
  * @backoff: the delay after a failure to start
  * @breaks: the delay after the HCA broke a link that had started
  */
@@ -24,6 +25,7 @@ struct ipoib_link {
 	unsigned int mbps;
 	unsigned int version;
 	unsigned int published;
+	struct ipoib_addr shown_broadcast;
 	struct ipoib_backoff backoff;
 	struct ipoib_backoff breaks;
 };
@@ -37,5 +39,6 @@ void ipoib_link_down(struct ipoib_iface *iface);
 void ipoib_link_restart(struct ipoib_iface *iface);
 void ipoib_link_publish(struct ipoib_iface *iface);
 void ipoib_link_set_guid(struct ipoib_iface *iface, __be64 guid);
+void ipoib_link_follow_broadcast(struct ipoib_iface *iface);
 
 #endif

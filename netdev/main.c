@@ -99,19 +99,23 @@ static int __init ipoib_init(void)
 	err = ipoib_debugfs_module_init();
 	if (err)
 		goto exit_child;
-	err = rtnl_link_register(&ipoib_link_ops);
+	err = ipoib_notifier_module_init();
 	if (err)
 		goto exit_debugfs;
+	err = rtnl_link_register(&ipoib_link_ops);
+	if (err)
+		goto exit_notifier;
 	ib_sa_register_client(&ipoib_module.sa);
 	err = ib_register_client(&ipoib_client);
 	if (err)
 		goto unregister_sa;
-	ipoib_notifier_module_init();
 	return 0;
 
 unregister_sa:
 	ib_sa_unregister_client(&ipoib_module.sa);
 	rtnl_link_unregister(&ipoib_link_ops);
+exit_notifier:
+	ipoib_notifier_module_exit();
 exit_debugfs:
 	ipoib_debugfs_module_exit();
 exit_child:
@@ -126,10 +130,10 @@ module_init(ipoib_init);
 
 static void __exit ipoib_exit(void)
 {
-	ipoib_notifier_module_exit();
 	ib_unregister_client(&ipoib_client);
 	ib_sa_unregister_client(&ipoib_module.sa);
 	rtnl_link_unregister(&ipoib_link_ops);
+	ipoib_notifier_module_exit();
 	ipoib_debugfs_module_exit();
 	ipoib_child_module_exit();
 	ipoib_worker_module_exit();

@@ -22,6 +22,12 @@ static int ipoib_validate(struct nlattr *tb[], struct nlattr *data[],
 		NL_SET_ERR_MSG_ATTR(extack, tb[IFLA_ADDRESS], "The address must have 20 bytes");
 		return -EINVAL;
 	}
+	if (tb[IFLA_BROADCAST] && (nla_len(tb[IFLA_BROADCAST]) != INFINIBAND_ALEN ||
+				   !ipoib_addr_is_multicast(nla_data(tb[IFLA_BROADCAST])))) {
+		NL_SET_ERR_MSG_ATTR(extack, tb[IFLA_BROADCAST],
+				    "The broadcast address must be a multicast group of 20 bytes");
+		return -EINVAL;
+	}
 	if (!data)
 		return 0;
 	if (data[IFLA_IPOIB_MODE] && nla_get_u16(data[IFLA_IPOIB_MODE]) > IPOIB_MODE_CONNECTED) {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Notifiers of the IP stack. A new address of ours needs to be announced, and a
- * neighbour that answers has a path, whatever the SA said last.
+ * Notifiers of the stack. A new IP address of ours needs to be announced, a neighbour that
+ * answers has a path, whatever the SA said last, and a new broadcast address moves the link.
  */
 #include <linux/if_arp.h>
 #include <linux/inetdevice.h>
@@ -10,6 +10,7 @@
 
 #include "notifier.h"
 #include "announce.h"
+#include "link.h"
 #include "netdev.h"
 #include "xmit.h"
 
@@ -64,16 +65,31 @@ static int ipoib_notifier_neighbour(struct notifier_block *block, unsigned long 
 	return NOTIFY_DONE;
 }
 
+static int ipoib_notifier_netdev(struct notifier_block *block, unsigned long event, void *info)
+{
+	struct net_device *netdev = netdev_notifier_info_to_dev(info);
+
+	if (event == NETDEV_CHANGEADDR && ipoib_netdev_is_ours(netdev))
+		ipoib_link_follow_broadcast(ipoib_iface(netdev));
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block ipoib_netdev_notifier = { .notifier_call = ipoib_notifier_netdev };
 static struct notifier_block ipoib_ipv4_notifier = { .notifier_call = ipoib_notifier_ipv4 };
 static struct notifier_block ipoib_ipv6_notifier = { .notifier_call = ipoib_notifier_ipv6 };
 static struct notifier_block ipoib_neigh_notifier = { .notifier_call = ipoib_notifier_neighbour };
 
-/* These chains refuse only a block that they already have. */
-void ipoib_notifier_module_init(void)
+int ipoib_notifier_module_init(void)
 {
+	int err = register_netdevice_notifier(&ipoib_netdev_notifier);
+
+	if (err)
+		return err;
+	/* These chains refuse only a block that they already have. */
 	register_inetaddr_notifier(&ipoib_ipv4_notifier);
 	register_inet6addr_notifier(&ipoib_ipv6_notifier);
 	register_netevent_notifier(&ipoib_neigh_notifier);
+	return 0;
 }
 
 void ipoib_notifier_module_exit(void)
@@ -81,4 +97,5 @@ void ipoib_notifier_module_exit(void)
 	unregister_netevent_notifier(&ipoib_neigh_notifier);
 	unregister_inet6addr_notifier(&ipoib_ipv6_notifier);
 	unregister_inetaddr_notifier(&ipoib_ipv4_notifier);
+	unregister_netdevice_notifier(&ipoib_netdev_notifier);
 }

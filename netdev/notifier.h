@@ -3,7 +3,7 @@
 #ifndef IPOIB_NOTIFIER_H
 #define IPOIB_NOTIFIER_H
 
-void ipoib_notifier_module_init(void);
+int ipoib_notifier_module_init(void);
 void ipoib_notifier_module_exit(void);
 
 #endif

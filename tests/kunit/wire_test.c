@@ -61,14 +61,20 @@ static void rfc_4391_all_routers(struct kunit *test)
 	struct ipoib_addr stale, group;
 
 	ipoib_addr_broadcast(&stale, 0x1234);
-	stale.gid[1] = 0x15;
+	ipoib_addr_set_scope(&stale, 5);
+	expect_group(test, &stale, "ff15:401b:9234::ffff:ffff");
+	KUNIT_EXPECT_EQ(test, ipoib_addr_scope(&stale), 5);
 
 	ip_ib_mc_map(htonl(INADDR_ALLRTRS_GROUP), (u8 *)&stale, (char *)&group);
 	ipoib_addr_set_link(&group, 0x8000);
+	expect_group(test, &group, "ff15:401b:8000::2");
+	ipoib_addr_set_scope(&group, IPOIB_SCOPE_LINK);
 	expect_group(test, &group, "ff12:401b:8000::2");
 
 	ipv6_ib_mc_map(&routers, (u8 *)&stale, (char *)&group);
 	ipoib_addr_set_link(&group, 0x8000);
+	expect_group(test, &group, "ff15:601b:8000::2");
+	ipoib_addr_set_scope(&group, IPOIB_SCOPE_LINK);
 	expect_group(test, &group, "ff12:601b:8000::2");
 }
 

@@ -134,3 +134,94 @@ unload_while_waiting() {
 	expect counter a ud_qps -eq 0
 }
 scenario link-unload-while-waiting checked guest=icount -- unload_while_waiting
+
+# broadcast_address SCOPE PKEY
+broadcast_address() { echo "00:ff:ff:ff:ff:1$1:40:1b:${2:0:2}:${2:2}:00:00:00:00:00:00:ff:ff:ff:ff"; }
+
+# Partitions 0xffff and 0x8002 have a broadcast group of scope 5 and no other. OpenSM
+# ignores a scope beside the ipoib flag, so the groups are spelt out.
+site_wide_partitions() {
+	stop_sm
+	printf '%s :\nmgid=ff15:401b::ffff:ffff,scope=5\nALL=full ;\n' Default=0x7fff Storage=0x0002 \
+		>/tmp/partitions.conf
+	launch_sm opensm sm
+}
+
+# move_broadcast HOST ADDRESS: stock follows only when the interface comes up.
+move_broadcast() {
+	on "$1" ip -batch - <<-END
+		link set ib0 down
+		link set ib0 broadcast $2 up
+		address add ${IP6[$1]}/64 dev ib0
+	END
+	await_link "$1"
+}
+
+# The broadcast address gives the scope of every group. A child inherits none, and one
+# that is given at its creation gets its P_Key.
+wider_scope() {
+	local site kind=ipoib
+
+	get site broadcast_address 5 ffff
+	host a ours datagram
+	host b stock datagram
+	site_wide_partitions
+	eventually is sa_requests a Set MCMemberRecord mgid=ff12:401b:ffff -ge 2
+	expect sysfs a carrier -eq 0
+	move_broadcast a "$site"
+	move_broadcast b "$site"
+	expect sysfs a broadcast = "$site"
+	exchange a b 2044 64
+	reach b 10.0.0.255
+
+	create_child a 8002
+	expect net a ib0.8002/broadcast = "$(broadcast_address 2 8002)"
+	on a ip link set ib0.8002 broadcast "$(broadcast_address 5 8002)"
+	create_child b 8002
+	on b ip link set ib0.8002 broadcast "$(broadcast_address 5 8002)"
+	child_up a ib0.8002 10.0.2.1
+	child_up b ib0.8002 10.0.2.2
+	on a ping -nq -c 1 -w 20 -I ib0.8002 10.0.2.2
+	[[ ${DRIVER[a]} == stock ]] || kind=ipoib_trial
+	on a ip link add link ib0 name twin up broadcast "$(broadcast_address 5 8003)" type "$kind"
+	expect net a twin/broadcast = "$site"
+	eventually is net a twin/carrier -eq 1
+	on a ip link delete twin
+
+	adapter a cable 0
+	eventually is sysfs a carrier -eq 0
+	adapter a cable 1
+	sweep
+	await_link a
+	expect sysfs a broadcast = "$site"
+	reach a "${IP6[b]}"
+}
+scenario link-scope stock guest=icount -- wider_scope
+
+# A broadcast address that cannot be right is put back, and one whose group is missing
+# takes the carrier away. Both say why.
+bad_broadcast() {
+	local usual changes
+
+	pair datagram
+	get usual sysfs a broadcast
+	get changes sysfs a carrier_changes
+	on a ip link set ib0 broadcast "$(sysfs b address)"
+	expect sysfs a broadcast = "$usual"
+	on a ip link set ib0 broadcast "$(broadcast_address 2 8002)"
+	expect sysfs a broadcast = "$usual"
+	expect kernel_said "ib0: the broadcast address must be .*; using $usual" -eq 2
+	reach a "${IP4[b]}"
+	expect sysfs a carrier_changes -eq "$changes"
+	refused 'must be a multicast group' \
+		on a ip link add link ib0 name bad broadcast "$(sysfs b address)" type ipoib_trial
+
+	flood a b
+	on a ip link set ib0 broadcast "$(broadcast_address 8 ffff)"
+	expect sysfs a carrier -eq 0
+	eventually is sysfs a carrier_reason =~ '^no broadcast group: .*ff18:401b:ffff::ffff:ffff'
+	on a ip link set ib0 broadcast "$usual"
+	await_link a
+	reach a "${IP6[b]}"
+}
+scenario link-bad-broadcast checked -- bad_broadcast

@@ -37,7 +37,7 @@ static const struct advice advice[] = {
 	},
 	[CAUSE_NO_BROADCAST_GROUP] = {
 		"no-carrier",
-		"Give the partition the ipoib flag (OpenSM: partitions.conf, then SIGHUP).",
+		"Give the partition the ipoib flag (OpenSM: partitions.conf, then SIGHUP), or make the interface's broadcast address match the partition's group.",
 	},
 	[CAUSE_JOIN_REFUSED] = {
 		"no-carrier",
