@@ -9,12 +9,12 @@
 #include "lookup.h"
 #include "priv.h"
 
-/* A bond holds the addresses of its members. A VRF does not. */
+/* A master, such as a bond or a team, holds the addresses of its members. A VRF does not. */
 static struct net_device *ipoib_lookup_owner(struct net_device *netdev)
 {
 	struct net_device *master = netdev_master_upper_dev_get_rcu(netdev);
 
-	return master && netif_is_bond_master(master) ? master : netdev;
+	return master && !netif_is_l3_master(master) ? master : netdev;
 }
 
 static bool ipoib_lookup_has_address(struct net_device *netdev, const struct sockaddr *addr)

@@ -57,3 +57,46 @@ rdma_cm_bond() {
 }
 scenario rdma-cm-bond debian modules=real,rdmacm,bonding -- as ours rdma_cm_bond
 scenario rdma-cm-bond-on-stock debian modules=rdmacm,bonding -- as stock rdma_cm_bond
+
+# A team holds its member's address as a bond does.
+rdma_cm_team() {
+	load_modules configfs iw_cm rdma_cm team team_mode_activebackup
+	pair datagram
+	on b ip -batch - <<-END
+		link set ib0 down
+		address flush dev ib0
+		link add team0 type team
+	END
+	on b teamnl team0 setoption mode activebackup
+	on b ip link set ib0 master team0
+	on b teamnl team0 setoption activeport "$(sysfs b ifindex)"
+	on b ip link set team0 address "$(sysfs b address)"
+	on b ip address add "${IP6[b]}/64" dev team0
+	child_up b team0 "${IP4[b]}"
+	reach a "${IP4[b]}"
+	reach a "${IP6[b]}"
+	rdma_connects a b "${IP4[b]}"
+	rdma_connects a b "${IP6[b]}"
+
+	on b ip link add link ib0 name twin netns "${NAMESPACE[c]}" type ipoib
+	child_up c twin "${IP4[c]}"
+	rdma_connects a b "${IP4[b]}"
+	rdma_connects a c "${IP4[c]}"
+	on b ip link delete team0
+}
+scenario rdma-cm-team debian stock modules=real,rdmacm guest=icount -- as ours rdma_cm_team
+
+# The member of a VRF keeps its addresses, so a request is for the member.
+rdma_cm_vrf() {
+	load_modules configfs iw_cm rdma_cm vrf
+	pair datagram
+	on b ip -batch - <<-END
+		link add blue up type vrf table 10
+		link set ib0 master blue
+	END
+	await_link b
+	reach a "${IP4[b]}"
+	rdma_connects a b "${IP4[b]}"
+	on b ip link delete blue
+}
+scenario rdma-cm-vrf debian stock modules=real,rdmacm guest=icount -- as ours rdma_cm_vrf
