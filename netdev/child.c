@@ -112,7 +112,7 @@ static void __net_exit ipoib_child_net_exit(struct list_head *nets)
 	list_for_each_entry(net, nets, exit_list)
 		for_each_netdev(net, netdev)
 			if (ipoib_netdev_is_ours(netdev) && ipoib_parent(ipoib_iface(netdev)))
-				unregister_netdevice_queue(netdev, &list_kill);
+				ipoib_netdev_unregister_queue(netdev, &list_kill);
 	unregister_netdevice_many(&list_kill);
 	rtnl_unlock();
 }

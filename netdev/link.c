@@ -196,6 +196,22 @@ int ipoib_link_up(struct ipoib_iface *iface)
 	return err;
 }
 
+/*
+ * Has the worker stop a link that is about to be closed. Stopping waits for several RCU grace
+ * periods, and links that stop at the same time share them. ipoib_link_down() must follow
+ * before rtnl is released. It finishes whatever the worker has not yet done.
+ */
+void ipoib_link_begin_down(struct ipoib_iface *iface)
+{
+	ASSERT_RTNL();
+
+	ipoib_worker_lock(&iface->worker);
+	if (ipoib_link(iface)->up)
+		ipoib_link_notify(iface, IPOIB_LINK_RESTART);
+	ipoib_link(iface)->up = false;
+	ipoib_worker_unlock(&iface->worker);
+}
+
 void ipoib_link_down(struct ipoib_iface *iface)
 {
 	ipoib_worker_lock(&iface->worker);

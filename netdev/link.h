@@ -35,6 +35,7 @@ void ipoib_link_preset_guid(struct ipoib_iface *iface, __be64 guid, bool require
 int ipoib_link_create(struct ipoib_iface *iface);
 void ipoib_link_destroy(struct ipoib_iface *iface);
 int ipoib_link_up(struct ipoib_iface *iface);
+void ipoib_link_begin_down(struct ipoib_iface *iface);
 void ipoib_link_down(struct ipoib_iface *iface);
 void ipoib_link_restart(struct ipoib_iface *iface);
 void ipoib_link_publish(struct ipoib_iface *iface);

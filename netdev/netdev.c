@@ -68,6 +68,8 @@ static int ipoib_netdev_stop(struct net_device *netdev)
 	struct ipoib_iface *iface = ipoib_iface(netdev), *child;
 
 	ipoib_for_each_child(child, iface)
+		ipoib_link_begin_down(child);
+	ipoib_for_each_child(child, iface)
 		dev_close(child->netdev);
 	ipoib_link_down(iface);
 	return 0;
@@ -316,4 +318,11 @@ int ipoib_netdev_create(const struct ipoib_port *port)
 	if (err)
 		free_netdev(netdev);
 	return err;
+}
+
+/* Adds an interface to a batch for unregister_netdevice_many(), whose links stop together. */
+void ipoib_netdev_unregister_queue(struct net_device *netdev, struct list_head *list_kill)
+{
+	ipoib_link_begin_down(ipoib_iface(netdev));
+	unregister_netdevice_queue(netdev, list_kill);
 }

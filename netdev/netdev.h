@@ -10,5 +10,6 @@ struct net_device *ipoib_netdev_alloc(const char *name, unsigned char assign_typ
 				      unsigned int channels);
 void ipoib_netdev_bind(struct net_device *netdev, const struct ipoib_port *port);
 int ipoib_netdev_create(const struct ipoib_port *port);
+void ipoib_netdev_unregister_queue(struct net_device *netdev, struct list_head *list_kill);
 
 #endif

@@ -105,7 +105,7 @@ static int ipoib_newlink(struct net_device *netdev, struct rtnl_newlink_params *
 static void ipoib_dellink(struct net_device *netdev, struct list_head *list_kill)
 {
 	if (ipoib_parent(ipoib_iface(netdev)))
-		unregister_netdevice_queue(netdev, list_kill);
+		ipoib_netdev_unregister_queue(netdev, list_kill);
 	else
 		netdev_warn(netdev, "a port's own interface cannot be deleted\n");
 }

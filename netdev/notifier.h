@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Notifiers of the IP stack. */
+/* Notifiers of the stack. */
 #ifndef IPOIB_NOTIFIER_H
 #define IPOIB_NOTIFIER_H
 

@@ -61,7 +61,7 @@ static void ipoib_port_rtnl_work(struct work_struct *work)
 	rtnl_lock();
 	list_for_each_entry(each, &priv->ifaces, node) {
 		if (each->delete_pending)
-			unregister_netdevice_queue(each->iface.netdev, &list_kill);
+			ipoib_netdev_unregister_queue(each->iface.netdev, &list_kill);
 		else
 			ipoib_link_publish(&each->iface);
 	}
@@ -156,7 +156,7 @@ void ipoib_port_destroy(struct ipoib_port_priv *priv)
 	rtnl_lock();
 	list_for_each_entry(each, &priv->ifaces, node)
 		if (each->parent)
-			unregister_netdevice_queue(each->iface.netdev, &list_kill);
+			ipoib_netdev_unregister_queue(each->iface.netdev, &list_kill);
 	unregister_netdevice_many(&list_kill);
 	each = list_first_entry_or_null(&priv->ifaces, struct ipoib_priv, node);
 	if (each)

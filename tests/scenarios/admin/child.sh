@@ -266,3 +266,109 @@ hundred() {
 	eventually is resources = "$before"
 }
 scenario child-hundred modules=real guest=icount limit=300 -- hundred
+
+# all_children_up COUNT: and their joins have ended.
+all_children_up() {
+	local i
+
+	for ((i = 0; i < $1; i++)); do
+		within 200 is net a "c$i/carrier" -eq 1
+	done
+	pause 5
+}
+
+# time_teardown stock|real COUNT: set DOWN_MS and UNLOAD_MS for a parent with that many
+# children, which are up.
+time_teardown() {
+	local i quiet=()
+
+	# Every child would hear every other's announcements, which takes long to emulate.
+	[[ $1 == stock ]] || quiet=(announce=0)
+	load_driver "$1" recv_queue_size=8 "${quiet[@]}"
+	DRIVER[a]=${1/real/ours}
+	configure_host a datagram
+	subnet_up
+	for ((i = 0; i < $2; i++)); do
+		echo "link add link ib0 name c$i up type ipoib"
+	done | on a ip -batch -
+	all_children_up "$2"
+
+	start_clock
+	on a ip link set ib0 down
+	get DOWN_MS elapsed_ms
+	expect counter a mcast_attachments -eq 0
+	expect counter a ud_recv_posted -eq 0
+	on a ip link set ib0 up
+	all_children_up "$2"
+
+	start_clock
+	rmmod ib_ipoib
+	get UNLOAD_MS elapsed_ms
+	expect counter a ud_qps -eq 0
+	echo "$2 children, ${DRIVER[a]}: down in $DOWN_MS ms, rmmod in $UNLOAD_MS ms" | show
+}
+
+# Children stop together, so both take less time under rtnl than on stock.
+teardown_time() {
+	local down unload
+
+	add_adapter a
+	time_teardown stock "$1"
+	down=$DOWN_MS unload=$UNLOAD_MS
+	time_teardown real "$1"
+	expect echo "$DOWN_MS" -lt "$down"
+	expect echo "$UNLOAD_MS" -lt "$unload"
+}
+scenario child-teardown-time debian modules=real guest=icount -- teardown_time 20
+for count in 150 1024; do
+	scenario "child-teardown-time-$count" debian slow modules=real guest=icount limit=900 \
+		memory=2048 -- teardown_time "$count"
+done
+
+# answer_only_own HOST INTERFACE: it ignores ARP for the addresses of other interfaces.
+answer_only_own() { on "$1" sysctl -qw "net.ipv4.conf.$2.arp_ignore=1"; }
+
+# busy_children FIRST LAST: children of a in group 1, each of which keeps sending to b. The
+# odd ones do so over a connection.
+busy_children() {
+	local i modes=(datagram connected)
+
+	for ((i = $1; i <= $2; i++)); do
+		on a ip link add link ib0 name "c$i" group 1 type ipoib mode "${modes[i % 2]}"
+		answer_only_own a "c$i"
+		on b ip address add "10.1.$i.2/24" dev ib0
+		child_up a "c$i" "10.1.$i.1"
+		child_reaches a "10.1.$i.2"
+		{ while :; do udp a "10.1.$i.2" 1000 8 || true; pause 0.01; done; } 2>/dev/null &
+	done
+	eventually is counter a rc_qps -ge $((($2 - $1 + 1) / 2))
+}
+
+# Children stop together while they send: with their parent, as a group, and with the module.
+teardown_under_load() {
+	local i
+
+	as ours pair connected
+	answer_only_own a ib0
+	busy_children 1 4
+	on a ip link set ib0 down
+	expect counter a rc_qps -eq 0
+	expect counter a ud_recv_posted -eq 0
+	expect net a c4/carrier_reason = 'interface down'
+	on a ip -batch - <<-END
+		link set ib0 up
+		link set ib0 down
+		link set ib0 up
+	END
+	for i in 1 2 3 4; do
+		eventually is net a "c$i/carrier" -eq 1
+		child_reaches a "10.1.$i.2"
+	done
+
+	on a ip link delete group 1
+	expect counter a ud_qps -eq 1
+	busy_children 5 8
+	rmmod ib_ipoib
+	expect counter a ud_qps -eq 0
+}
+scenario child-teardown-under-load slow modules=real guest=smp limit=900 -- teardown_under_load
