@@ -17,6 +17,7 @@
 #include "ud.h"
 #include "cq.h"
 #include "neigh.h"
+#include "params.h"
 #include "qp.h"
 #include "rx.h"
 #include "rxring.h"
@@ -397,7 +398,7 @@ static int ipoib_verbs_create_rings(struct ipoib_verbs *verbs)
 	};
 	struct ib_qp_cap cap = {
 		.max_send_sge		= verbs->ud.max_sge,
-		.max_inline_data	= verbs->max_inline,
+		.max_inline_data	= READ_ONCE(ipoib_params.ud_inline) ? verbs->max_inline : 0,
 	};
 
 	ipoib_rxring_init(&verbs->rxring, &attr);
@@ -453,7 +454,7 @@ static void ipoib_verbs_stop(struct ipoib_ud *ud)
 		netif_tx_wake_queue(verbs->txq);
 }
 
-static int ipoib_verbs_create_qp(struct ipoib_verbs *verbs)
+static int ipoib_verbs_create_qp(struct ipoib_verbs *verbs, u32 flags)
 {
 	const struct ipoib_port *port = verbs->iface->port;
 	struct ib_device *ibdev = port->ibdev;
@@ -467,6 +468,7 @@ static int ipoib_verbs_create_qp(struct ipoib_verbs *verbs)
 		.cap.max_recv_sge = 2,
 		.sq_sig_type	= IB_SIGNAL_REQ_WR,
 		.qp_type	= IB_QPT_UD,
+		.create_flags	= flags,
 	};
 	int spare = 0;
 
@@ -489,6 +491,20 @@ static int ipoib_verbs_create_qp(struct ipoib_verbs *verbs)
 }
 
 /*
+ * Programs can steer flows away from a QP that is marked as an interface's. mlx4 has 256 QP
+ * numbers for those, so later interfaces do without.
+ */
+static int ipoib_verbs_create_steerable_qp(struct ipoib_verbs *verbs)
+{
+	u64 caps = verbs->iface->port->ibdev->attrs.device_cap_flags;
+
+	if (caps & IB_DEVICE_MANAGED_FLOW_STEERING &&
+	    !ipoib_verbs_create_qp(verbs, IB_QP_CREATE_NETIF_QP))
+		return 0;
+	return ipoib_verbs_create_qp(verbs, 0);
+}
+
+/*
  * max_qp_wr holds only for short gather lists on mlx5, which limits a send queue in bytes.
  * No query tells that limit, so the depth is halved until the HCA takes it.
  */
@@ -498,7 +514,7 @@ static int ipoib_verbs_create_deepest_qp(struct ipoib_verbs *verbs)
 	int err;
 
 	for (;;) {
-		err = ipoib_verbs_create_qp(verbs);
+		err = ipoib_verbs_create_steerable_qp(verbs);
 		if ((err != -ENOMEM && err != -EINVAL) || *depth <= IPOIB_SAFE_SEND_DEPTH)
 			return err;
 		*depth /= 2;

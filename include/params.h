@@ -10,13 +10,14 @@
 /* Kbuild defines IPOIB_NAME and IPOIB_IFNAME, which differ in the trial build. */
 #define IPOIB_KIND __stringify(IPOIB_NAME)
 
-/* These are fixed once the module has loaded, except for @announce and the debug levels. */
+/* The fields before @announce are fixed once the module has loaded. */
 struct ipoib_params {
 	int send_queue_size;
 	int recv_queue_size;
 	int max_nonsrq_conn_qp;
 	int default_mode;
 	bool announce;
+	bool ud_inline;
 	int debug_level;
 	int mcast_debug_level;
 };

@@ -12,6 +12,7 @@ struct ipoib_params ipoib_params __read_mostly = {
 	.max_nonsrq_conn_qp	= 128,
 	.default_mode		= IPOIB_MODE_DATAGRAM,
 	.announce		= true,
+	.ud_inline		= true,
 };
 
 const char *const ipoib_mode_names[] = {
@@ -79,6 +80,8 @@ MODULE_PARM_DESC(max_nonsrq_conn_qp,
 		 "Connections to receive on if the adapter has no SRQ, 0-4096 (default 128)");
 module_param_named(announce, ipoib_params.announce, bool, 0644);
 MODULE_PARM_DESC(announce, "Announce IP addresses when added and when the carrier comes (default Y)");
+module_param_named(ud_inline, ipoib_params.ud_inline, bool, 0644);
+MODULE_PARM_DESC(ud_inline, "Send small datagrams inline, from a link's next start (default Y)");
 module_param_named(debug_level, ipoib_params.debug_level, int, 0644);
 MODULE_PARM_DESC(debug_level, "Log link, path and connection changes if above 0");
 module_param_named(mcast_debug_level, ipoib_params.mcast_debug_level, int, 0644);

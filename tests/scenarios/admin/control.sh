@@ -233,3 +233,22 @@ beside_stock() {
 	expect counter a ud_qps -eq 2
 }
 scenario control-trial-beside-stock -- beside_stock
+
+# Small datagrams go inline unless ud_inline was off when the link started.
+ud_inline() {
+	load_driver trial ud_inline=0
+	host a ours datagram profile=mlx5
+	host b stock datagram
+	subnet_up
+	exchange a b 2044 64
+	expect counter a ud_tx_csum_offload -gt 0
+	expect counter a ud_tx_inline -eq 0
+
+	echo 1 >/sys/module/ib_ipoib_trial/parameters/ud_inline
+	set_link down
+	set_link up
+	await_link a
+	reach a "${IP4[b]}"
+	expect counter a ud_tx_inline -gt 0
+}
+scenario control-ud-inline -- ud_inline
