@@ -119,8 +119,10 @@ void ipoib_dest_key(const struct ipoib_iface *iface, const struct ipoib_addr *ad
 {
 	*key = *addr;
 	key->flags = 0;
-	if (ipoib_addr_is_multicast(key))
-		ipoib_addr_set_link(key, iface->link.pkey);
+	if (!ipoib_addr_is_multicast(key))
+		return;
+	ipoib_addr_set_link(key, iface->link.pkey);
+	ipoib_addr_set_scope(key, ipoib_addr_scope(&iface->link.broadcast));
 }
 
 /* @key is 4-byte aligned. */

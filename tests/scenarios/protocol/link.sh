@@ -198,6 +198,22 @@ wider_scope() {
 }
 scenario link-scope stock guest=icount -- wider_scope
 
+# The stack keeps the addresses of groups that it joined under the old scope. They move too,
+# without the interface going down.
+scope_of_old_groups() {
+	local name
+
+	pair datagram
+	site_wide_partitions
+	for name in a b; do
+		on "$name" ip link set ib0 broadcast "$(broadcast_address 5 ffff)"
+		await_link "$name"
+	done
+	eventually is sa_requests a Set MCMemberRecord mgid=ff15:601b:ffff:0000:0000:0000:0000:0001 -ge 1
+	exchange a b 2044 64
+}
+scenario link-scope-of-old-groups guest=icount -- scope_of_old_groups
+
 # A broadcast address that cannot be right is put back, and one whose group is missing
 # takes the carrier away. Both say why.
 bad_broadcast() {
