@@ -101,6 +101,8 @@ static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 		attr->cq_caps.max_cq_moderation_count = U16_MAX;
 		attr->cq_caps.max_cq_moderation_period = config->cq_period;
 	}
+	if (config->steering)
+		attr->device_cap_flags |= IB_DEVICE_MANAGED_FLOW_STEERING;
 	if (simfab_shows_csum(config))
 		attr->device_cap_flags |= IB_DEVICE_UD_IP_CSUM;
 	if (simfab_shows_lso(config))

@@ -55,6 +55,7 @@ static const char * const counter_names[SIMFAB_NUM_COUNTERS] = {
 	[SIMFAB_RECV_POSTED] = "recv_posted",
 	[SIMFAB_RECV_HELD] = "recv_held",
 	[SIMFAB_QPS] = "qps",
+	[SIMFAB_NETIF_QPS] = "netif_qps",
 };
 
 void simfab_counters_show(const struct simfab_counters *counters, struct seq_file *m)

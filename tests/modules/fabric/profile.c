@@ -45,6 +45,7 @@ static const struct option {
 	OPTION(recv_sge, 128),
 	OPTION(srq_sge, 128),
 	OPTION(vectors, SIMFAB_MAX_VECTORS),
+	OPTION(steering, 256),
 	OPTION(vf, 0),
 	OPTION(srq, 0),
 	OPTION(enhanced_only, 0),
@@ -165,6 +166,8 @@ int simfab_profile_check_flags(const struct simfab_config *config,
 		known = IB_QP_CREATE_BLOCK_MULTICAST_LOOPBACK;
 	if (simfab_shows_lso(config) && attr->qp_type == IB_QPT_UD)
 		known |= IB_QP_CREATE_IPOIB_UD_LSO;
+	if (config->steering && attr->qp_type == IB_QPT_UD)
+		known |= IB_QP_CREATE_NETIF_QP;
 	if (!(attr->create_flags & ~known))
 		return 0;
 	return config->model == SIMFAB_MLX4 ? -EINVAL : -EOPNOTSUPP;

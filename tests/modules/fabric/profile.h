@@ -41,6 +41,7 @@ struct simfab_config {
 	u32 lso_header;
 	u32 cq_period;
 	u32 vectors;
+	u32 steering;
 	bool vf;
 	bool srq;
 	bool enhanced_only;

@@ -286,6 +286,11 @@ static int create_rq(struct simfab_qp *qp, const struct ib_qp_init_attr *attr)
 	return qp->held ? 0 : -ENOMEM;
 }
 
+static bool is_netif(const struct simfab_qp *qp)
+{
+	return qp->create_flags & IB_QP_CREATE_NETIF_QP;
+}
+
 static int init_qp(struct simfab_qp *qp, const struct ib_qp_init_attr *attr)
 {
 	struct simfab_adapter *adapter = to_adapter(qp->ibqp.device);
@@ -314,6 +319,8 @@ static int init_qp(struct simfab_qp *qp, const struct ib_qp_init_attr *attr)
 	simfab_source_open(&qp->source, simfab_event_vector(adapter), deliver);
 	hrtimer_init(&qp->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
 	qp->timer.function = wait_over;
+	if (is_netif(qp) && config->steering && qp->count[SIMFAB_NETIF_QPS] >= config->steering)
+		return -ENOMEM;
 	return simfab_profile_check_flags(config, attr);
 }
 
@@ -352,6 +359,7 @@ static int create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, struct ib
 	if (qp->kind == SIMFAB_MGMT)
 		to_pd(ibqp->pd)->management = true;
 	qp->count[SIMFAB_QPS]++;
+	qp->count[SIMFAB_NETIF_QPS] += is_netif(qp);
 	simfab_unlock(flags);
 	return 0;
 }
@@ -367,6 +375,7 @@ static int destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	simfab_qp_set_state(qp, IB_QPS_RESET);
 	hash_del(&qp->node);
 	qp->count[SIMFAB_QPS]--;
+	qp->count[SIMFAB_NETIF_QPS] -= is_netif(qp);
 	simfab_unlock(flags);
 
 	hrtimer_cancel(&qp->timer);

@@ -197,6 +197,28 @@ by_netlink() {
 scenario child-netlink-mlx4 main modules=real -- by_netlink profile=mlx4
 scenario child-netlink-plain modules=real -- by_netlink profile=plain
 
+# An HCA with managed flow steering learns which QPs are interfaces', while it has room.
+steering() {
+	host a "$SUBJECT" datagram steering=2
+	host b "$SUBJECT" datagram
+	subnet_up
+	create_child a 8002
+	expect counter a ud_netif_qps -eq 2
+	expect counter b ud_netif_qps -eq 0
+	reach a "${IP4[b]}"
+	if [[ $SUBJECT == stock ]]; then
+		refused 'write error' set_sysfs a create_child 0x8003
+		return
+	fi
+	create_child a 8003
+	create_child b 8003
+	child_up a ib0.8003 10.0.3.1
+	child_up b ib0.8003 10.0.3.2
+	child_reaches a 10.0.3.2
+	expect counter a ud_netif_qps -eq 2
+}
+scenario child-steering stock modules=real -- as ours steering
+
 # write_as_user FILE TEXT: through a descriptor that root opened.
 write_as_user() { nsenter -n/proc/1/ns/net -S 1000 -F bash -c "echo $2" >"/hosts/a/class/net/ib0/$1"; }
 
