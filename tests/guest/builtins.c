@@ -9,14 +9,19 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/bpf.h>
+#include <linux/errqueue.h>
 #include <linux/ethtool.h>
 #include <linux/if_ether.h>
 #include <linux/if_packet.h>
+#include <linux/net_tstamp.h>
+#include <linux/sock_diag.h>
 #include <linux/sockios.h>
 #include <net/if.h>
 #include <netdb.h>
 #include <netinet/icmp6.h>
 #include <netinet/ip_icmp.h>
+#include <netinet/tcp.h>
 #include <netinet/udp.h>
 #include <poll.h>
 #include <sched.h>
@@ -24,6 +29,8 @@
 #include <stddef.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
+#include <sys/sendfile.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -40,6 +47,10 @@
 #define PERIOD		65537
 #define UDP_WAIT_S	60
 #define SNAP_LEN	128
+#define LINK_HEADER	24
+#define STAMPED_BYTES	8192
+/* Linux 6.6 added BPF_TCX_INGRESS, which Debian 12's headers lack. */
+#define TCX_INGRESS	46
 
 /* What is sent: byte n of a stream is pattern[n % PERIOD]. */
 static unsigned char pattern[PERIOD + BLOCK];
@@ -353,10 +364,11 @@ static int reset_on_close(int out, int in)
 	return -1;
 }
 
-static int do_copy_over_tcp(char **argv)
+/* @argv names the sender's namespace, the receiver's, and the receiver's address. */
+static int connect_tcp(char **argv, int *out, int *in)
 {
 	struct address to, unused;
-	int listener, out, in;
+	int listener;
 
 	if (enter(argv[1]))
 		return -1;
@@ -368,13 +380,60 @@ static int do_copy_over_tcp(char **argv)
 	if (bind(listener, to.any, to.len) || listen(listener, 1) ||
 	    getsockname(listener, to.any, &to.len) || enter(argv[0]))
 		return -1;
-	out = socket_for(argv[2], SOCK_STREAM, 0, &unused);
-	if (out < 0 || connect(out, to.any, to.len))
+	*out = socket_for(argv[2], SOCK_STREAM, 0, &unused);
+	if (*out < 0 || connect(*out, to.any, to.len))
 		return -1;
-	in = keep(accept(listener, NULL, NULL));
-	if (in < 0)
+	*in = keep(accept(listener, NULL, NULL));
+	return *in < 0 ? -1 : 0;
+}
+
+static int do_copy_over_tcp(char **argv)
+{
+	int out, in;
+
+	if (connect_tcp(argv, &out, &in))
 		return -1;
 	return pump(out, in, atol(argv[3]) * 1024, atoi(argv[4])) ? reset_on_close(out, in) : 0;
+}
+
+/* Empty the error queue, and tell whether it had a timestamp for the byte at @offset. */
+static bool was_stamped(int fd, unsigned int offset)
+{
+	struct msghdr message = { .msg_control = buffer, .msg_controllen = BLOCK };
+	struct sock_extended_err *error;
+	struct cmsghdr *part;
+	bool found = false;
+
+	for (; recvmsg(fd, &message, MSG_ERRQUEUE) >= 0; message.msg_controllen = BLOCK) {
+		for (part = CMSG_FIRSTHDR(&message); part; part = CMSG_NXTHDR(&message, part)) {
+			error = (struct sock_extended_err *)CMSG_DATA(part);
+			found |= part->cmsg_level != SOL_SOCKET && error->ee_data == offset &&
+				 error->ee_origin == SO_EE_ORIGIN_TIMESTAMPING;
+		}
+	}
+	return found;
+}
+
+static int do_count_timestamps(char **argv)
+{
+	int out, in, i, stamps = 0, file = keep(open("/random", O_RDONLY));
+	bool zerocopy = !strcmp(argv[4], "zerocopy");
+
+	if (file < 0 || connect_tcp(argv, &out, &in) || set_option(out, SOL_TCP, TCP_NODELAY, 1) ||
+	    set_option(out, SOL_SOCKET, SO_ZEROCOPY, zerocopy) ||
+	    set_option(out, SOL_SOCKET, SO_TIMESTAMPING,
+		       SOF_TIMESTAMPING_TX_SOFTWARE | SOF_TIMESTAMPING_SOFTWARE |
+		       SOF_TIMESTAMPING_OPT_ID | SOF_TIMESTAMPING_OPT_TSONLY))
+		return -1;
+
+	for (i = 1; i <= atoi(argv[3]); i++) {
+		if ((zerocopy ? send(out, pattern, STAMPED_BYTES, MSG_ZEROCOPY) :
+				sendfile(out, file, NULL, STAMPED_BYTES)) != STAMPED_BYTES ||
+		    recv(in, buffer, STAMPED_BYTES, MSG_WAITALL) != STAMPED_BYTES)
+			return -1;
+		stamps += was_stamped(out, i * STAMPED_BYTES - 1);
+	}
+	return printf("%d\n", stamps);
 }
 
 static int do_copy_over_udp(char **argv)
@@ -403,6 +462,157 @@ static int do_copy_over_udp(char **argv)
 			return -1;
 	}
 	return 0;
+}
+
+/* Send one datagram, and wait until @in has queued or dropped it. @memory is its SO_MEMINFO. */
+static int offer_datagram(int out, int in, const struct address *to, int size, __u32 *memory)
+{
+	socklen_t len = SK_MEMINFO_VARS * sizeof(*memory);
+	long deadline = now_ms() + UDP_WAIT_S * 1000;
+	__u32 before = memory[SK_MEMINFO_RMEM_ALLOC];
+
+	if (sendto(out, pattern, size, 0, to->any, to->len) < 0)
+		return -1;
+	while (memory[SK_MEMINFO_RMEM_ALLOC] == before && !memory[SK_MEMINFO_DROPS]) {
+		usleep(100);
+		errno = ETIMEDOUT;
+		if (now_ms() > deadline || getsockopt(in, SOL_SOCKET, SO_MEMINFO, memory, &len))
+			return -1;
+	}
+	return 0;
+}
+
+static int do_fill_udp_socket(char **argv)
+{
+	int in, out, len, held = 0, size = atoi(argv[3]);
+	__u32 memory[SK_MEMINFO_VARS] = {};
+	struct address to;
+
+	if (enter(argv[1]))
+		return -1;
+	in = socket_for(argv[2], SOCK_DGRAM, 0, &to);
+	if (in < 0 || bind(in, to.any, to.len) || enter(argv[0]))
+		return -1;
+	out = socket_for(argv[2], SOCK_DGRAM, 0, &to);
+	if (out < 0)
+		return -1;
+	while (!memory[SK_MEMINFO_DROPS])
+		if (offer_datagram(out, in, &to, size, memory))
+			return -1;
+
+	for (; (len = recv(in, buffer, BLOCK, MSG_DONTWAIT)) >= 0; held++) {
+		errno = EBADMSG;
+		if (len != size || memcmp(buffer, pattern, size))
+			return -1;
+	}
+	return printf("%d %u\n", held, memory[SK_MEMINFO_RMEM_ALLOC] / held);
+}
+
+static int bpf(enum bpf_cmd command, union bpf_attr *attr)
+{
+	return syscall(SYS_bpf, command, attr, sizeof(*attr));
+}
+
+#define ALU(op, dst, imm)	{ BPF_ALU64 | BPF_##op | BPF_K, dst, 0, 0, imm }
+#define ALU_REG(op, dst, src)	{ BPF_ALU64 | BPF_##op | BPF_X, dst, src }
+#define LOAD(size, dst, src, at) { BPF_LDX | BPF_MEM | BPF_##size, dst, src, at }
+#define LOAD_SKB(dst, field)	LOAD(W, dst, 1, offsetof(struct __sk_buff, field))
+#define SKIP_IF(op, reg, imm, n) { BPF_JMP | BPF_##op | BPF_K, reg, 0, n, imm }
+#define RETURN_NEXT		ALU(MOV, 0, -1), { BPF_JMP | BPF_EXIT }
+#define COUNT(index)		{ BPF_STX | BPF_ATOMIC | BPF_DW, 6, 7, 8 * (index), BPF_ADD }
+/* NEED_LEN instructions that end the program unless @bytes can be read at r2. */
+#define NEED(bytes)		ALU_REG(MOV, 4, 2), ALU(ADD, 4, bytes),			\
+				{ BPF_JMP | BPF_JLE | BPF_X, 4, 3, 3 }, COUNT(1), RETURN_NEXT
+#define NEED_LEN		6
+
+/*
+ * Load a tc program that walks each IP packet's headers by direct access. The value in @map
+ * counts the packets, and then those in which a header was out of reach.
+ */
+static int load_header_check(int map)
+{
+	/* r2 is the current header, r3 the end of the head, and r5 the next protocol. */
+	const struct bpf_insn program[] = {
+		{ BPF_LD | BPF_IMM | BPF_DW, 6, BPF_PSEUDO_MAP_VALUE, 0, map }, {},
+		ALU(MOV, 5, 0),
+		ALU(MOV, 7, 1),
+		LOAD_SKB(2, data),
+		LOAD_SKB(3, data_end),
+		LOAD_SKB(8, protocol),
+		SKIP_IF(JNE, 8, htons(ETH_P_ARP), 2),
+		RETURN_NEXT,
+		COUNT(0),
+		ALU(ADD, 2, LINK_HEADER),
+
+		SKIP_IF(JNE, 8, htons(ETH_P_IP), NEED_LEN + 5),
+		NEED(20),
+		LOAD(B, 5, 2, 9),
+		LOAD(B, 4, 2, 0),
+		ALU(AND, 4, 0xf),
+		ALU(LSH, 4, 2),
+		ALU_REG(ADD, 2, 4),
+
+		SKIP_IF(JEQ, 8, htons(ETH_P_IP), NEED_LEN + 4),
+		NEED(40),
+		LOAD(B, 5, 2, 6),
+		ALU(ADD, 2, 40),
+		SKIP_IF(JNE, 5, IPPROTO_FRAGMENT, 1),
+		ALU(ADD, 2, 8),
+
+		NEED(8),
+		SKIP_IF(JNE, 5, IPPROTO_TCP, 2 * NEED_LEN + 4),
+		NEED(20),
+		LOAD(B, 4, 2, 12),
+		ALU(RSH, 4, 4),
+		ALU(LSH, 4, 2),
+		ALU_REG(ADD, 2, 4),
+		NEED(0),
+		RETURN_NEXT,
+	};
+	union bpf_attr attr;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.prog_type = BPF_PROG_TYPE_SCHED_CLS;
+	attr.insns = (unsigned long)program;
+	attr.insn_cnt = sizeof(program) / sizeof(*program);
+	attr.license = (unsigned long)"GPL";
+	return keep(bpf(BPF_PROG_LOAD, &attr));
+}
+
+static int do_attach_header_check(char **argv)
+{
+	union bpf_attr attr;
+	int map, program;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.map_type = BPF_MAP_TYPE_ARRAY;
+	attr.key_size = sizeof(__u32);
+	attr.value_size = 2 * sizeof(__u64);
+	attr.max_entries = 1;
+	map = keep(bpf(BPF_MAP_CREATE, &attr));
+	program = map < 0 ? -1 : load_header_check(map);
+	if (program < 0)
+		return -1;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.target_fd = if_nametoindex(INTERFACE);
+	attr.attach_bpf_fd = program;
+	attr.attach_type = TCX_INGRESS;
+	return bpf(BPF_PROG_ATTACH, &attr) ?: hand_over(map);
+}
+
+static int do_read_header_check(char **argv)
+{
+	union bpf_attr attr;
+	__u64 counts[2];
+	__u32 key = 0;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.map_fd = atoi(argv[0]);
+	attr.key = (unsigned long)&key;
+	attr.value = (unsigned long)counts;
+	return bpf(BPF_MAP_LOOKUP_ELEM, &attr) ?:
+	       printf("%llu\n", counts[!strcmp(argv[1], "missed")]);
 }
 
 static int run(WORD_LIST *words, int wanted, int (*action)(char **argv))
@@ -463,3 +673,11 @@ BUILTIN(send_echoes, 5, "ADDRESS COUNT BYTES whole|fragments WAIT_MS");
 BUILTIN(copy_over_tcp, 5, "SENDER_NAMESPACE RECEIVER_NAMESPACE ADDRESS KIB STALL_MS");
 /* The same with one UDP GSO packet, which must arrive as COUNT datagrams. */
 BUILTIN(copy_over_udp, 5, "SENDER_NAMESPACE RECEIVER_NAMESPACE ADDRESS COUNT BYTES");
+/* Write COUNT times over TCP, and print how many writes got a TX software timestamp. */
+BUILTIN(count_timestamps, 5, "SENDER_NAMESPACE RECEIVER_NAMESPACE ADDRESS COUNT sendfile|zerocopy");
+/* Overfill an unread default socket. Print how many datagrams it held, and the charge for each. */
+BUILTIN(fill_udp_socket, 4, "SENDER_NAMESPACE RECEIVER_NAMESPACE ADDRESS BYTES");
+/* Attach a tc ingress program that reads headers, and print the descriptor of its counters. */
+BUILTIN(attach_header_check, 0, "");
+/* Print how many IP packets that program has seen, or in how many it missed a header. */
+BUILTIN(read_header_check, 2, "DESCRIPTOR seen|missed");

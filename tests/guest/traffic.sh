@@ -52,21 +52,23 @@ path_mtu() { on "$1" route_mtu "$2"; }
 address_of() { if [[ $2 == 4 ]]; then echo "${IP4[$1]}"; else echo "${IP6[$1]}"; fi; }
 
 # copy FROM TO 4|6 KIB [STALL_MS]: it fails once nothing has moved for that long.
-copy() {
-	local address
-
-	get address address_of "$2" "$3"
-	on "$1" copy_over_tcp "/proc/${NAMESPACE[$1]}/ns/net" "/proc/${NAMESPACE[$2]}/ns/net" \
-		"$address" "$4" "${5:-60000}"
-}
+copy() { between "$1" "$2" "$3" copy_over_tcp "$4" "${5:-60000}"; }
 
 # transfer FROM TO 4|6 KIB: send that much over TCP, and compare every byte.
 transfer() { copy "$@" || fail "$4 KiB from $1 to $2 over IPv$3 did not arrive intact"; }
 
 # segments FROM TO 4|6 COUNT BYTES: one UDP GSO packet arrives as its datagrams.
 segments() {
-	on "$1" copy_over_udp "/proc/${NAMESPACE[$1]}/ns/net" "/proc/${NAMESPACE[$2]}/ns/net" \
-		"$(address_of "$2" "$3")" "$4" "$5" || fail "UDP segments from $1 to $2 over IPv$3 went wrong"
+	between "$1" "$2" "$3" copy_over_udp "$4" "$5" ||
+		fail "UDP segments from $1 to $2 over IPv$3 went wrong"
+}
+
+# between FROM TO 4|6 BUILTIN [ARG...]: run a builtin that has a socket on each host.
+between() {
+	local address
+
+	get address address_of "$2" "$3"
+	on "$1" "$4" "/proc/${NAMESPACE[$1]}/ns/net" "/proc/${NAMESPACE[$2]}/ns/net" "$address" "${@:5}"
 }
 
 # exchange HOST HOST MTU KIB: full-size pings and TCP, both ways, on IPv4 and IPv6.
