@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A received frame's way into the stack. A small packet is copied. A large one
- * takes the pages that it reached, and GRO reads its headers from those.
+ * takes the pages that it reached, and only its headers are copied.
  */
+#include <linux/tcp.h>
+#include <linux/udp.h>
 #include <net/page_pool/helpers.h>
 #include <rdma/ib_pack.h>
 
@@ -90,11 +92,28 @@ static bool ipoib_rx_copy_to_frag(struct sk_buff *skb, const void *data, unsigne
 	return true;
 }
 
+/*
+ * Returns how much of a large packet goes in the skb's head, which is all that a tc program
+ * can read directly. GRO merges best if the head has no payload.
+ */
+static unsigned int ipoib_rx_headlen(const void *packet, u8 protocol, u8 transport)
+{
+	const struct tcphdr *tcp = packet + transport;
+
+	if (protocol == IPPROTO_TCP)
+		return transport + max_t(unsigned int, __tcp_hdrlen(tcp), sizeof(*tcp));
+	if (protocol == IPPROTO_UDP)
+		return transport + sizeof(struct udphdr);
+	return IPOIB_COPYBREAK;
+}
+
 /* Makes an skb of a frame of @len bytes, less its header of @skip bytes, or counts a drop. */
 static __always_inline struct sk_buff *ipoib_rx_build(struct ipoib_rx_buf *buf, __be16 type,
 						      unsigned int skip, unsigned int len)
 {
+	const void *packet = page_address(buf->page[0]) + skip;
 	struct ipoib_rxring *rxring = buf->rxring;
+	u8 protocol, transport = 0;
 	struct sk_buff *skb;
 
 	skb = ipoib_rx_alloc_skb();
@@ -109,10 +128,13 @@ static __always_inline struct sk_buff *ipoib_rx_build(struct ipoib_rx_buf *buf, 
 	skb_reserve(skb, IPOIB_HLEN);
 
 	if (len - skip <= IPOIB_COPYBREAK) {
-		__skb_put_data(skb, page_address(buf->page[0]) + skip, len - skip);
+		__skb_put_data(skb, packet, len - skip);
 		ipoib_count_bh(rxring->iface, rx_copybreak, 1);
 		return skb;
 	}
+	protocol = ipoib_ip_protocol(type, packet, IPOIB_COPYBREAK, len - skip, &transport);
+	__skb_put_data(skb, packet, ipoib_rx_headlen(packet, protocol, transport));
+	skip += skb->len;
 	if (IPOIB_FRAG_COPYBREAK > 0 && len <= IPOIB_FRAG_COPYBREAK) {
 		if (likely(ipoib_rx_copy_to_frag(skb, page_address(buf->page[0]) + skip,
 						 len - skip)))

@@ -139,7 +139,7 @@ static noinline bool ipoib_rx_copy_frag(struct ipoib_rx_buf *buf, struct sk_buff
 }
 
 /*
- * Moves the fragments that hold @len bytes into an empty @skb, less the first @skip
+ * Moves the fragments that hold @len bytes into a linear @skb, less the first @skip
  * bytes. The caller has synced the first page, and frees @skb after a failure.
  */
 bool ipoib_rx_take_pages(struct ipoib_rx_buf *buf, struct sk_buff *skb, unsigned int skip,
@@ -151,7 +151,7 @@ bool ipoib_rx_take_pages(struct ipoib_rx_buf *buf, struct sk_buff *skb, unsigned
 	struct page *fresh;
 	u64 dma;
 
-	skb->len = len - skip;
+	skb->len += len - skip;
 	skb->data_len = len - skip;
 	for (i = 0; len; i++, len -= size, skip = 0) {
 		size = min(len, sge[i].length);
