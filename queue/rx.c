@@ -2,9 +2,13 @@
 /*
  * A received frame's way into the stack. A small packet is copied. A large one
  * takes the pages that it reached, and only its headers are copied.
+ *
+ * A socket is charged for the whole of each page that a packet takes. TCP compacts its queue
+ * when that is full, but other sockets drop, so their packets are copied where that saves much.
  */
 #include <linux/tcp.h>
 #include <linux/udp.h>
+#include <net/ipv6.h>
 #include <net/page_pool/helpers.h>
 #include <rdma/ib_pack.h>
 
@@ -18,11 +22,10 @@
 #define IPOIB_HEAD_SIZE		(SKB_DATA_ALIGN(NET_SKB_PAD + IPOIB_HLEN + IPOIB_COPYBREAK) + \
 				 SKB_DATA_ALIGN(sizeof(struct skb_shared_info)))
 #define IPOIB_HEAD_POOL_PAGES	(SZ_512K / PAGE_SIZE)
-/*
- * A socket is charged for the whole of a page that a packet takes. With 64 KiB
- * pages, three datagrams would fill it, so frames up to this size are copied.
- */
-#define IPOIB_FRAG_COPYBREAK	(PAGE_SHIFT > 12 ? PAGE_SIZE / 4 : 0)
+/* With 64 KiB pages, three packets would fill a socket, so any up to this size is copied. */
+#define IPOIB_PAGE_COPYBREAK	(PAGE_SHIFT > 12 ? PAGE_SIZE / 4 : 0)
+/* The most room that a first fragment gets for the rest of its datagram. */
+#define IPOIB_REASSEMBLY_ROOM	(SKB_WITH_OVERHEAD(SZ_8K) - NET_SKB_PAD - NET_IP_ALIGN - IPOIB_HLEN)
 
 /*
  * skb heads come from these pools. napi_alloc_skb() would take a page from the allocator, and
@@ -79,17 +82,54 @@ static __always_inline struct sk_buff *ipoib_rx_alloc_skb(void)
 	return skb;
 }
 
-static bool ipoib_rx_copy_to_frag(struct sk_buff *skb, const void *data, unsigned int len)
+/* Returns an skb for a link header and @room bytes more. */
+static struct sk_buff *ipoib_rx_alloc_linear(struct ipoib_rxring *rxring, unsigned int room)
 {
-	unsigned int size = SKB_DATA_ALIGN(len), offset;
-	struct page *page;
+	struct sk_buff *skb = napi_alloc_skb(&rxring->attr.cq->napi, IPOIB_HLEN + room);
 
-	page = page_pool_dev_alloc_frag(this_cpu_read(ipoib_head_pool), &offset, size);
-	if (unlikely(!page))
-		return false;
-	memcpy(page_address(page) + offset, data, len);
-	skb_add_rx_frag(skb, 0, page, offset, len, size);
-	return true;
+	if (unlikely(!skb))
+		return NULL;
+	/* The core merges only skbs that agree in this. */
+	skb_mark_for_recycle(skb);
+	/* Unlike Ethernet's, our link header leaves the IP header aligned. */
+	skb_reserve(skb, -NET_IP_ALIGN);
+	return skb;
+}
+
+/* For the first fragment of a UDP datagram, returns the length of the reassembled packet. */
+static unsigned int ipoib_rx_reassembled_len(__be16 type, const void *packet)
+{
+	const struct frag_hdr *frag = packet + sizeof(struct ipv6hdr);
+	const struct ipv6hdr *ip6 = packet;
+	const struct iphdr *ip = packet;
+	const struct udphdr *udp;
+
+	if (type == htons(ETH_P_IP) && ip->protocol == IPPROTO_UDP &&
+	    (ip->frag_off & htons(IP_OFFSET | IP_MF)) == htons(IP_MF))
+		udp = packet + ip->ihl * 4;
+	else if (type == htons(ETH_P_IPV6) && ip6->nexthdr == NEXTHDR_FRAGMENT &&
+		 frag->nexthdr == IPPROTO_UDP && !(frag->frag_off & htons(IP6_OFFSET)))
+		udp = (const void *)(frag + 1);
+	else
+		return 0;
+	return (const void *)udp - packet + ntohs(udp->len);
+}
+
+/* Returns the room for a copy of a packet that is not TCP, or 0 if it should keep its page. */
+static unsigned int ipoib_rx_copy_room(const struct ipoib_rxring *rxring, __be16 type,
+				       const void *packet, unsigned int len)
+{
+	unsigned int total;
+
+	/* On this port, no datagram fills even half of its page. */
+	if (rxring->attr.datagram && rxring->iface->port->max_ud_mtu < PAGE_SIZE / 2)
+		return len;
+
+	/* Reassembly copies the next fragments into the tailroom, and frees their pages. */
+	total = ipoib_rx_reassembled_len(type, packet);
+	if (total <= len || min(total, 2 * len) > IPOIB_REASSEMBLY_ROOM)
+		return 0;
+	return min_t(unsigned int, total, IPOIB_REASSEMBLY_ROOM);
 }
 
 /*
@@ -107,45 +147,70 @@ static unsigned int ipoib_rx_headlen(const void *packet, u8 protocol, u8 transpo
 	return IPOIB_COPYBREAK;
 }
 
-/* Makes an skb of a frame of @len bytes, less its header of @skip bytes, or counts a drop. */
-static __always_inline struct sk_buff *ipoib_rx_build(struct ipoib_rx_buf *buf, __be16 type,
-						      unsigned int skip, unsigned int len)
+/* Writes the link header to a new @skb, and copies the first @len bytes of @packet. */
+static __always_inline void ipoib_rx_fill_head(struct sk_buff *skb, struct ipoib_iface *iface,
+					       __be16 type, const void *packet, unsigned int len)
+{
+	/* GRO compares the whole link header, reserved bits included. */
+	*(struct ipoib_header *)skb->data = (struct ipoib_header) { .encap.type = type };
+	skb->dev = iface->netdev;
+	skb->protocol = type;
+	skb_reset_mac_header(skb);
+	skb_reserve(skb, IPOIB_HLEN);
+	__skb_put_data(skb, packet, len);
+}
+
+/* Makes an skb of the packet that follows @skip bytes of @buf, or returns NULL. */
+static __always_inline struct sk_buff *ipoib_rx_large(struct ipoib_rx_buf *buf, __be16 type,
+						      unsigned int skip, unsigned int len, bool gso)
 {
 	const void *packet = page_address(buf->page[0]) + skip;
 	struct ipoib_rxring *rxring = buf->rxring;
 	u8 protocol, transport = 0;
+	unsigned int room = 0;
 	struct sk_buff *skb;
+	bool compact;
+
+	protocol = ipoib_ip_protocol(type, packet, IPOIB_COPYBREAK, len, &transport);
+	compact = protocol != IPPROTO_TCP && !gso;
+	if (compact && skip + len <= PAGE_SIZE)
+		room = ipoib_rx_copy_room(rxring, type, packet, len);
+	if (!room && skip + len <= IPOIB_PAGE_COPYBREAK)
+		room = len;
+	skb = room ? ipoib_rx_alloc_linear(rxring, room) : NULL;
+	if (skb) {
+		ipoib_rx_fill_head(skb, rxring->iface, type, packet, len);
+		return skb;
+	}
 
 	skb = ipoib_rx_alloc_skb();
 	if (unlikely(!skb))
-		goto drop;
-	skb->dev = rxring->iface->netdev;
-
-	/* GRO compares the whole link header, reserved bits included. */
-	*(struct ipoib_header *)skb->data = (struct ipoib_header) { .encap.type = type };
-	skb->protocol = type;
-	skb_reset_mac_header(skb);
-	skb_reserve(skb, IPOIB_HLEN);
-
-	if (len - skip <= IPOIB_COPYBREAK) {
-		__skb_put_data(skb, packet, len - skip);
-		ipoib_count_bh(rxring->iface, rx_copybreak, 1);
+		return NULL;
+	ipoib_rx_fill_head(skb, rxring->iface, type, packet,
+			   ipoib_rx_headlen(packet, protocol, transport));
+	if (likely(ipoib_rx_take_pages(buf, skb, skip + skb->len, skip + len, compact)))
 		return skb;
-	}
-	protocol = ipoib_ip_protocol(type, packet, IPOIB_COPYBREAK, len - skip, &transport);
-	__skb_put_data(skb, packet, ipoib_rx_headlen(packet, protocol, transport));
-	skip += skb->len;
-	if (IPOIB_FRAG_COPYBREAK > 0 && len <= IPOIB_FRAG_COPYBREAK) {
-		if (likely(ipoib_rx_copy_to_frag(skb, page_address(buf->page[0]) + skip,
-						 len - skip)))
-			return skb;
-	} else if (likely(ipoib_rx_take_pages(buf, skb, skip, len))) {
-		return skb;
-	}
 	kfree_skb_reason(skb, SKB_DROP_REASON_NOMEM);
-drop:
-	ipoib_rx_drop(rxring->iface, nomem);
 	return NULL;
+}
+
+/* Makes an skb of a frame of @len bytes, less its header of @skip bytes, or counts a drop. */
+static __always_inline struct sk_buff *ipoib_rx_build(struct ipoib_rx_buf *buf, __be16 type,
+						      unsigned int skip, unsigned int len, bool gso)
+{
+	struct ipoib_iface *iface = buf->rxring->iface;
+	struct sk_buff *skb;
+
+	len -= skip;
+	skb = len > IPOIB_COPYBREAK ? ipoib_rx_large(buf, type, skip, len, gso) :
+				      ipoib_rx_alloc_skb();
+	if (unlikely(!skb)) {
+		ipoib_rx_drop(iface, nomem);
+	} else if (len <= IPOIB_COPYBREAK) {
+		ipoib_rx_fill_head(skb, iface, type, page_address(buf->page[0]) + skip, len);
+		ipoib_count_bh(iface, rx_copybreak, 1);
+	}
+	return skb;
 }
 
 static void ipoib_rx_set_csum(struct ipoib_iface *iface, struct sk_buff *skb,
@@ -175,7 +240,7 @@ static struct sk_buff *ipoib_rx_plain(struct ipoib_rx_buf *buf, const struct ipo
 		ipoib_rx_drop(iface, type);
 		return NULL;
 	}
-	skb = ipoib_rx_build(buf, encap->type, IPOIB_ENCAP_LEN, info->len);
+	skb = ipoib_rx_build(buf, encap->type, IPOIB_ENCAP_LEN, info->len, false);
 	if (likely(skb))
 		ipoib_rx_set_csum(iface, skb,
 				  ipoib_csum_trust(READ_ONCE(iface->config.csum_mode),
@@ -209,7 +274,7 @@ ipoib_rx_bundle(struct ipoib_rx_buf *buf, const struct ipoib_bundle *frame,
 		return NULL;
 	}
 	bundle = *frame;
-	skb = ipoib_rx_build(buf, bundle.type, sizeof(bundle), info->len);
+	skb = ipoib_rx_build(buf, bundle.type, sizeof(bundle), info->len, layout->segments > 1);
 	if (unlikely(!skb))
 		return NULL;
 

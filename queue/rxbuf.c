@@ -114,36 +114,48 @@ struct ipoib_rx_buf *ipoib_rx_buf_alloc(struct ipoib_rxring *rxring, gfp_t gfp)
 	return buf;
 }
 
-/* Gives @skb a copy, in single pages, of a large fragment that cannot be replaced. */
+/* Adds a copy of at most a page to @skb. Less than half a page shares one with other packets. */
+static bool ipoib_rx_add_copy(struct sk_buff *skb, const void *data, unsigned int len)
+{
+	unsigned int size = len > PAGE_SIZE / 2 ? PAGE_SIZE : SKB_DATA_ALIGN(len);
+	struct page *page;
+	void *copy;
+
+	copy = size < PAGE_SIZE ? napi_alloc_frag(size) :
+				  (void *)__get_free_page(GFP_ATOMIC | __GFP_NOWARN);
+	if (!copy)
+		return false;
+	memcpy(copy, data, len);
+	page = virt_to_head_page(copy);
+	skb_add_rx_frag(skb, skb_shinfo(skb)->nr_frags, page, copy - page_address(page), len, size);
+	return true;
+}
+
+/* Gives @skb a copy of the first @size bytes of a fragment, which stays in its buffer. */
 static noinline bool ipoib_rx_copy_frag(struct ipoib_rx_buf *buf, struct sk_buff *skb,
 					unsigned int frag, unsigned int size)
 {
 	struct ib_device *ibdev = ipoib_rxring_ibdev(buf->rxring);
 	u64 dma = ipoib_rx_page_sge(buf)[frag].addr;
 	unsigned int done, part;
-	struct page *page;
 
 	ib_dma_sync_single_for_cpu(ibdev, dma, size, DMA_FROM_DEVICE);
 	for (done = 0; done < size; done += part) {
-		page = alloc_page(GFP_ATOMIC | __GFP_NOWARN);
-		if (!page)
-			break;
 		part = min_t(unsigned int, size - done, PAGE_SIZE);
-		memcpy(page_address(page), page_address(buf->page[frag]) + done, part);
-		skb_fill_page_desc(skb, skb_shinfo(skb)->nr_frags, page, 0, part);
-		skb->truesize += PAGE_SIZE;
+		if (!ipoib_rx_add_copy(skb, page_address(buf->page[frag]) + done, part))
+			break;
 	}
 	ib_dma_sync_single_for_device(ibdev, dma, size, DMA_FROM_DEVICE);
-	ipoib_count(buf->rxring->iface, rx_copied);
 	return done == size;
 }
 
 /*
  * Moves the fragments that hold @len bytes into a linear @skb, less the first @skip
- * bytes. The caller has synced the first page, and frees @skb after a failure.
+ * bytes. With @compact, a later fragment that has over half a page to spare is copied.
+ * The caller has synced the first page, and frees @skb after a failure.
  */
 bool ipoib_rx_take_pages(struct ipoib_rx_buf *buf, struct sk_buff *skb, unsigned int skip,
-			 unsigned int len)
+			 unsigned int len, bool compact)
 {
 	struct ib_device *ibdev = ipoib_rxring_ibdev(buf->rxring);
 	struct ib_sge *sge = ipoib_rx_page_sge(buf);
@@ -151,15 +163,16 @@ bool ipoib_rx_take_pages(struct ipoib_rx_buf *buf, struct sk_buff *skb, unsigned
 	struct page *fresh;
 	u64 dma;
 
-	skb->len += len - skip;
-	skb->data_len = len - skip;
 	for (i = 0; len; i++, len -= size, skip = 0) {
 		size = min(len, sge[i].length);
+		if (compact && i && sge[i].length - size > PAGE_SIZE / 2)
+			return ipoib_rx_copy_frag(buf, skb, i, size);
 		order = __ffs(sge[i].length) - PAGE_SHIFT;
 		fresh = ipoib_rx_alloc_page(buf->rxring, order, &dma);
 		if (unlikely(!fresh)) {
 			if (!order || !ipoib_rx_copy_frag(buf, skb, i, size))
 				return false;
+			ipoib_count_bh(buf->rxring->iface, rx_copied, 1);
 			continue;
 		}
 		if (!ipoib_rx_pools_map(ibdev))
@@ -167,6 +180,8 @@ bool ipoib_rx_take_pages(struct ipoib_rx_buf *buf, struct sk_buff *skb, unsigned
 		else if (i)
 			ib_dma_sync_single_for_cpu(ibdev, sge[i].addr, size, DMA_FROM_DEVICE);
 		skb_fill_page_desc(skb, skb_shinfo(skb)->nr_frags, buf->page[i], skip, size - skip);
+		skb->len += size - skip;
+		skb->data_len += size - skip;
 		skb->truesize += sge[i].length;
 		buf->page[i] = fresh;
 		sge[i].addr = dma;

@@ -53,6 +53,6 @@ static inline bool ipoib_rx_pools_map(struct ib_device *ibdev)
 struct ipoib_rx_buf *ipoib_rx_buf_alloc(struct ipoib_rxring *rxring, gfp_t gfp);
 void ipoib_rx_buf_free(struct ipoib_rx_buf *buf);
 bool ipoib_rx_take_pages(struct ipoib_rx_buf *buf, struct sk_buff *skb, unsigned int skip,
-			 unsigned int len);
+			 unsigned int len, bool compact);
 
 #endif
