@@ -6,6 +6,7 @@
 #ifndef IPOIB_COMPAT_H
 #define IPOIB_COMPAT_H
 
+#include <linux/local_lock.h>
 #include <linux/netdevice.h>
 #include <net/page_pool/helpers.h>
 #include <net/rtnetlink.h>
@@ -16,8 +17,20 @@
 #ifndef HAVE_NETIF_TX_OWNED
 static inline bool netif_tx_owned(struct netdev_queue *txq, unsigned int cpu)
 {
+#ifdef CONFIG_PREEMPT_RT
+	/* The lock's holder may be another task on this CPU. Bit 0 says that there are waiters. */
+	return ((unsigned long)READ_ONCE(txq->_xmit_lock.lock.owner) & ~1UL) ==
+	       (unsigned long)current;
+#else
 	return READ_ONCE(txq->xmit_lock_owner) == cpu;
+#endif
 }
+#endif
+
+/* Before Linux 6.11, disabling BHs excludes the CPU's other tasks even on PREEMPT_RT. */
+#ifndef local_lock_nested_bh
+#define local_lock_nested_bh(lock) lockdep_assert_in_softirq()
+#define local_unlock_nested_bh(lock) do { } while (0)
 #endif
 
 /*

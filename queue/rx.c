@@ -6,6 +6,7 @@
  * A socket is charged for the whole of each page that a packet takes. TCP compacts its queue
  * when that is full, but other sockets drop, so their packets are copied where that saves much.
  */
+#include <linux/local_lock.h>
 #include <linux/tcp.h>
 #include <linux/udp.h>
 #include <net/ipv6.h>
@@ -32,7 +33,14 @@
  * on most kernels zero it, for every four packets. With that, "make bench" counts 8% more
  * instructions for TCP in datagram mode, and 2% more for 64-byte UDP.
  */
-static DEFINE_PER_CPU(struct page_pool *, ipoib_head_pool);
+struct ipoib_heads {
+	struct page_pool *pool;
+	local_lock_t lock;	/* serialises allocation on PREEMPT_RT */
+};
+
+static DEFINE_PER_CPU(struct ipoib_heads, ipoib_heads) = {
+	.lock = INIT_LOCAL_LOCK(lock),
+};
 
 int ipoib_rx_module_init(void)
 {
@@ -49,7 +57,7 @@ int ipoib_rx_module_init(void)
 			ipoib_rx_module_exit();
 			return PTR_ERR(pool);
 		}
-		per_cpu(ipoib_head_pool, cpu) = pool;
+		per_cpu(ipoib_heads.pool, cpu) = pool;
 	}
 	return 0;
 }
@@ -59,22 +67,24 @@ void ipoib_rx_module_exit(void)
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		page_pool_destroy(per_cpu(ipoib_head_pool, cpu));
+		page_pool_destroy(per_cpu(ipoib_heads.pool, cpu));
 }
 
 static __always_inline struct sk_buff *ipoib_rx_alloc_skb(void)
 {
-	struct page_pool *pool = this_cpu_read(ipoib_head_pool);
+	struct page_pool *pool = this_cpu_read(ipoib_heads.pool);
 	unsigned int offset;
 	struct sk_buff *skb;
 	struct page *page;
 
+	local_lock_nested_bh(&ipoib_heads.lock);
 	page = page_pool_dev_alloc_frag(pool, &offset, IPOIB_HEAD_SIZE);
+	local_unlock_nested_bh(&ipoib_heads.lock);
 	if (unlikely(!page))
 		return NULL;
 	skb = napi_build_skb(page_address(page) + offset, IPOIB_HEAD_SIZE);
 	if (unlikely(!skb)) {
-		page_pool_put_full_page(pool, page, true);
+		page_pool_put_full_page(pool, page, false);
 		return NULL;
 	}
 	skb_mark_for_recycle(skb);

@@ -11,6 +11,7 @@
  * counts up to 1% more instructions.
  */
 #include <linux/icmpv6.h>
+#include <linux/local_lock.h>
 #include <net/ipv6.h>
 #include <net/ndisc.h>
 
@@ -28,11 +29,14 @@
  * @rc: the connection that has such packets, or NULL
  * @ud: the datagram back end may have such packets
  * @cache: the CPU's latest lookup of a peer
+ * @lock: guards a CPU's burst on PREEMPT_RT, where a sender can be preempted by another.
+ *	Between packets only @ud may be set, and any sender may ring that doorbell.
  */
 struct ipoib_burst {
 	struct ipoib_rc *rc;
 	bool ud;
 	struct ipoib_dest_cache cache;
+	local_lock_t lock;
 };
 
 /**
@@ -494,9 +498,11 @@ netdev_tx_t ipoib_tx_xmit(struct sk_buff *skb, struct net_device *netdev)
 	struct ipoib_burst *burst = this_cpu_ptr(iface->burst);
 	bool more = netdev_xmit_more();
 
+	local_lock_nested_bh(&iface->burst->lock);
 	ipoib_tx_packet(iface, burst, skb);
 	if (!more || burst->rc || !ipoib_ud_call(iface, may_batch))
 		ipoib_tx_doorbell(iface, burst);
+	local_unlock_nested_bh(&iface->burst->lock);
 	return NETDEV_TX_OK;
 }
 
@@ -510,9 +516,12 @@ static noinline int ipoib_tx_channel(struct ipoib_iface *iface, struct sk_buff *
 	/* Packet sockets select a queue with BHs on. */
 	rcu_read_lock_bh();
 	/* The core asks even of an interface that has been unregistered, and has no table. */
-	if (likely(READ_ONCE(iface->link.ready)))
+	if (likely(READ_ONCE(iface->link.ready))) {
+		local_lock_nested_bh(&iface->burst->lock);
 		dest = ipoib_dest_find_cached(iface, this_cpu_ptr(&iface->burst->cache),
 					      &ipoib_tx_header(skb)->dest);
+		local_unlock_nested_bh(&iface->burst->lock);
+	}
 	if (dest)
 		rc = ipoib_flows_rc(&ipoib_peer_of(dest)->cm.flows, ipoib_tx_bucket(skb));
 	/* Such a packet will be a datagram, and must feel it when their queue stops. */
@@ -554,8 +563,14 @@ netdev_features_t ipoib_tx_features_check(struct sk_buff *skb, struct net_device
 
 int ipoib_tx_create(struct ipoib_iface *iface)
 {
+	int cpu;
+
 	iface->burst = alloc_percpu(struct ipoib_burst);
-	return iface->burst ? ipoib_pmtu_create(iface) : -ENOMEM;
+	if (!iface->burst)
+		return -ENOMEM;
+	for_each_possible_cpu(cpu)
+		local_lock_init(&per_cpu_ptr(iface->burst, cpu)->lock);
+	return ipoib_pmtu_create(iface);
 }
 
 void ipoib_tx_destroy(struct ipoib_iface *iface)
