@@ -23,6 +23,8 @@
 #define IPOIB_HEAD_SIZE		(SKB_DATA_ALIGN(NET_SKB_PAD + IPOIB_HLEN + IPOIB_COPYBREAK) + \
 				 SKB_DATA_ALIGN(sizeof(struct skb_shared_info)))
 #define IPOIB_HEAD_POOL_PAGES	(SZ_512K / PAGE_SIZE)
+/* Older page pools take 64 pages at a time, which with 64 KiB pages is 4 MiB for each CPU. */
+#define IPOIB_USE_HEAD_POOLS	(PP_ALLOC_CACHE_REFILL * PAGE_SIZE <= SZ_256K)
 /* With 64 KiB pages, three packets would fill a socket, so any up to this size is copied. */
 #define IPOIB_PAGE_COPYBREAK	(PAGE_SHIFT > 12 ? PAGE_SIZE / 4 : 0)
 /* The most room that a first fragment gets for the rest of its datagram. */
@@ -70,12 +72,30 @@ void ipoib_rx_module_exit(void)
 		page_pool_destroy(per_cpu(ipoib_heads.pool, cpu));
 }
 
-static __always_inline struct sk_buff *ipoib_rx_alloc_skb(void)
+/* Returns an skb for a link header and @room bytes more. */
+static struct sk_buff *ipoib_rx_alloc_linear(struct ipoib_rxring *rxring, unsigned int room)
+{
+	struct sk_buff *skb = napi_alloc_skb(&rxring->attr.cq->napi, IPOIB_HLEN + room);
+
+	if (unlikely(!skb))
+		return NULL;
+	/* The core merges only skbs that agree in this. */
+	skb_mark_for_recycle(skb);
+	/* Unlike Ethernet's, our link header leaves the IP header aligned. */
+	skb_reserve(skb, -NET_IP_ALIGN);
+	return skb;
+}
+
+/* Returns an skb for a link header and IPOIB_COPYBREAK bytes more. */
+static __always_inline struct sk_buff *ipoib_rx_alloc_skb(struct ipoib_rxring *rxring)
 {
 	struct page_pool *pool = this_cpu_read(ipoib_heads.pool);
 	unsigned int offset;
 	struct sk_buff *skb;
 	struct page *page;
+
+	if (!IPOIB_USE_HEAD_POOLS)
+		return ipoib_rx_alloc_linear(rxring, IPOIB_COPYBREAK);
 
 	local_lock_nested_bh(&ipoib_heads.lock);
 	page = page_pool_dev_alloc_frag(pool, &offset, IPOIB_HEAD_SIZE);
@@ -89,20 +109,6 @@ static __always_inline struct sk_buff *ipoib_rx_alloc_skb(void)
 	}
 	skb_mark_for_recycle(skb);
 	skb_reserve(skb, NET_SKB_PAD);
-	return skb;
-}
-
-/* Returns an skb for a link header and @room bytes more. */
-static struct sk_buff *ipoib_rx_alloc_linear(struct ipoib_rxring *rxring, unsigned int room)
-{
-	struct sk_buff *skb = napi_alloc_skb(&rxring->attr.cq->napi, IPOIB_HLEN + room);
-
-	if (unlikely(!skb))
-		return NULL;
-	/* The core merges only skbs that agree in this. */
-	skb_mark_for_recycle(skb);
-	/* Unlike Ethernet's, our link header leaves the IP header aligned. */
-	skb_reserve(skb, -NET_IP_ALIGN);
 	return skb;
 }
 
@@ -193,7 +199,7 @@ static __always_inline struct sk_buff *ipoib_rx_large(struct ipoib_rx_buf *buf, 
 		return skb;
 	}
 
-	skb = ipoib_rx_alloc_skb();
+	skb = ipoib_rx_alloc_skb(rxring);
 	if (unlikely(!skb))
 		return NULL;
 	ipoib_rx_fill_head(skb, rxring->iface, type, packet,
@@ -213,7 +219,7 @@ static __always_inline struct sk_buff *ipoib_rx_build(struct ipoib_rx_buf *buf, 
 
 	len -= skip;
 	skb = len > IPOIB_COPYBREAK ? ipoib_rx_large(buf, type, skip, len, gso) :
-				      ipoib_rx_alloc_skb();
+				      ipoib_rx_alloc_skb(buf->rxring);
 	if (unlikely(!skb)) {
 		ipoib_rx_drop(iface, nomem);
 	} else if (len <= IPOIB_COPYBREAK) {
