@@ -3,6 +3,8 @@
 #ifndef IPOIB_RXBUF_H
 #define IPOIB_RXBUF_H
 
+#include <linux/swiotlb.h>
+
 #include "rxring.h"
 
 /**
@@ -44,10 +46,12 @@ static inline struct ib_device *ipoib_rxring_ibdev(const struct ipoib_rxring *rx
 /*
  * Tells whether the page pools keep their pages mapped. If not, a page is mapped only while
  * it is in a buffer, since a socket may hold it until after the HCA has been removed.
+ * Under swiotlb, each mapped page in a pool or a socket would also hold a scarce bounce buffer.
  */
 static inline bool ipoib_rx_pools_map(struct ib_device *ibdev)
 {
-	return PAGE_POOL_UNMAPS_ON_DESTROY && !ib_uses_virt_dma(ibdev);
+	return PAGE_POOL_UNMAPS_ON_DESTROY && !ib_uses_virt_dma(ibdev) &&
+	       !is_swiotlb_force_bounce(ibdev->dma_device);
 }
 
 struct ipoib_rx_buf *ipoib_rx_buf_alloc(struct ipoib_rxring *rxring, gfp_t gfp);
