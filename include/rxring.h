@@ -42,6 +42,7 @@ struct ipoib_rxring_attr {
  * @floor: how many buffers the ring keeps when idle; see ipoib_rxring_set_floor()
  * @reserve: how many more it keeps for messages in progress; see ipoib_rxring_set_reserve()
  * @pool: the page pool for fragments of each order; NULL until the ring is filled
+ * @pools_map: the pools keep their pages mapped; see ipoib_rx_pools_map()
  * @bufs: every buffer, posted or not
  * @count: the length of @bufs
  * @target: how many buffers recent bursts call for, beyond @reserve
@@ -62,6 +63,7 @@ struct ipoib_rxring {
 	unsigned int floor;
 	unsigned int reserve;
 	struct page_pool *pool[IPOIB_RX_ORDERS];
+	bool pools_map;
 	struct list_head bufs;
 	unsigned int count;
 	unsigned int target;

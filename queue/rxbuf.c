@@ -18,14 +18,15 @@ static __always_inline struct page *ipoib_rx_alloc_page(struct ipoib_rxring *rxr
 							unsigned int order, u64 *dma)
 {
 	struct page *page = page_pool_dev_alloc_pages(rxring->pool[order]);
-	struct ib_device *ibdev = ipoib_rxring_ibdev(rxring);
+	struct ib_device *ibdev;
 
 	if (unlikely(!page))
 		return NULL;
-	if (ipoib_rx_pools_map(ibdev)) {
+	if (rxring->pools_map) {
 		*dma = page_pool_get_dma_addr(page);
 		return page;
 	}
+	ibdev = ipoib_rxring_ibdev(rxring);
 	*dma = ib_dma_map_page(ibdev, page, 0, PAGE_SIZE << order, DMA_FROM_DEVICE);
 	if (likely(!ib_dma_mapping_error(ibdev, *dma)))
 		return page;
@@ -59,7 +60,7 @@ void ipoib_rx_buf_free(struct ipoib_rx_buf *buf)
 	unsigned int i;
 
 	for (i = 0; i < rxring->attr.pages && buf->page[i]; i++) {
-		if (!ipoib_rx_pools_map(ibdev))
+		if (!rxring->pools_map)
 			ib_dma_unmap_page(ibdev, sge[i].addr, sge[i].length, DMA_FROM_DEVICE);
 		page_pool_put_full_page(rxring->pool[compound_order(buf->page[i])], buf->page[i],
 					false);
@@ -175,7 +176,7 @@ bool ipoib_rx_take_pages(struct ipoib_rx_buf *buf, struct sk_buff *skb, unsigned
 			ipoib_count_bh(buf->rxring->iface, rx_copied, 1);
 			continue;
 		}
-		if (!ipoib_rx_pools_map(ibdev))
+		if (!buf->rxring->pools_map)
 			ib_dma_unmap_page(ibdev, sge[i].addr, sge[i].length, DMA_FROM_DEVICE);
 		else if (i)
 			ib_dma_sync_single_for_cpu(ibdev, sge[i].addr, size, DMA_FROM_DEVICE);

@@ -145,6 +145,7 @@ static int ipoib_rxring_create_pools(struct ipoib_rxring *rxring)
 		}
 		rxring->pool[order] = pool;
 	}
+	rxring->pools_map = ipoib_rx_pools_map(ipoib_rxring_ibdev(rxring));
 	INIT_LIST_HEAD(&rxring->bufs);
 	return 0;
 }
