@@ -176,14 +176,13 @@ static __always_inline void ipoib_rx_fill_head(struct sk_buff *skb, struct ipoib
 	__skb_put_data(skb, packet, len);
 }
 
-/* Makes an skb of the packet that follows @skip bytes of @buf, or returns NULL. */
-static __always_inline struct sk_buff *ipoib_rx_large(struct ipoib_rx_buf *buf, __be16 type,
-						      unsigned int skip, unsigned int len, bool gso)
+static __always_inline struct sk_buff *
+ipoib_rx_large(struct ipoib_rx_buf *buf, __be16 type, const void *packet, unsigned int len,
+	       bool gso)
 {
-	const void *packet = page_address(buf->page[0]) + skip;
+	unsigned int skip = offset_in_page(packet), room = 0;
 	struct ipoib_rxring *rxring = buf->rxring;
 	u8 protocol, transport = 0;
-	unsigned int room = 0;
 	struct sk_buff *skb;
 	bool compact;
 
@@ -210,20 +209,20 @@ static __always_inline struct sk_buff *ipoib_rx_large(struct ipoib_rx_buf *buf, 
 	return NULL;
 }
 
-/* Makes an skb of a frame of @len bytes, less its header of @skip bytes, or counts a drop. */
-static __always_inline struct sk_buff *ipoib_rx_build(struct ipoib_rx_buf *buf, __be16 type,
-						      unsigned int skip, unsigned int len, bool gso)
+/* Makes an skb of @packet, which starts in the first page of @buf, or counts a drop. */
+static __always_inline struct sk_buff *
+ipoib_rx_build(struct ipoib_rx_buf *buf, __be16 type, const void *packet, unsigned int len,
+	       bool gso)
 {
 	struct ipoib_iface *iface = buf->rxring->iface;
 	struct sk_buff *skb;
 
-	len -= skip;
-	skb = len > IPOIB_COPYBREAK ? ipoib_rx_large(buf, type, skip, len, gso) :
+	skb = len > IPOIB_COPYBREAK ? ipoib_rx_large(buf, type, packet, len, gso) :
 				      ipoib_rx_alloc_skb(buf->rxring);
 	if (unlikely(!skb)) {
 		ipoib_rx_drop(iface, nomem);
 	} else if (len <= IPOIB_COPYBREAK) {
-		ipoib_rx_fill_head(skb, iface, type, page_address(buf->page[0]) + skip, len);
+		ipoib_rx_fill_head(skb, iface, type, packet, len);
 		ipoib_count_bh(iface, rx_copybreak, 1);
 	}
 	return skb;
@@ -256,7 +255,7 @@ static struct sk_buff *ipoib_rx_plain(struct ipoib_rx_buf *buf, const struct ipo
 		ipoib_rx_drop(iface, type);
 		return NULL;
 	}
-	skb = ipoib_rx_build(buf, encap->type, IPOIB_ENCAP_LEN, info->len, false);
+	skb = ipoib_rx_build(buf, encap->type, encap + 1, len, false);
 	if (likely(skb))
 		ipoib_rx_set_csum(iface, skb,
 				  ipoib_csum_trust(READ_ONCE(iface->config.csum_mode),
@@ -290,7 +289,8 @@ ipoib_rx_bundle(struct ipoib_rx_buf *buf, const struct ipoib_bundle *frame,
 		return NULL;
 	}
 	bundle = *frame;
-	skb = ipoib_rx_build(buf, bundle.type, sizeof(bundle), info->len, layout->segments > 1);
+	skb = ipoib_rx_build(buf, bundle.type, frame + 1, info->len - sizeof(bundle),
+			     layout->segments > 1);
 	if (unlikely(!skb))
 		return NULL;
 

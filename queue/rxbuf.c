@@ -115,7 +115,7 @@ struct ipoib_rx_buf *ipoib_rx_buf_alloc(struct ipoib_rxring *rxring, gfp_t gfp)
 	return buf;
 }
 
-/* Adds a copy of at most a page to @skb. Less than half a page shares one with other packets. */
+/* Copies at most a page to a new fragment of @skb, whose length already includes it. */
 static bool ipoib_rx_add_copy(struct sk_buff *skb, const void *data, unsigned int len)
 {
 	unsigned int size = len > PAGE_SIZE / 2 ? PAGE_SIZE : SKB_DATA_ALIGN(len);
@@ -128,7 +128,8 @@ static bool ipoib_rx_add_copy(struct sk_buff *skb, const void *data, unsigned in
 		return false;
 	memcpy(copy, data, len);
 	page = virt_to_head_page(copy);
-	skb_add_rx_frag(skb, skb_shinfo(skb)->nr_frags, page, copy - page_address(page), len, size);
+	skb_fill_page_desc(skb, skb_shinfo(skb)->nr_frags, page, copy - page_address(page), len);
+	skb->truesize += size;
 	return true;
 }
 
@@ -150,6 +151,54 @@ static noinline bool ipoib_rx_copy_frag(struct ipoib_rx_buf *buf, struct sk_buff
 	return done == size;
 }
 
+/* Moves a fragment to @skb, unless it cannot be replaced. The first one is already synced. */
+static __always_inline bool ipoib_rx_take_frag(struct ipoib_rx_buf *buf, struct sk_buff *skb,
+					       unsigned int frag, unsigned int skip,
+					       unsigned int size)
+{
+	struct ib_sge *sge = ipoib_rx_page_sge(buf) + frag;
+	unsigned int order = frag ? __ffs(sge->length) - PAGE_SHIFT : 0;
+	struct ipoib_rxring *rxring = buf->rxring;
+	struct page *fresh;
+	u64 dma;
+
+	fresh = ipoib_rx_alloc_page(rxring, order, &dma);
+	if (unlikely(!fresh))
+		return false;
+	if (!rxring->pools_map)
+		ib_dma_unmap_page(ipoib_rxring_ibdev(rxring), sge->addr, sge->length,
+				  DMA_FROM_DEVICE);
+	else if (frag)
+		ib_dma_sync_single_for_cpu(ipoib_rxring_ibdev(rxring), sge->addr, size,
+					   DMA_FROM_DEVICE);
+	skb_fill_page_desc(skb, frag ? skb_shinfo(skb)->nr_frags : 0, buf->page[frag], skip,
+			   size - skip);
+	skb->truesize += sge->length;
+	buf->page[frag] = fresh;
+	sge->addr = dma;
+	return true;
+}
+
+/* Gives @skb the @len bytes that follow the first page. */
+static noinline bool ipoib_rx_take_rest(struct ipoib_rx_buf *buf, struct sk_buff *skb,
+					unsigned int len, bool compact)
+{
+	struct ib_sge *sge = ipoib_rx_page_sge(buf);
+	unsigned int size, i;
+
+	for (i = 1; len; i++, len -= size) {
+		size = min(len, sge[i].length);
+		if (compact && sge[i].length - size > PAGE_SIZE / 2)
+			return ipoib_rx_copy_frag(buf, skb, i, size);
+		if (likely(ipoib_rx_take_frag(buf, skb, i, 0, size)))
+			continue;
+		if (sge[i].length == PAGE_SIZE || !ipoib_rx_copy_frag(buf, skb, i, size))
+			return false;
+		ipoib_count_bh(buf->rxring->iface, rx_copied, 1);
+	}
+	return true;
+}
+
 /*
  * Moves the fragments that hold @len bytes into a linear @skb, less the first @skip
  * bytes. With @compact, a later fragment that has over half a page to spare is copied.
@@ -158,34 +207,9 @@ static noinline bool ipoib_rx_copy_frag(struct ipoib_rx_buf *buf, struct sk_buff
 bool ipoib_rx_take_pages(struct ipoib_rx_buf *buf, struct sk_buff *skb, unsigned int skip,
 			 unsigned int len, bool compact)
 {
-	struct ib_device *ibdev = ipoib_rxring_ibdev(buf->rxring);
-	struct ib_sge *sge = ipoib_rx_page_sge(buf);
-	unsigned int size, order, i;
-	struct page *fresh;
-	u64 dma;
-
-	for (i = 0; len; i++, len -= size, skip = 0) {
-		size = min(len, sge[i].length);
-		if (compact && i && sge[i].length - size > PAGE_SIZE / 2)
-			return ipoib_rx_copy_frag(buf, skb, i, size);
-		order = __ffs(sge[i].length) - PAGE_SHIFT;
-		fresh = ipoib_rx_alloc_page(buf->rxring, order, &dma);
-		if (unlikely(!fresh)) {
-			if (!order || !ipoib_rx_copy_frag(buf, skb, i, size))
-				return false;
-			ipoib_count_bh(buf->rxring->iface, rx_copied, 1);
-			continue;
-		}
-		if (!buf->rxring->pools_map)
-			ib_dma_unmap_page(ibdev, sge[i].addr, sge[i].length, DMA_FROM_DEVICE);
-		else if (i)
-			ib_dma_sync_single_for_cpu(ibdev, sge[i].addr, size, DMA_FROM_DEVICE);
-		skb_fill_page_desc(skb, skb_shinfo(skb)->nr_frags, buf->page[i], skip, size - skip);
-		skb->len += size - skip;
-		skb->data_len += size - skip;
-		skb->truesize += sge[i].length;
-		buf->page[i] = fresh;
-		sge[i].addr = dma;
-	}
-	return true;
+	skb->len += len - skip;
+	skb->data_len = len - skip;
+	if (unlikely(!ipoib_rx_take_frag(buf, skb, 0, skip, min_t(unsigned int, len, PAGE_SIZE))))
+		return false;
+	return len <= PAGE_SIZE || ipoib_rx_take_rest(buf, skb, len - PAGE_SIZE, compact);
 }
