@@ -513,17 +513,77 @@ static int bpf(enum bpf_cmd command, union bpf_attr *attr)
 	return syscall(SYS_bpf, command, attr, sizeof(*attr));
 }
 
-#define ALU(op, dst, imm)	{ BPF_ALU64 | BPF_##op | BPF_K, dst, 0, 0, imm }
-#define ALU_REG(op, dst, src)	{ BPF_ALU64 | BPF_##op | BPF_X, dst, src }
-#define LOAD(size, dst, src, at) { BPF_LDX | BPF_MEM | BPF_##size, dst, src, at }
-#define LOAD_SKB(dst, field)	LOAD(W, dst, 1, offsetof(struct __sk_buff, field))
-#define SKIP_IF(op, reg, imm, n) { BPF_JMP | BPF_##op | BPF_K, reg, 0, n, imm }
-#define RETURN_NEXT		ALU(MOV, 0, -1), { BPF_JMP | BPF_EXIT }
-#define COUNT(index)		{ BPF_STX | BPF_ATOMIC | BPF_DW, 6, 7, 8 * (index), BPF_ADD }
-/* NEED_LEN instructions that end the program unless @bytes can be read at r2. */
-#define NEED(bytes)		ALU_REG(MOV, 4, 2), ALU(ADD, 4, bytes),			\
-				{ BPF_JMP | BPF_JLE | BPF_X, 4, 3, 3 }, COUNT(1), RETURN_NEXT
-#define NEED_LEN		6
+static struct bpf_insn insns[128];
+static int nr_insns;
+
+/* Returns the index of the instruction. */
+static int emit(int code, int dst, int src, int offset, int value)
+{
+	insns[nr_insns] = (struct bpf_insn){ code, dst, src, offset, value };
+	return nr_insns++;
+}
+
+#define ALU(op, dst, value)	 emit(BPF_ALU64 | BPF_##op | BPF_K, dst, 0, 0, value)
+#define ALU_REG(op, dst, src)	 emit(BPF_ALU64 | BPF_##op | BPF_X, dst, src, 0, 0)
+#define LOAD(size, dst, src, at) emit(BPF_LDX | BPF_MEM | BPF_##size, dst, src, at, 0)
+#define JUMP_IF(op, reg, value)	 emit(BPF_JMP | BPF_##op | BPF_K, reg, 0, 0, value)
+#define COUNT(index)		 emit(BPF_STX | BPF_ATOMIC | BPF_DW, 6, 7, 8 * (index), BPF_ADD)
+#define EXIT()			 emit(BPF_JMP | BPF_EXIT, 0, 0, 0, 0)
+
+/* Make a jump lead to the next instruction. */
+static void land(int jump)
+{
+	insns[jump].off = nr_insns - jump - 1;
+}
+
+/* Count a miss and exit, unless @bytes can be read at r2. */
+static void need(int bytes)
+{
+	ALU_REG(MOV, 4, 2);
+	ALU(ADD, 4, bytes);
+	emit(BPF_JMP | BPF_JLE | BPF_X, 4, 3, 2, 0);
+	COUNT(1);
+	EXIT();
+}
+
+/* Move r2 past the IP header of EtherType r8, and put the next protocol in r5. */
+static void walk_network(void)
+{
+	int ipv6, done, whole;
+
+	ipv6 = JUMP_IF(JNE, 8, htons(ETH_P_IP));
+	need(20);
+	LOAD(B, 5, 2, 9);
+	LOAD(B, 4, 2, 0);
+	ALU(AND, 4, 0xf);
+	ALU(LSH, 4, 2);
+	ALU_REG(ADD, 2, 4);
+	done = JUMP_IF(JA, 0, 0);
+
+	land(ipv6);
+	need(40);
+	LOAD(B, 5, 2, 6);
+	ALU(ADD, 2, 40);
+	whole = JUMP_IF(JNE, 5, IPPROTO_FRAGMENT);
+	ALU(ADD, 2, 8);
+	land(whole);
+	land(done);
+}
+
+static void walk_transport(void)
+{
+	int not_tcp;
+
+	need(8);
+	not_tcp = JUMP_IF(JNE, 5, IPPROTO_TCP);
+	need(20);
+	LOAD(B, 4, 2, 12);
+	ALU(RSH, 4, 4);
+	ALU(LSH, 4, 2);
+	ALU_REG(ADD, 2, 4);
+	need(0);
+	land(not_tcp);
+}
 
 /*
  * Load a tc program that walks each IP packet's headers by direct access. The value in @map
@@ -531,50 +591,30 @@ static int bpf(enum bpf_cmd command, union bpf_attr *attr)
  */
 static int load_header_check(int map)
 {
-	/* r2 is the current header, r3 the end of the head, and r5 the next protocol. */
-	const struct bpf_insn program[] = {
-		{ BPF_LD | BPF_IMM | BPF_DW, 6, BPF_PSEUDO_MAP_VALUE, 0, map }, {},
-		ALU(MOV, 5, 0),
-		ALU(MOV, 7, 1),
-		LOAD_SKB(2, data),
-		LOAD_SKB(3, data_end),
-		LOAD_SKB(8, protocol),
-		SKIP_IF(JNE, 8, htons(ETH_P_ARP), 2),
-		RETURN_NEXT,
-		COUNT(0),
-		ALU(ADD, 2, LINK_HEADER),
-
-		SKIP_IF(JNE, 8, htons(ETH_P_IP), NEED_LEN + 5),
-		NEED(20),
-		LOAD(B, 5, 2, 9),
-		LOAD(B, 4, 2, 0),
-		ALU(AND, 4, 0xf),
-		ALU(LSH, 4, 2),
-		ALU_REG(ADD, 2, 4),
-
-		SKIP_IF(JEQ, 8, htons(ETH_P_IP), NEED_LEN + 4),
-		NEED(40),
-		LOAD(B, 5, 2, 6),
-		ALU(ADD, 2, 40),
-		SKIP_IF(JNE, 5, IPPROTO_FRAGMENT, 1),
-		ALU(ADD, 2, 8),
-
-		NEED(8),
-		SKIP_IF(JNE, 5, IPPROTO_TCP, 2 * NEED_LEN + 4),
-		NEED(20),
-		LOAD(B, 4, 2, 12),
-		ALU(RSH, 4, 4),
-		ALU(LSH, 4, 2),
-		ALU_REG(ADD, 2, 4),
-		NEED(0),
-		RETURN_NEXT,
-	};
 	union bpf_attr attr;
+	int arp;
+
+	/* r0 lets the packet pass, r6 points to the counters, and r3 is the end of the head. */
+	nr_insns = 0;
+	ALU(MOV, 0, -1);
+	emit(BPF_LD | BPF_IMM | BPF_DW, 6, BPF_PSEUDO_MAP_VALUE, 0, map);
+	emit(0, 0, 0, 0, 0);
+	ALU(MOV, 7, 1);
+	LOAD(W, 2, 1, offsetof(struct __sk_buff, data));
+	LOAD(W, 3, 1, offsetof(struct __sk_buff, data_end));
+	LOAD(W, 8, 1, offsetof(struct __sk_buff, protocol));
+	arp = JUMP_IF(JEQ, 8, htons(ETH_P_ARP));
+	COUNT(0);
+	ALU(ADD, 2, LINK_HEADER);
+	walk_network();
+	walk_transport();
+	land(arp);
+	EXIT();
 
 	memset(&attr, 0, sizeof(attr));
 	attr.prog_type = BPF_PROG_TYPE_SCHED_CLS;
-	attr.insns = (unsigned long)program;
-	attr.insn_cnt = sizeof(program) / sizeof(*program);
+	attr.insns = (unsigned long)insns;
+	attr.insn_cnt = nr_insns;
 	attr.license = (unsigned long)"GPL";
 	return keep(bpf(BPF_PROG_LOAD, &attr));
 }
