@@ -34,6 +34,8 @@
 /* Every host may be asking an SA that refuses a join or is silent, so these pauses are longer. */
 #define IPOIB_SA_BACKOFF_FIRST	(2 * HZ)
 #define IPOIB_SA_BACKOFF	(24 * HZ)
+/* An SM refuses joins for a moment while it sweeps, so the first refusal gets a short pause. */
+#define IPOIB_SWEEP_BACKOFF	(HZ / 4)
 /* The IB core reports the loss of each membership in turn, and is done within this time. */
 #define IPOIB_RESET_SPREAD	(HZ / 20)
 /* The IB core repeats a join for this long, even one that has been withdrawn. */
@@ -46,7 +48,7 @@
 #define IPOIB_REFUSAL_BACKOFF	(3 * HZ / 4)
 /* A running link outlasts this many refused joins of its broadcast group, or at least 30 s. */
 #define IPOIB_BCAST_REFUSALS	5
-#define IPOIB_FUTILE_JOINS	2
+#define IPOIB_FUTILE_JOINS	1
 
 /**
  * struct ipoib_group - one multicast group; written under the worker mutex
@@ -67,7 +69,8 @@
  * @renewed: jiffies when we last considered a @renewal
  * @served: the value of @dest.used at our latest request
  * @refusals: how many requests as a non-member the SA has refused since it granted one
- * @sa_failures: how many joins in a row the present SA has refused or not answered
+ * @hurried: a refused join has been repeated after a short pause
+ * @sa_failures: how many other joins in a row the present SA has refused or not answered
  * @backoff: the delay after failed requests
  */
 struct ipoib_group {
@@ -88,6 +91,7 @@ struct ipoib_group {
 	unsigned long renewed;
 	unsigned long served;
 	unsigned int refusals;
+	bool hurried;
 	unsigned int sa_failures;
 	struct ipoib_backoff backoff;
 };
@@ -124,6 +128,13 @@ static struct ipoib_group *ipoib_group_of(struct ipoib_dest *dest)
 static bool ipoib_group_is_broadcast(const struct ipoib_group *group)
 {
 	return group == group->dest.iface->mcast->bcast_group;
+}
+
+static void ipoib_group_forget_failures(struct ipoib_group *group)
+{
+	ipoib_backoff_reset(&group->backoff);
+	group->hurried = false;
+	group->sa_failures = 0;
 }
 
 static void ipoib_group_detach(struct ipoib_group *group)
@@ -196,9 +207,8 @@ static int ipoib_group_joined(struct ipoib_group *group, struct ib_sa_mcmember_r
 	group->mlid = be16_to_cpu(rec->mlid);
 	ipoib_log_dest(iface, &group->dest.addr, "joined with state %d, MLID 0x%04x",
 		       group->join_state, group->mlid);
-	ipoib_backoff_reset(&group->backoff);
+	ipoib_group_forget_failures(group);
 	group->refusals = 0;
-	group->sa_failures = 0;
 	group->renewed = jiffies;
 	if (ipoib_group_is_broadcast(group)) {
 		iface->mcast->bcast.rec = *rec;
@@ -270,10 +280,14 @@ static void ipoib_group_failed(struct ipoib_group *group, int err)
 		group->reset = jiffies ?: 1;
 		return;
 	}
-	if (err == -ETIMEDOUT || err == -EINVAL)
+	if (err == -EINVAL && !group->hurried) {
+		group->hurried = true;
+		ipoib_backoff_fail(&group->backoff, IPOIB_SWEEP_BACKOFF, 2 * IPOIB_SWEEP_BACKOFF);
+	} else if (err == -ETIMEDOUT || err == -EINVAL) {
 		ipoib_group_spare_sa(group);
-	else
+	} else {
 		ipoib_backoff_fail(&group->backoff, 0, IPOIB_JOIN_BACKOFF);
+	}
 	/* This is normal for a moment after a port event, until the SM's address is known. */
 	if (err == -EAGAIN && group->backoff.failures < 4)
 		return;
@@ -438,8 +452,7 @@ static void ipoib_group_run(struct ipoib_task *task)
 		return;
 	}
 	if (ipoib_dest_new_sa_epoch(dest)) {
-		ipoib_backoff_reset(&group->backoff);
-		group->sa_failures = 0;
+		ipoib_group_forget_failures(group);
 		group->fall_back = false;
 	}
 
