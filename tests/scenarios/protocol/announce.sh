@@ -241,8 +241,7 @@ scenario announce-with-dad slow modules=real guest=icount -- as ours with_dad
 # A bond's member has no address, and this bond does not watch its carrier. Host a's port
 # has no event either, since OpenSM reloads its groups.
 member_lid() {
-	load_modules tls
-	[[ -d /sys/module/bonding ]] || insmod /modules/bonding.ko max_bonds=0
+	load_bonding
 	rm -f /tmp/opensm-sa.dump
 	restart_sm '' 'sa_db_dump TRUE' 'dump_files_dir /tmp'
 	host a "$SUBJECT" datagram
@@ -267,7 +266,7 @@ member_lid() {
 	by 5000 answers a "${IP4[b]}"
 	on b ip link delete ib0
 }
-scenario announce-member-lid slow debian modules=real guest=icount -- as ours member_lid
+scenario announce-member-lid slow debian modules=real,bonding guest=icount -- as ours member_lid
 
 # probing HOST INTERFACE [ADAPTER]: give it addresses, and wait for the first ARP probe.
 probing() {
