@@ -271,7 +271,7 @@ static void ipoib_cm_await_req(struct ipoib_cm_peer *peer)
  */
 static void ipoib_cm_check_departure(struct ipoib_cm_peer *peer)
 {
-	if (!peer->path->refused)
+	if (!ipoib_path_is_gone(peer->path))
 		return;
 	if (peer->failed)
 		ipoib_backoff_reset(&peer->backoff);
@@ -492,7 +492,7 @@ static bool ipoib_cm_can_connect(const struct ipoib_cm_peer *peer)
 {
 	const struct ipoib_dest *dest = peer->dest;
 
-	return peer->path->reversible && !(peer->failed && peer->path->refused) &&
+	return peer->path->reversible && !(peer->failed && ipoib_path_is_gone(peer->path)) &&
 	       ipoib_addr_cmp(&dest->addr, &dest->iface->link.addr);
 }
 

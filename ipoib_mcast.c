@@ -48,7 +48,8 @@
 #define IPOIB_REFUSAL_BACKOFF	(3 * HZ / 4)
 /* A running link outlasts this many refused joins of its broadcast group, or at least 30 s. */
 #define IPOIB_BCAST_REFUSALS	5
-#define IPOIB_FUTILE_JOINS	1
+/* One in this many futile joins is made anyway, in case the SA is more lenient than we think. */
+#define IPOIB_FUTILE_JOINS	8
 
 /**
  * struct ipoib_group - one multicast group; written under the worker mutex
@@ -66,7 +67,7 @@
  * @mlid: the group's LID, once it is joined
  * @attachment: the UD QP's attachment to the group, or NULL
  * @renewal: the request that asks the SA whether a non-member's @join still holds, or NULL
- * @renewed: jiffies when we last considered a @renewal
+ * @next_renewal: jiffies when we next consider a @renewal
  * @served: the value of @dest.used at our latest request
  * @refusals: how many requests as a non-member the SA has refused since it granted one
  * @hurried: a refused join has been repeated after a short pause
@@ -88,7 +89,7 @@ struct ipoib_group {
 	u16 mlid;
 	struct ipoib_attachment *attachment;
 	struct ipoib_mcmember *renewal;
-	unsigned long renewed;
+	unsigned long next_renewal;
 	unsigned long served;
 	unsigned int refusals;
 	bool hurried;
@@ -209,7 +210,7 @@ static int ipoib_group_joined(struct ipoib_group *group, struct ib_sa_mcmember_r
 		       group->join_state, group->mlid);
 	ipoib_group_forget_failures(group);
 	group->refusals = 0;
-	group->renewed = jiffies;
+	group->next_renewal = jiffies + ipoib_jitter(IPOIB_POLL_MIN);
 	if (ipoib_group_is_broadcast(group)) {
 		iface->mcast->bcast.rec = *rec;
 		iface->mcast->bcast.joined = true;
@@ -233,6 +234,7 @@ static void ipoib_group_report_failure(struct ipoib_group *group, int err)
 		ipoib_link_notify(iface, IPOIB_LINK_CHANGED);
 		if (!iface->link.ready)
 			return;
+		ipoib_mcast_retry(iface);
 	}
 	if (net_ratelimit())
 		netdev_warn(iface->netdev, "cannot join %pI6c: %pe\n", group->dest.addr.gid,
@@ -350,10 +352,10 @@ static void ipoib_group_renew(struct ipoib_group *group)
 	struct ipoib_dest *dest = &group->dest;
 	struct ipoib_mcmember *renewal;
 
-	if (ipoib_task_wait_until(&dest->task, group->renewed + IPOIB_POLL_MIN))
+	if (ipoib_task_wait_until(&dest->task, group->next_renewal))
 		return;
-	group->renewed = jiffies;
-	ipoib_task_wait_until(&dest->task, jiffies + IPOIB_POLL_MIN);
+	group->next_renewal = jiffies + IPOIB_POLL_MIN;
+	ipoib_task_wait_until(&dest->task, group->next_renewal);
 	if (!group->join || group->renewal || !ipoib_group_in_use(group) ||
 	    ipoib_backoff_wait(&group->backoff, &dest->task))
 		return;
@@ -380,11 +382,18 @@ static void ipoib_group_await_listeners(struct ipoib_group *group)
 /* After a change of SM, the broadcast group alone finds out when the SA is ready. */
 static bool ipoib_group_awaits_broadcast(struct ipoib_group *group)
 {
+	const struct ipoib_group *bcast = group->dest.iface->mcast->bcast_group;
+
 	if (group->reset &&
 	    ipoib_task_wait_until(&group->dest.task, group->reset + IPOIB_RESET_SPREAD))
 		return true;
 	group->reset = 0;
-	return !group->dest.iface->mcast->bcast_group->granted;
+	if (bcast->granted)
+		return false;
+	/* Senders must not wait for an SA that may stay away. */
+	if (bcast->sa_failures && !rcu_access_pointer(group->dest.ah))
+		ipoib_dest_purge(&group->dest);
+	return true;
 }
 
 /* While a read of the broadcast group shows why it is refused, reads take the place of joins. */
@@ -393,7 +402,7 @@ static bool ipoib_group_skip_join(struct ipoib_group *group)
 	struct ipoib_iface *iface = group->dest.iface;
 	struct ipoib_mcast *mcast = iface->mcast;
 
-	mcast->skipped = mcast->futile && group->sa_failures >= IPOIB_FUTILE_JOINS;
+	mcast->skipped = mcast->futile && group->sa_failures % IPOIB_FUTILE_JOINS;
 	mcast->futile = false;
 	if (!mcast->skipped)
 		return false;

@@ -92,6 +92,7 @@ struct ipoib_config {
  * @pkey_index: the index of @pkey in the port's P_Key table
  * @gid_index: the index of our GID in the port's GID table
  * @lid: the port's LID
+ * @lmc: how many low bits of a LID choose among the paths to one port
  * @sm_lid: the LID at which the SA answers
  * @sm_sl: the service level towards the SA
  * @traffic_class: the broadcast group's traffic class, which our paths share
@@ -110,6 +111,7 @@ struct ipoib_link_attr {
 	u16 pkey_index;
 	u8 gid_index;
 	u32 lid;
+	u8 lmc;
 	u32 sm_lid;
 	u8 sm_sl;
 	u8 traffic_class;

@@ -24,6 +24,8 @@ enum ipoib_path_state {
  * @stale: the SA should be asked again once there are packets, while @rec stays in use
  * @urgent: a @stale path is asked for without waiting for a packet
  * @refused: the SA refused the latest query, so the peer has probably left the fabric
+ * @vouched: the peer has answered all the same, and no request to it has failed since. The host
+ *	of an SM that has exited refuses every query.
  * @one_way: the SA refused a reversible path, so the next query asks for any path
  * @backoff: the delay after failed queries
  * @queried: jiffies of the latest query
@@ -54,6 +56,7 @@ struct ipoib_path {
 	bool stale;
 	bool urgent;
 	bool refused;
+	bool vouched;
 	bool one_way;
 	struct ipoib_backoff backoff;
 	unsigned long queried;
@@ -90,6 +93,13 @@ void ipoib_path_heard(struct ipoib_path *path, u32 lid);
 static inline void ipoib_path_set_stale(struct ipoib_path *path)
 {
 	path->stale = true;
+	path->vouched = false;
+}
+
+/* Tells whether the peer seems to have left the fabric; under the worker mutex. */
+static inline bool ipoib_path_is_gone(const struct ipoib_path *path)
+{
+	return path->refused && !path->vouched;
 }
 
 #endif

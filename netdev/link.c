@@ -131,6 +131,7 @@ static int ipoib_link_update(struct ipoib_iface *iface, struct ipoib_port_state 
 		ipoib_link_stop(iface);
 	if (err)
 		return err;
+	WRITE_ONCE(iface->link.lmc, state->attr.lmc);
 	iface->link.sm_lid = state->attr.sm_lid;
 	iface->link.sm_sl = state->attr.sm_sl;
 	WRITE_ONCE(link->mbps, ipoib_port_mbps(&state->attr));

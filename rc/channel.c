@@ -239,10 +239,11 @@ static void ipoib_channels_share_reserve(struct ipoib_iface *iface)
 		channel = &iface->channels[i];
 		all += atomic_read(&channel->srq.users) + atomic_read(&channel->overflow.users);
 	}
+	all = max3(all, budget, 1U);
 	for (i = 0; i < iface->config.max_channels; i++) {
 		channel = &iface->channels[i];
-		ipoib_srq_reserve(&channel->srq, budget, max(all, budget));
-		ipoib_srq_reserve(&channel->overflow, budget, max(all, budget));
+		ipoib_srq_reserve(&channel->srq, budget, all);
+		ipoib_srq_reserve(&channel->overflow, budget, all);
 	}
 }
 

@@ -182,10 +182,12 @@ static bool ipoib_rc_is_stalled(const struct ipoib_rc *rc) __must_hold(&rc->lock
 	return rc->live_epoch != READ_ONCE(throttle->stall_epoch);
 }
 
-/* TCP limits what it has below the stack by itself, so it need not hold up other peers. */
-static bool ipoib_rc_is_local_tcp(const struct sk_buff *skb)
+/* A TCP socket limits what it has below the stack, so a few need not hold up other peers. */
+static bool ipoib_rc_limits_itself(const struct ipoib_rc *rc, const struct sk_buff *skb)
+	__must_hold(&rc->lock)
 {
-	return skb->sk && sk_fullsock(skb->sk) && skb->sk->sk_protocol == IPPROTO_TCP;
+	return rc->backlog_bytes < IPOIB_RC_BACKLOG_BYTES / 2 &&
+	       skb->sk && sk_fullsock(skb->sk) && skb->sk->sk_protocol == IPPROTO_TCP;
 }
 
 /* Consumes a packet that found the window full. */
@@ -202,7 +204,7 @@ static noinline void ipoib_rc_enqueue(struct ipoib_rc *rc, struct sk_buff *skb)
 		ipoib_tx_drop(iface, skb, backlog);
 		return;
 	}
-	if (!stalled && (scarce || !ipoib_rc_is_local_tcp(skb)))
+	if (!stalled && (scarce || !ipoib_rc_limits_itself(rc, skb)))
 		ipoib_throttle_hold(&rc->channel->throttle, &rc->throttle_node);
 	ipoib_skb_orphan_unconnected(skb);
 	ipoib_rc_charge(rc, skb->truesize);

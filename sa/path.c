@@ -27,6 +27,8 @@
 #define IPOIB_RECENT_USE	(300 * HZ)
 /* Queries are this far apart, however often a refresh is requested. */
 #define IPOIB_REFRESH_GAP	(HZ / 2)
+/* A peer that has shown a new LID is there, so this many refusals are taken to be passing. */
+#define IPOIB_PATH_MOVED_RETRIES	4
 /* Pending packets outlast this many local failures, such as not knowing the SM yet. */
 #define IPOIB_PATH_LOCAL_RETRIES	6
 
@@ -170,6 +172,7 @@ static int ipoib_path_install(struct ipoib_path *path, struct sa_path_rec *rec, 
 	WRITE_ONCE(path->lid, be32_to_cpu(sa_path_get_dlid(rec)));
 	path->reversible = !path->one_way;
 	WRITE_ONCE(path->refused, false);
+	path->vouched = false;
 	/* An SA that refused a reversible path and then named one may just have been busy. */
 	path->stale = path->one_way && rec->reversible;
 	if (path->stale)
@@ -178,6 +181,20 @@ static int ipoib_path_install(struct ipoib_path *path, struct sa_path_rec *rec, 
 		ipoib_backoff_reset(&path->backoff);
 	path->one_way = false;
 	return 0;
+}
+
+static bool ipoib_path_heard_elsewhere(const struct ipoib_path *path)
+{
+	u32 heard_lid = READ_ONCE(path->heard_lid);
+
+	return heard_lid && heard_lid != path->lid;
+}
+
+/* A peer that we talk to has shown another LID. The next packet would be lost on the old path. */
+static bool ipoib_path_has_moved(const struct ipoib_path *path)
+{
+	return ipoib_path_heard_elsewhere(path) &&
+	       time_before(jiffies, READ_ONCE(path->dest->used) + IPOIB_RECENT_USE);
 }
 
 static void ipoib_path_failed(struct ipoib_path *path, int err)
@@ -193,7 +210,8 @@ static void ipoib_path_failed(struct ipoib_path *path, int err)
 	path->one_way = false;
 	WRITE_ONCE(path->refused, err == -EINVAL);
 	if (rcu_access_pointer(dest->ah)) {
-		if (path->refused)
+		if (path->refused && !(ipoib_path_has_moved(path) &&
+				       path->backoff.failures < IPOIB_PATH_MOVED_RETRIES))
 			ipoib_backoff_fail(&path->backoff, IPOIB_REFUSED_MIN, IPOIB_REFUSED_MAX);
 		else
 			ipoib_backoff_fail(&path->backoff, reached_sa ? HZ : 0,
@@ -203,20 +221,6 @@ static void ipoib_path_failed(struct ipoib_path *path, int err)
 	ipoib_backoff_fail(&path->backoff, 0, IPOIB_PATH_BACKOFF);
 	if (reached_sa || path->backoff.failures > IPOIB_PATH_LOCAL_RETRIES)
 		ipoib_dest_purge(dest);
-}
-
-static bool ipoib_path_heard_elsewhere(const struct ipoib_path *path)
-{
-	u32 heard_lid = READ_ONCE(path->heard_lid);
-
-	return heard_lid && heard_lid != path->lid;
-}
-
-/* A peer that we talk to has shown another LID. The next packet would be lost on the old path. */
-static bool ipoib_path_has_moved(const struct ipoib_path *path)
-{
-	return ipoib_path_heard_elsewhere(path) &&
-	       time_before(jiffies, READ_ONCE(path->dest->used) + IPOIB_RECENT_USE);
 }
 
 /* Acts on the result of a query, which @path or its leader has made. */
@@ -264,7 +268,7 @@ static bool ipoib_path_may_copy(const struct ipoib_path *path, const struct ipoi
 {
 	bool doubted = leader->stale || READ_ONCE(leader->refresh_requested);
 
-	if (leader->serial <= path->serial || leader->refused ||
+	if (leader->serial <= path->serial || (leader->refused && path->serial) ||
 	    (doubted && ipoib_path_heard_elsewhere(leader)))
 		return false;
 	return !path->serial || (!doubted && leader->dest->sa_epoch == path->dest->sa_epoch);
@@ -296,7 +300,7 @@ static int ipoib_path_ask(struct ipoib_path *path)
 
 	if (!copy && !follow && !ipoib_limiter_admits(queries, &path->waiter))
 		return 0;
-	path->queried = jiffies;
+	WRITE_ONCE(path->queried, jiffies);
 	path->urgent = false;
 	path->served = READ_ONCE(path->dest->used);
 	if (copy)
@@ -350,6 +354,7 @@ void ipoib_path_run(struct ipoib_path *path, bool wanted)
 		WRITE_ONCE(path->refresh_requested, false);
 		path->stale = true;
 		if (READ_ONCE(path->returned) || ipoib_path_has_moved(path)) {
+			path->vouched |= READ_ONCE(path->returned);
 			WRITE_ONCE(path->returned, false);
 			path->urgent = true;
 			if (path->refused)
@@ -388,13 +393,21 @@ void ipoib_path_reachable(struct ipoib_path *path)
 	ipoib_path_request_refresh(path);
 }
 
-/* Runs in NAPI for a frame from the peer. A port may have many LIDs, so each counts once. */
+/*
+ * Runs in NAPI for a frame from the peer, whose port may have several LIDs. A cache can go on
+ * answering with the old LID, so a difference that stays is asked about once a minute.
+ */
 void ipoib_path_heard(struct ipoib_path *path, u32 lid)
 {
-	if (path->heard_lid == lid)
+	u32 known = READ_ONCE(path->lid);
+
+	if (known && !((lid ^ known) >> READ_ONCE(path->dest->iface->link.lmc)))
+		lid = known;
+	if (path->heard_lid == lid &&
+	    (lid == known || time_before(jiffies, READ_ONCE(path->queried) + IPOIB_REFUSED_MAX)))
 		return;
 	WRITE_ONCE(path->heard_lid, lid);
-	if (READ_ONCE(path->lid) && READ_ONCE(path->lid) != lid)
+	if (known && known != lid)
 		ipoib_path_request_refresh(path);
 }
 

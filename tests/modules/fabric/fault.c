@@ -21,6 +21,7 @@ enum action {
 	ACTION_REFUSE,
 	ACTION_REFUSE_REVERSIBLE,
 	ACTION_HOP_LIMIT,
+	ACTION_CACHED_LID,
 	ACTION_DEFAULT_PKEY,
 	ACTION_STAND_IN,
 	ACTION_SEND,
@@ -34,6 +35,7 @@ static const char * const commands[] = {
 	[ACTION_REFUSE] = "refuse",
 	[ACTION_REFUSE_REVERSIBLE] = "refuse_reversible",
 	[ACTION_HOP_LIMIT] = "hop_limit",
+	[ACTION_CACHED_LID] = "cached_lid",
 	[ACTION_DEFAULT_PKEY] = "default_pkey",
 	[ACTION_STAND_IN] = "stand_in",
 };
@@ -57,6 +59,7 @@ static const char * const fates[] = {
  * @left: how many more times, or %UNLIMITED
  * @delay_ms: for %ACTION_DELAY
  * @hop_limit: for %ACTION_HOP_LIMIT
+ * @lid: for %ACTION_CACHED_LID
  * @argument: the word after the adapter, for display
  */
 struct rule {
@@ -67,6 +70,7 @@ struct rule {
 	unsigned int left;
 	u32 delay_ms;
 	u8 hop_limit;
+	u16 lid;
 	char argument[12];
 };
 
@@ -114,20 +118,21 @@ static struct rule choose_rule(const struct simfab_adapter *from, enum simfab_me
 	return chosen;
 }
 
-static void rewrite_hop_limit(struct simfab_port *port, struct simfab_packet *pkt)
+static void rewrite_path(struct simfab_port *port, struct simfab_packet *pkt)
 {
-	u8 *hop_limit = simfab_path_reply_hop_limit(pkt);
-	struct simfab_port *to = hop_limit ? simfab_destination(port, pkt) : NULL;
+	struct simfab_path_record *path = simfab_path_reply(pkt);
+	struct simfab_port *to = path ? simfab_destination(port, pkt) : NULL;
 	struct rule *rule;
 
 	if (!to)
 		return;
-	list_for_each_entry(rule, &rules, node) {
-		if (rule->action == ACTION_HOP_LIMIT &&
-		    covers(rule->adapter, simfab_port_adapter(to))) {
-			*hop_limit = rule->hop_limit;
-			return;
-		}
+	list_for_each_entry_reverse(rule, &rules, node) {
+		if (!covers(rule->adapter, simfab_port_adapter(to)))
+			continue;
+		if (rule->action == ACTION_HOP_LIMIT)
+			path->hop_limit = rule->hop_limit;
+		if (rule->action == ACTION_CACHED_LID)
+			path->dlid = cpu_to_be16(rule->lid);
 	}
 }
 
@@ -201,7 +206,7 @@ void simfab_fault_send_mad(struct simfab_port *port, struct simfab_packet *pkt)
 	struct rule rule = choose_rule(from, kind, pkt);
 
 	simfab_assert_locked();
-	rewrite_hop_limit(port, pkt);
+	rewrite_path(port, pkt);
 	if (kind != SIMFAB_MSG_NONE)
 		simfab_message_observe(port, kind, pkt, fates[rule.action]);
 	rewrite_request(from, kind, pkt);
@@ -308,6 +313,8 @@ static int parse_arguments(struct rule *rule, int words, const char *fourth, con
 		return words == 2 && rule->adapter ? 0 : -EINVAL;
 	case ACTION_HOP_LIMIT:
 		return words == 3 && !kstrtou8(rule->argument, 0, &rule->hop_limit) ? 0 : -EINVAL;
+	case ACTION_CACHED_LID:
+		return words == 3 && !kstrtou16(rule->argument, 0, &rule->lid) ? 0 : -EINVAL;
 	case ACTION_DELAY:
 		if (words > 5 || kstrtou32(fourth, 0, &rule->delay_ms) || !rule->delay_ms)
 			return -EINVAL;

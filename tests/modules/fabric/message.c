@@ -23,18 +23,6 @@ struct cm_ids {
 	__be32 remote;
 };
 
-struct path_record {
-	__be64 service_id;
-	u8 dgid[16];
-	u8 sgid[16];
-	__be16 dlid;
-	__be16 slid;
-	u8 flow_label[3];
-	u8 hop_limit;
-	u8 traffic_class;
-	u8 reversible_numb_path;
-} __packed;
-
 struct member_record {
 	u8 mgid[16];
 	u8 port_gid[16];
@@ -223,14 +211,14 @@ static void observe_cm(struct simfab_port *from, enum simfab_message kind,
 bool simfab_path_query_is_reversible(const struct simfab_packet *pkt)
 {
 	const struct ib_sa_mad *mad = pkt->data;
-	const struct path_record *path = (const struct path_record *)mad->data;
+	const struct simfab_path_record *path = (const struct simfab_path_record *)mad->data;
 
 	return (mad->sa_hdr.comp_mask & IB_SA_PATH_REC_REVERSIBLE) &&
 	       (path->reversible_numb_path & PATH_REVERSIBLE);
 }
 
-/* The HopLimit field if @pkt is a reply that holds one PathRecord, or NULL. */
-u8 *simfab_path_reply_hop_limit(const struct simfab_packet *pkt)
+/* The record if @pkt is a reply that holds one PathRecord, or NULL. */
+struct simfab_path_record *simfab_path_reply(const struct simfab_packet *pkt)
 {
 	struct ib_sa_mad *mad = pkt->data;
 
@@ -238,7 +226,7 @@ u8 *simfab_path_reply_hop_limit(const struct simfab_packet *pkt)
 	    mad->mad_hdr.method != IB_MGMT_METHOD_GET_RESP || mad->mad_hdr.status ||
 	    mad->mad_hdr.attr_id != cpu_to_be16(IB_SA_ATTR_PATH_REC))
 		return NULL;
-	return &((struct path_record *)mad->data)->hop_limit;
+	return (struct simfab_path_record *)mad->data;
 }
 
 /* The GID that a path query or a REQ is aimed at, or NULL for any other message. */
@@ -248,7 +236,7 @@ u8 *simfab_message_target(enum simfab_message kind, const struct simfab_packet *
 
 	if (kind == SIMFAB_MSG_REQ)
 		return IBA_GET_MEM_PTR(CM_REQ_PRIMARY_REMOTE_PORT_GID, pkt->data)->raw;
-	return kind == SIMFAB_MSG_PATH ? ((struct path_record *)mad->data)->dgid : NULL;
+	return kind == SIMFAB_MSG_PATH ? ((struct simfab_path_record *)mad->data)->dgid : NULL;
 }
 
 static const char *method_name(u8 method)
@@ -272,7 +260,7 @@ static void observe_sa(struct simfab_port *from, const struct simfab_packet *pkt
 {
 	const struct ib_sa_mad *mad = pkt->data;
 	const struct member_record *member = (const struct member_record *)mad->data;
-	const struct path_record *path = (const struct path_record *)mad->data;
+	const struct simfab_path_record *path = (const struct simfab_path_record *)mad->data;
 	u64 mask = be64_to_cpu((__force __be64)mad->sa_hdr.comp_mask);
 	u16 attribute = be16_to_cpu(mad->mad_hdr.attr_id);
 	const char *method = method_name(mad->mad_hdr.method);

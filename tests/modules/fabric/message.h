@@ -6,6 +6,18 @@
 #include "log.h"
 
 /* CM messages and SA requests and answers. Anything else is SIMFAB_MSG_NONE. */
+struct simfab_path_record {
+	__be64 service_id;
+	u8 dgid[16];
+	u8 sgid[16];
+	__be16 dlid;
+	__be16 slid;
+	u8 flow_label[3];
+	u8 hop_limit;
+	u8 traffic_class;
+	u8 reversible_numb_path;
+} __packed;
+
 enum simfab_message {
 	SIMFAB_MSG_REQ,
 	SIMFAB_MSG_MRA,
@@ -36,6 +48,6 @@ void simfab_message_refuse(enum simfab_message kind, struct simfab_packet *pkt);
 
 bool simfab_path_query_is_reversible(const struct simfab_packet *pkt);
 u8 *simfab_message_target(enum simfab_message kind, const struct simfab_packet *pkt);
-u8 *simfab_path_reply_hop_limit(const struct simfab_packet *pkt);
+struct simfab_path_record *simfab_path_reply(const struct simfab_packet *pkt);
 
 #endif

@@ -30,6 +30,18 @@ one_peer() {
 }
 scenario backpressure-one-peer stock checked guest=icount -- one_peer
 
+# Each TCP socket limits itself, but together they can exceed a connection's backlog.
+many_streams() {
+	host a ours connected
+	host b stock connected
+	subnet_up
+	connect_hosts a b
+	slow_link 4000
+	iperf a b 4 --parallel 64 --bytes 128M >/dev/null
+	expect statistic a tx_dropped -eq 0
+}
+scenario backpressure-many-streams stock slow guest=icount -- many_streams
+
 # A peer with a full backlog keeps taking a few packets at a time. Another peer on the channel
 # waits for about a second, and not until that backlog has left.
 slow_peer() {

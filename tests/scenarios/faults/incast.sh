@@ -110,6 +110,19 @@ bounded_reserve() {
 }
 scenario incast-bounded-reserve guest=icount modules=trial,peer -- bounded_reserve
 
+# With no budget at all, connections work on their first buffers, and can end.
+no_budget() {
+	pair connected
+	on a ethtool -G ib0 rx-jumbo 0
+	connect_hosts b a
+	on b ip link set ib0 down
+	eventually is counter a rc_qps -eq 0
+	pause 1
+	on b ip link set ib0 up
+	connect_hosts b a
+}
+scenario incast-no-budget guest=icount -- no_budget
+
 # No connection waits for a last-WQE event that a dead HCA will never raise.
 dead_adapter() {
 	with_peer connected profile=mlx5

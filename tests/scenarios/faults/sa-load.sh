@@ -153,6 +153,23 @@ scenario sa-load-sm-away-datagram stock guest=icount limit=700 -- sm_away datagr
 scenario sa-load-sm-away-connected stock guest=icount limit=700 -- sm_away connected 420
 scenario sa-load-sm-away-a-day slow stock guest=icount limit=87000 -- sm_away connected 86400
 
+# The host of an SM that has exited refuses every query, but a peer that answers is there.
+# Host b is in datagram mode, so that it does not connect by itself.
+sm_away_hung_peer() {
+	host a ours connected
+	host b ours datagram
+	subnet_up
+	connect_hosts a b
+	reach b "${IP4[a]}"
+	stop_sm
+	adapter b frozen 1
+	trickle "${IP4[b]}" 45
+	adapter b frozen 0
+	start_clock
+	by 60000 echo_leaves_by_rc a b
+}
+scenario sa-load-sm-away-hung-peer stock guest=icount limit=300 -- sm_away_hung_peer
+
 # containers COUNT: that many children of host b, all on its port, at 10.0.0.101 and up.
 containers() {
 	local i
@@ -196,6 +213,31 @@ shared_port() {
 }
 scenario sa-load-shared-port checked stock guest=icount -- shared_port
 
+# A container is replaced while the SM is away. Requests to the old one make us ask in vain.
+sm_away_new_container() {
+	pair connected
+	containers 2
+	reach a 10.0.0.101
+	reach b "${IP4[a]}"
+	on b ip link delete box1
+	stop_sm
+	trickle 10.0.0.101 10
+	unless_stock expect statistic a path_failures -ge 1
+	start_clock
+	by 1000 answers a 10.0.0.102
+}
+scenario sa-load-sm-away-new-container guest=icount -- sm_away_new_container
+
+# While a new SM ignores the SA, packets to a new group are dropped and do not pile up.
+deaf_sm_sender() {
+	pair datagram
+	rule drop a SA
+	restart_sm ''
+	udp a "$GROUP" 64 10
+	within 15 is statistic a tx_drop_unresolved -ge 10
+}
+scenario sa-load-deaf-sm-sender guest=icount -- deaf_sm_sender
+
 # A new SM ignores the SA while it routes. The host keeps asking for the broadcast group alone,
 # 11 times an attempt, and then rejoins the rest.
 deaf_sm() {
@@ -222,6 +264,7 @@ refused_port() {
 	pause 300
 	expect sysfs a carrier -eq 0
 	expect sa_requests a '*' MCMemberRecord -le 22
+	unless_stock expect sa_requests a Set MCMemberRecord -ge 3
 }
 scenario sa-load-refused-port stock guest=icount limit=400 -- refused_port
 

@@ -66,6 +66,31 @@ peer_answers() {
 scenario sm-peer-answers-arp guest=icount -- peer_answers 4
 scenario sm-peer-answers-nd guest=icount -- peer_answers 6
 
+# The SA refuses the first queries after the peer has shown its new LID.
+peer_lid_refused() {
+	quiet_move datagram stock
+	rule refuse a PATH 4
+	on a ip neighbour flush dev ib0
+	start_clock
+	by 5000 answers a "${IP4[b]}"
+	expect sa_requests a Get PathRecord fate=refused -eq 4
+}
+scenario sm-peer-lid-refused guest=icount -- peer_lid_refused
+
+# A cache such as ibacm's answers with the old LID until its entry expires.
+peer_lid_cached() {
+	quiet_move datagram stock
+	rule cached_lid a 999
+	on a ip neighbour flush dev ib0
+	expect echoes a "${IP4[b]}" 3 2000 -eq 0
+	expect sa_requests a Get PathRecord -ge 1
+	pause 5
+	rule clear
+	start_clock
+	by 120000 answers a "${IP4[b]}"
+}
+scenario sm-peer-lid-cached guest=icount limit=300 -- peer_lid_cached
+
 new_gid() {
 	running_pair "$1"
 	restart_sm '' 'subnet_prefix 0xfec0000000000007'
