@@ -161,7 +161,7 @@ overrun() {
 # With our driver at either end, no more is lost than between
 # two hosts that run stock.
 beside_stock() {
-	local name resent broken
+	local name stock_resent stock_broken
 
 	load_defaults
 	[[ -e /stock-only ]] || load_driver stock
@@ -172,12 +172,12 @@ beside_stock() {
 	echo 0 >"$FABRIC/wire_check"
 	fast_link
 	overrun c b
-	resent=$RESENT broken=$BROKEN
-	expect echo "$broken" -gt 0
+	stock_resent=$RESENT stock_broken=$BROKEN
+	expect echo "$stock_broken" -gt 0
 	for name in 'a b' 'c a'; do
 		overrun "${name% *}" "${name#* }"
-		expect echo "$RESENT" -le "$resent"
-		expect echo "$BROKEN" -le "$broken"
+		expect echo "$RESENT" -le "$stock_resent"
+		expect echo "$BROKEN" -le "$stock_broken"
 	done
 }
 scenario incast-beside-stock slow debian guest=icount limit=300 -- beside_stock

@@ -174,7 +174,7 @@ scenario sa-load-sm-away-hung-peer stock guest=icount limit=300 -- sm_away_hung_
 containers() {
 	local i
 
-	on b sysctl -qw net.ipv4.conf.all.arp_ignore=1
+	on b sysctl -qw net.ipv4.conf.all.arp_ignore=1 net.ipv4.conf.all.arp_announce=2
 	for ((i = 1; i <= $1; i++)); do
 		netlink_child b "box$i"
 		on b ip link set "box$i" addrgenmode none
@@ -214,6 +214,7 @@ shared_port() {
 scenario sa-load-shared-port checked stock guest=icount -- shared_port
 
 # A container is replaced while the SM is away. Requests to the old one make us ask in vain.
+# The new one has no path of its own and so cannot answer ARP. Its echoes leave by ib0.
 sm_away_new_container() {
 	pair connected
 	containers 2
@@ -223,6 +224,7 @@ sm_away_new_container() {
 	stop_sm
 	trickle 10.0.0.101 10
 	unless_stock expect statistic a path_failures -ge 1
+	on a ip neighbour replace 10.0.0.102 lladdr "$(net b box2/address)" dev ib0
 	start_clock
 	by 1000 answers a 10.0.0.102
 }
