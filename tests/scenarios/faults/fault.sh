@@ -38,19 +38,17 @@ group_stream() {
 	done
 }
 
-group_joins() { sa_requests "$1" Set MCMemberRecord ':0f09:0909 *fate=held'; }
+broadcast_joins() { sa_requests "$1" Set MCMemberRecord ':ffff:ffff *fate=held'; }
 
 # OpenSM ignores joins during its first sweep, and the IB core repeats them after 300 ms.
-# It also refuses a sender that comes before the listener, who then waits for a random time
-# (see multicast-quiet-sender). Keep both kinds of chance out of group_stream's gap.
-start_sm_with_joins_in_order() {
+# Keep that chance out of group_stream's gap. A host's other joins wait for its first.
+start_sm_with_joins_held() {
 	rule hold '*' JOIN
 	echo >"$FABRIC/sa_log"
 	start_sm
 	start_clock
-	by 2000 is group_joins b -ge 1
-	by 2000 is group_joins a -ge 1
-	rule release b JOIN
+	by 2000 is broadcast_joins b -ge 1
+	by 2000 is broadcast_joins a -ge 1
 	rule release
 }
 
@@ -65,7 +63,7 @@ sm_restart() {
 	stop_sm
 	on c join_group "$GROUP" >/dev/null
 	echoes a "${IP4[c]}" 1 3000 >/dev/null
-	start_sm_with_joins_in_order
+	start_sm_with_joins_held
 	by 2000 answers a "${IP4[c]}"
 	by 2000 answers a "$GROUP"
 	pause 3

@@ -176,13 +176,15 @@ quiet_sender() {
 	pair datagram
 	set_flag a mcast-all-routers on
 	on b join_group 239.1.2.3 >/dev/null
+	eventually is sa_requests b Set MCMemberRecord 'mgid=*0f01:0203' -ge 1
 	reach a 239.1.2.3
 	pause 2
-	rule delay b JOIN 100
+	rule hold b JOIN
 	echo 1 >"$FABRIC/sa_log"
 	restart_sm ''
-	pause 0.45
-	expect sa_requests a Set MCMemberRecord 'mgid=*0f01:0203' -ge 2
+	within 2 is sa_requests a Set MCMemberRecord 'mgid=*0f01:0203' -ge 2
+	rule release
+	pause 1.5
 	expect echoes a 239.1.2.3 1 100 -eq 1
 }
 scenario multicast-quiet-sender guest=icount -- quiet_sender
