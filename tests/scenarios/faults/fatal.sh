@@ -48,6 +48,8 @@ after_failed_sends() {
 	unless_stock set_sysfs a queues/tx-0/byte_queue_limits/limit_min 100000
 	reach a "${IP4[b]}"
 	[[ $1 == datagram ]] || connect_hosts a b
+	# An announcement would take one of the failures for itself.
+	pause 6
 	adapter a delay 100000
 	fail_verb a send_wc 1 all
 	fail_verb a poll_error "$3" fatal
