@@ -5,7 +5,12 @@
 
 FABRIC=/sys/kernel/debug/simfab
 
-add_adapter() { echo "$*" >"$FABRIC/add"; }
+add_adapter() {
+	[[ $* != *profile=connectx* ]] || load_connectx
+	echo "$*" >"$FABRIC/add" || return
+	[[ $* != *profile=connectx* ]] || name_connectx "$1"
+}
+
 remove_adapter() { echo "$1" >"$FABRIC/remove"; }
 
 # adapter NAME CONTROL VALUE, as in "adapter a cable 0".
@@ -24,6 +29,29 @@ sa_requests() { count_lines "$FABRIC/sa_log" "$1 $2 $3 *${4-}*"; }
 # fail_verb ADAPTER VERB [NTH [COUNT|all]], or fail_verb ADAPTER off
 fail_verb() { adapter "$1" fail "${*:2}"; }
 verb_failures() { field "$FABRIC/adapters/$1/fail" "$2"; }
+
+# The scenario must ask for it with modules=connectx. mlx5 is slow to load, and so stays.
+load_connectx() {
+	local name
+
+	load_modules mlxfw psample pci-hyperv-intf ib_uverbs
+	for name in mlx5_core mlx5_ib connectx; do
+		[[ -d /sys/module/$name ]] || insmod "/built/$name.ko"
+	done
+}
+
+is_connectx() { is adapter_info "$1" profile = connectx; }
+pci_address() { echo "$(<"$FABRIC/adapters/$1/pci")"; }
+
+# mlx5 names its devices itself, each time it has started a function.
+name_connectx() {
+	local address paths
+
+	get address pci_address "$1"
+	paths=("/sys/bus/pci/devices/$address"/infiniband/*)
+	[[ -e ${paths[0]} ]] || fail "mlx5 made no device of adapter $1"
+	[[ ${paths[0]##*/} == "$1" ]] || rdma dev set "${paths[0]##*/}" name "$1"
+}
 
 topology() { echo "$*" >"$FABRIC/topology"; }
 
@@ -141,6 +169,7 @@ create_fabric() {
 
 destroy_fabric() {
 	stop_sm
+	unload_modules connectx mlx5_ib mlx5_core
 	rmmod simfab || fail "cannot unload the simulator"
 }
 
@@ -181,7 +210,7 @@ load_modules() {
 	local name
 
 	for name; do
-		[[ ! -e /modules/$name.ko || -d /sys/module/$name ]] || insmod "/modules/$name.ko"
+		[[ ! -e /modules/$name.ko || -d /sys/module/${name//-/_} ]] || insmod "/modules/$name.ko"
 	done
 }
 
@@ -205,7 +234,8 @@ unload_modules() {
 clear_fabric() {
 	local path
 
-	unload_modules ipoib_kunit simfab_test rdma_ucm rdma_cm ib_uverbs iw_cm ibpeer ib_ipoib_trial
+	unload_modules ipoib_kunit simfab_test rdma_ucm rdma_cm iw_cm ibpeer ib_ipoib_trial
+	[[ -d /sys/module/mlx5_ib ]] || unload_modules ib_uverbs
 	wind_down_stock
 	unload_modules ib_ipoib
 	rule clear

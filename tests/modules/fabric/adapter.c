@@ -7,6 +7,7 @@
 #include "cq.h"
 #include "dma.h"
 #include "fault.h"
+#include "frontend.h"
 #include "qp.h"
 #include "receive.h"
 #include "sma.h"
@@ -20,6 +21,27 @@
 
 static LIST_HEAD(adapters);
 static atomic_t adapters_made;
+static const struct simfab_frontend *frontend;
+
+/* A front end's module sets it when it is loaded, and clears it when it is unloaded. */
+void simfab_set_frontend(const struct simfab_frontend *new)
+{
+	unsigned long flags = simfab_lock();
+
+	frontend = new;
+	simfab_unlock(flags);
+}
+EXPORT_SYMBOL_GPL(simfab_set_frontend);
+
+static int get_frontend(struct simfab_adapter *adapter)
+{
+	unsigned long flags = simfab_lock();
+
+	if (frontend && try_module_get(frontend->owner))
+		adapter->frontend = frontend;
+	simfab_unlock(flags);
+	return adapter->frontend ? 0 : -ENOPKG;
+}
 
 /* A NULL @name matches any adapter. */
 struct simfab_adapter *simfab_adapter_by_name(const char *name)
@@ -239,9 +261,12 @@ static void port_event(struct simfab_port *port, enum ib_event_type type)
 	if (type == IB_EVENT_PORT_ERR && !jack->reported_active)
 		return;
 	jack->reported_active = port->state == IB_PORT_ACTIVE;
-	/* This only queues work. */
-	if (adapter->registered && !adapter->fatal)
-		ib_dispatch_event(&event);
+	if (!adapter->registered || adapter->fatal)
+		return;
+	if (adapter->frontend)
+		adapter->frontend->port_event(adapter, type);
+	else
+		ib_dispatch_event(&event);	/* This only queues work. */
 }
 
 static const struct simfab_node_ops node_ops = {
@@ -309,7 +334,8 @@ static struct simfab_adapter *adapter_alloc(const struct simfab_config *config)
 	err = PTR_ERR_OR_ZERO(adapter->parent);
 	if (err)
 		goto dealloc_device;
-	err = simfab_dma_create(adapter);
+	err = config->frontend ? get_frontend(adapter) :
+				 simfab_dma_create(adapter, adapter->parent);
 	if (err)
 		goto unregister_parent;
 
@@ -330,6 +356,8 @@ static void adapter_retire(struct simfab_adapter *adapter)
 {
 	simfab_dma_destroy(adapter);
 	simfab_bus_del(adapter->parent);
+	if (adapter->frontend)
+		module_put(adapter->frontend->owner);
 }
 
 /* Exported so that a self-test can finish a removal that found objects alive. */
@@ -417,8 +445,11 @@ struct simfab_adapter *simfab_adapter_add(char *line)
 	err = join_fabric(adapter);
 	if (err)
 		goto free_adapter;
-	err = ib_register_device(&adapter->ibdev, config.name,
-				 simfab_is_mellanox(&config) ? adapter->parent : NULL);
+	if (adapter->frontend)
+		err = adapter->frontend->plug(adapter);
+	else
+		err = ib_register_device(&adapter->ibdev, config.name,
+					 simfab_is_mellanox(&config) ? adapter->parent : NULL);
 	if (err)
 		goto leave;
 	go_live(adapter);
@@ -474,7 +505,10 @@ int simfab_adapter_remove(struct simfab_adapter *adapter)
 	adapter->registered = false;
 	simfab_unlock(flags);
 
-	ib_unregister_device(&adapter->ibdev);
+	if (adapter->frontend)
+		adapter->frontend->unplug(adapter);
+	else
+		ib_unregister_device(&adapter->ibdev);
 	leave_fabric(adapter);
 
 	flags = simfab_lock();

@@ -14,6 +14,7 @@
 #include "violation.h"
 
 struct simfab_dma;
+struct simfab_frontend;
 struct simfab_qp;
 
 /**
@@ -42,7 +43,9 @@ struct simfab_jack {
 
 /**
  * struct simfab_adapter - one simulated channel adapter
- * @ibdev: the device that the IB core sees
+ * @ibdev: the device that the IB core sees, unless there is a front end
+ * @frontend: the front end, or NULL; constant
+ * @function: the front end's own state
  * @config: profile and options; constant
  * @parent: stands for the PCI function; constant
  * @dir: debugfs directory; belongs to control.c
@@ -66,6 +69,8 @@ struct simfab_jack {
  */
 struct simfab_adapter {
 	struct ib_device ibdev;
+	const struct simfab_frontend *frontend;
+	void *function;
 	struct simfab_config config;
 	struct device *parent;
 	struct dentry *dir;

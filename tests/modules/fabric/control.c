@@ -9,6 +9,7 @@
 #include "fault.h"
 #include "files.h"
 #include "frame.h"
+#include "frontend.h"
 #include "memory.h"
 #include "message.h"
 #include "topology.h"
@@ -237,6 +238,8 @@ static void create_adapter_dir(struct simfab_adapter *adapter)
 {
 	adapter->dir = create_port_dir(adapter->config.name, adapters_dir, &adapter->ports[1]);
 	create_files(adapter->dir, simfab_adapter_files);
+	if (adapter->frontend)
+		create_files(adapter->dir, adapter->frontend->files);
 	if (adapter->config.ports > 1)
 		create_port_dir("port2", adapter->dir, &adapter->ports[2]);
 }

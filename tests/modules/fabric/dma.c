@@ -39,10 +39,27 @@ struct mapping {
 
 /* Under the fabric lock. The free list ends at @slots, the first unused slot. */
 struct simfab_dma {
+	struct list_head node;
+	struct device *dev;
+	struct simfab_adapter *adapter;
 	u32 slots;
 	u32 first_free;
 	struct mapping *chunks[BIT(18) / CHUNK_SLOTS];
 };
+
+static LIST_HEAD(domains);
+
+/* A real driver has taken the device's driver data. */
+static struct simfab_adapter *adapter_of(const struct device *dev)
+{
+	struct simfab_dma *dma;
+
+	simfab_assert_locked();
+	list_for_each_entry(dma, &domains, node)
+		if (dma->dev == dev)
+			return dma->adapter;
+	return NULL;
+}
 
 static struct mapping *slot_at(struct simfab_dma *dma, u32 slot)
 {
@@ -87,7 +104,7 @@ static bool add_slot(struct simfab_dma *dma)
 }
 
 static dma_addr_t add_mapping(struct simfab_adapter *adapter, void *cpu, size_t size,
-			      enum dma_data_direction dir)
+			      enum dma_data_direction dir, bool bounce)
 {
 	struct simfab_dma *dma = adapter->dma;
 	u32 slot = dma->first_free;
@@ -96,7 +113,7 @@ static dma_addr_t add_mapping(struct simfab_adapter *adapter, void *cpu, size_t 
 	if (offset_in_page(cpu) + size > ADDR_OFFSET || (slot == dma->slots && !add_slot(dma)))
 		return DMA_MAPPING_ERROR;
 	map = slot_at(dma, slot);
-	map->device = adapter->config.bounce ? kmemdup(cpu, size, GFP_ATOMIC) : cpu;
+	map->device = bounce ? kmemdup(cpu, size, GFP_ATOMIC) : cpu;
 	if (!map->device)
 		return DMA_MAPPING_ERROR;
 	map->cpu = cpu;
@@ -123,11 +140,12 @@ static dma_addr_t map_page(struct device *dev, struct page *page, unsigned long 
 			   size_t size, enum dma_data_direction dir, unsigned long attrs)
 {
 	unsigned long flags = simfab_lock();
-	struct simfab_adapter *adapter = dev_get_drvdata(dev);
+	struct simfab_adapter *adapter = adapter_of(dev);
 	dma_addr_t addr = DMA_MAPPING_ERROR;
 
 	if (adapter && !simfab_fails_locked(adapter, SIMFAB_DMA_MAP))
-		addr = add_mapping(adapter, page_address(page) + offset, size, dir);
+		addr = add_mapping(adapter, page_address(page) + offset, size, dir,
+				   adapter->config.bounce);
 	simfab_unlock(flags);
 	return addr;
 }
@@ -156,7 +174,7 @@ static void unmap_page(struct device *dev, dma_addr_t addr, size_t size,
 		       enum dma_data_direction dir, unsigned long attrs)
 {
 	unsigned long flags = simfab_lock();
-	struct simfab_adapter *adapter = dev_get_drvdata(dev);
+	struct simfab_adapter *adapter = adapter_of(dev);
 
 	if (adapter)
 		end_mapping(adapter, addr, size, dir, attrs);
@@ -166,7 +184,7 @@ static void unmap_page(struct device *dev, dma_addr_t addr, size_t size,
 static void sync_bounce(struct device *dev, dma_addr_t addr, size_t size, bool for_cpu)
 {
 	unsigned long flags = simfab_lock();
-	struct simfab_adapter *adapter = dev_get_drvdata(dev);
+	struct simfab_adapter *adapter = adapter_of(dev);
 	struct mapping *map;
 	u64 offset;
 
@@ -196,21 +214,53 @@ static void sync_for_device(struct device *dev, dma_addr_t addr, size_t size,
 	sync_bounce(dev, addr, size, false);
 }
 
+/* Rings and command blocks, which only a front end's driver has. They are never bounced. */
+static void *alloc_shared(struct device *dev, size_t size, dma_addr_t *addr, gfp_t gfp,
+			  unsigned long attrs)
+{
+	struct page *page = alloc_pages_node(dev_to_node(dev), gfp | __GFP_ZERO, get_order(size));
+	struct simfab_adapter *adapter;
+	unsigned long flags;
+
+	if (!page)
+		return NULL;
+	flags = simfab_lock();
+	adapter = adapter_of(dev);
+	*addr = adapter ? add_mapping(adapter, page_address(page), size, DMA_BIDIRECTIONAL, false) :
+			  DMA_MAPPING_ERROR;
+	simfab_unlock(flags);
+	if (*addr != DMA_MAPPING_ERROR)
+		return page_address(page);
+	__free_pages(page, get_order(size));
+	return NULL;
+}
+
+static void free_shared(struct device *dev, size_t size, void *cpu, dma_addr_t addr,
+			unsigned long attrs)
+{
+	unmap_page(dev, addr, size, DMA_BIDIRECTIONAL, 0);
+	free_pages((unsigned long)cpu, get_order(size));
+}
+
 static const struct dma_map_ops coherent_ops = {
+	.alloc = alloc_shared,
+	.free = free_shared,
 	.map_page = map_page,
 	.unmap_page = unmap_page,
 };
 
 static const struct dma_map_ops bounce_ops = {
+	.alloc = alloc_shared,
+	.free = free_shared,
 	.map_page = map_page,
 	.unmap_page = unmap_page,
 	.sync_single_for_cpu = sync_for_cpu,
 	.sync_single_for_device = sync_for_device,
 };
 
-int simfab_dma_create(struct simfab_adapter *adapter)
+int simfab_dma_create(struct simfab_adapter *adapter, struct device *dev)
 {
-	struct device *dev = adapter->parent;
+	unsigned long flags;
 	int err;
 
 	if (!simfab_is_mellanox(&adapter->config))
@@ -228,9 +278,14 @@ int simfab_dma_create(struct simfab_adapter *adapter)
 	adapter->dma = kvzalloc(sizeof(*adapter->dma), GFP_KERNEL);
 	if (!adapter->dma)
 		return -ENOMEM;
-	dev_set_drvdata(dev, adapter);
+	adapter->dma->dev = get_device(dev);
+	adapter->dma->adapter = adapter;
+	flags = simfab_lock();
+	list_add(&adapter->dma->node, &domains);
+	simfab_unlock(flags);
 	return 0;
 }
+EXPORT_SYMBOL_GPL(simfab_dma_create);
 
 /*
  * A mapping that outlives its device is a leak even if a page pool will unmap it
@@ -247,8 +302,8 @@ void simfab_dma_destroy(struct simfab_adapter *adapter)
 		return;
 
 	flags = simfab_lock();
-	set_dma_ops(adapter->parent, NULL);
-	dev_set_drvdata(adapter->parent, NULL);
+	set_dma_ops(dma->dev, NULL);
+	list_del(&dma->node);
 	for (slot = 0; slot < dma->slots; slot++) {
 		struct mapping *map = slot_at(dma, slot);
 
@@ -266,8 +321,10 @@ void simfab_dma_destroy(struct simfab_adapter *adapter)
 		kfree(dma->chunks[slot / CHUNK_SLOTS]);
 		simfab_overhead_add(-CHUNK_BYTES);
 	}
+	put_device(dma->dev);
 	kvfree(dma);
 }
+EXPORT_SYMBOL_GPL(simfab_dma_destroy);
 
 static void *translate(struct simfab_adapter *adapter, const struct ib_sge *sge,
 		       enum dma_data_direction dir)
@@ -290,6 +347,13 @@ static void *translate(struct simfab_adapter *adapter, const struct ib_sge *sge,
 	return map && (map->dir == dir || map->dir == DMA_BIDIRECTIONAL) ?
 	       map->device + offset : NULL;
 }
+
+/* Return memory that the adapter shares with its driver, or NULL. */
+void *simfab_dma_shared(struct simfab_adapter *adapter, u64 addr, u32 length)
+{
+	return translate(adapter, &(struct ib_sge) { addr, length }, DMA_BIDIRECTIONAL);
+}
+EXPORT_SYMBOL_GPL(simfab_dma_shared);
 
 /* Return the memory behind @sge, or record a violation and return NULL. */
 void *simfab_dma_resolve(struct simfab_adapter *adapter, const struct ib_sge *sge,

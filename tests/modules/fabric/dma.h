@@ -6,9 +6,10 @@
 
 #include "adapter.h"
 
-int simfab_dma_create(struct simfab_adapter *adapter);
+int simfab_dma_create(struct simfab_adapter *adapter, struct device *dev);
 void simfab_dma_destroy(struct simfab_adapter *adapter);
 
+void *simfab_dma_shared(struct simfab_adapter *adapter, u64 addr, u32 length);
 void *simfab_dma_resolve(struct simfab_adapter *adapter, const struct ib_sge *sge,
 			 enum dma_data_direction dir);
 int simfab_sges_check(struct simfab_adapter *adapter, const struct ib_sge *sges, int count,

@@ -72,6 +72,7 @@ void simfab_engine_schedule(struct simfab_qp *qp)
 	list_add_tail(&qp->ready, &engine.ready);
 	simfab_engine_kick();
 }
+EXPORT_SYMBOL_GPL(simfab_engine_schedule);
 
 void simfab_engine_pause(void)
 {
@@ -81,6 +82,7 @@ void simfab_engine_pause(void)
 	WRITE_ONCE(engine.paused, true);
 	engine.paused_at = ktime_get();
 }
+EXPORT_SYMBOL_GPL(simfab_engine_pause);
 
 void simfab_engine_resume(void)
 {
@@ -88,6 +90,7 @@ void simfab_engine_resume(void)
 	WRITE_ONCE(engine.paused, false);
 	wake_up(&engine.resumed);
 }
+EXPORT_SYMBOL_GPL(simfab_engine_resume);
 
 /* Return the number of bytes carried. */
 static u64 run_pass(void)

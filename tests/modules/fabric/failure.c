@@ -22,12 +22,22 @@ static const char * const verb_names[SIMFAB_NUM_VERBS] = {
 	[SIMFAB_DMA_MAP] = "dma_map",
 	[SIMFAB_SEND_WC] = "send_wc",
 	[SIMFAB_POLL_ERROR] = "poll_error",
+	[SIMFAB_COMMAND] = "command",
 };
 
 /* These need no firmware, or the real drivers pretend that it has answered. */
 static bool works_when_dead(enum simfab_verb verb)
 {
 	return verb == SIMFAB_CREATE_AH || verb == SIMFAB_DETACH_MCAST || verb == SIMFAB_DMA_MAP;
+}
+
+/* Under a real driver, the calls that reach no firmware are not ours to fail. */
+static bool can_fail(const struct simfab_adapter *adapter, enum simfab_verb verb)
+{
+	if (!adapter->frontend)
+		return verb != SIMFAB_COMMAND;
+	return verb != SIMFAB_CREATE_AH && verb != SIMFAB_POST_SEND && verb != SIMFAB_POST_RECV &&
+	       verb != SIMFAB_POLL_ERROR;
 }
 
 static bool is_due(struct simfab_failure *failure)
@@ -55,6 +65,7 @@ bool simfab_fails_locked(struct simfab_adapter *adapter, enum simfab_verb verb)
 		simfab_fatal_enter(adapter);
 	return adapter->fatal ? !works_when_dead(verb) : due;
 }
+EXPORT_SYMBOL_GPL(simfab_fails_locked);
 
 bool simfab_fails(struct simfab_adapter *adapter, enum simfab_verb verb)
 {
@@ -102,6 +113,8 @@ int simfab_failure_store(struct simfab_port *port, char *line)
 	verb = match_string(verb_names, SIMFAB_NUM_VERBS, name);
 	if (verb < 0 || kstrtouint(first, 10, &nth) || !nth)
 		return -EINVAL;
+	if (!can_fail(adapter, verb))
+		return -EOPNOTSUPP;
 	if (fatal)
 		left = 1;
 	else if (verb == SIMFAB_POLL_ERROR ||

@@ -8,6 +8,7 @@
  */
 #include "engine.h"
 #include "fatal.h"
+#include "frontend.h"
 #include "qp.h"
 
 void simfab_fatal_enter(struct simfab_adapter *adapter)
@@ -24,6 +25,10 @@ void simfab_fatal_enter(struct simfab_adapter *adapter)
 	if (adapter->fatal)
 		return;
 	WRITE_ONCE(adapter->fatal, true);
+	if (adapter->frontend) {
+		adapter->frontend->crash(adapter);
+		return;
+	}
 	hash_for_each(adapter->qps, bucket, qp, node) {
 		simfab_cq_abandon(to_cq(qp->ibqp.send_cq), qp->sq.tail != qp->sq.head);
 		simfab_cq_abandon(to_cq(qp->ibqp.recv_cq), qp->own_rq.occupied);

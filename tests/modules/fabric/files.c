@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The debugfs files of an adapter and of each of its ports. */
-#include "files.h"
+#include "frontend.h"
 
 static void counters_show(struct simfab_port *port, struct seq_file *m)
 {
-	simfab_counters_show(&simfab_port_adapter(port)->counters, m);
+	struct simfab_adapter *adapter = simfab_port_adapter(port);
+
+	if (adapter->frontend)
+		adapter->frontend->count(adapter);
+	simfab_counters_show(&adapter->counters, m);
 }
 
 static int counters_store(struct simfab_port *port, char *line)

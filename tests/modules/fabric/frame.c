@@ -76,6 +76,7 @@ bool simfab_frame_parse(struct simfab_frame *frame, void *data, u32 len)
 		return parse_ipv6(frame, (struct ipv6hdr *)(header + 1), len - sizeof(*header));
 	return false;
 }
+EXPORT_SYMBOL_GPL(simfab_frame_parse);
 
 static bool is_bundle(const void *data, u32 len)
 {
@@ -108,6 +109,7 @@ __sum16 *simfab_frame_l4_field(const struct simfab_frame *frame)
 		return &((struct udphdr *)frame->l4)->check;
 	return NULL;
 }
+EXPORT_SYMBOL_GPL(simfab_frame_l4_field);
 
 /* The sum over the pseudo-header and the transport bytes: 0 if they are intact. */
 __sum16 simfab_frame_l4_sum(const struct simfab_frame *frame)

@@ -19,6 +19,7 @@
 #define PROBE_SLACK_NS		500
 
 DEFINE_SPINLOCK(simfab_spinlock);
+EXPORT_SYMBOL_GPL(simfab_spinlock);
 
 static struct {
 	bool on;
@@ -39,6 +40,7 @@ unsigned long simfab_lock(void)
 	timing.locked_at = timing.on ? sched_clock() : 0;
 	return flags;
 }
+EXPORT_SYMBOL_GPL(simfab_lock);
 
 void simfab_unlock(unsigned long flags)
 	__releases(&simfab_spinlock)
@@ -50,6 +52,7 @@ void simfab_unlock(unsigned long flags)
 	local_irq_restore(flags);
 	preempt_enable();
 }
+EXPORT_SYMBOL_GPL(simfab_unlock);
 
 static u64 measure_unseen(void)
 {
@@ -121,6 +124,7 @@ bool simfab_clock_is_counted(void)
 		exact += abs((s64)time_probe() - PROBE_INSTRUCTIONS) < PROBE_SLACK_NS;
 	return exact >= CALIBRATION_ROUNDS / 2;
 }
+EXPORT_SYMBOL_GPL(simfab_clock_is_counted);
 
 bool simfab_timing_get(void)
 {

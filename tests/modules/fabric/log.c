@@ -36,6 +36,7 @@ void simfab_log_add(struct simfab_log *log, const char *fmt, ...)
 	if (++log->count > LOG_LINES)
 		drop_oldest(log);
 }
+EXPORT_SYMBOL_GPL(simfab_log_add);
 
 void simfab_log_show(struct simfab_log *log, struct seq_file *m)
 {
@@ -45,6 +46,7 @@ void simfab_log_show(struct simfab_log *log, struct seq_file *m)
 	list_for_each_entry(line, &log->lines, node)
 		seq_printf(m, "%s\n", line->text);
 }
+EXPORT_SYMBOL_GPL(simfab_log_show);
 
 void simfab_log_clear(struct simfab_log *log)
 {
@@ -52,3 +54,4 @@ void simfab_log_clear(struct simfab_log *log)
 	while (log->count)
 		drop_oldest(log);
 }
+EXPORT_SYMBOL_GPL(simfab_log_clear);

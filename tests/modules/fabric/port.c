@@ -90,6 +90,7 @@ void simfab_port_retrain(struct simfab_port *port)
 	if (peer)
 		simfab_port_plug(port, peer);
 }
+EXPORT_SYMBOL_GPL(simfab_port_retrain);
 
 /* Until both ends are armed, a link carries only subnet management. */
 void simfab_port_send(struct simfab_port *port, struct simfab_packet *pkt)

@@ -27,6 +27,9 @@ static const struct simfab_config profiles[] = {
 	}, {
 		.profile = "plain", .model = SIMFAB_PLAIN, .driver_id = RDMA_DRIVER_QIB,
 		.send_sge = 96, .recv_sge = 96, .srq_sge = 128, .srq_depth = 131071,
+	}, {
+		.profile = "connectx", .model = SIMFAB_MLX5, .frontend = true, .send_sge = 30,
+		.enhanced = true, .csum_ipv6 = true, .csum_options = true,
 	},
 };
 
@@ -48,6 +51,7 @@ static const struct option {
 	OPTION(steering, 256),
 	OPTION(vf, 0),
 	OPTION(srq, 0),
+	OPTION(enhanced, 0),
 	OPTION(enhanced_only, 0),
 	OPTION(connect_ib, 0),
 	OPTION(grh_required, 0),
@@ -133,6 +137,11 @@ static bool config_is_valid(const struct simfab_config *config)
 	if (config->bounce && !simfab_is_mellanox(config))
 		return false;
 	if (config->vf && config->vfs)
+		return false;
+	if (config->frontend && (config->ports > 1 || config->vfs || !config->srq ||
+				 config->steering || config->connect_ib || *config->parent))
+		return false;
+	if (config->enhanced && !config->frontend)
 		return false;
 	/* The MAD layer sends with two entries. */
 	return config->send_sge >= 2 && simfab_mtu_is_valid(config->mtu);

@@ -42,6 +42,8 @@ struct simfab_config {
 	u32 cq_period;
 	u32 vectors;
 	u32 steering;
+	bool frontend;
+	bool enhanced;
 	bool vf;
 	bool srq;
 	bool enhanced_only;

@@ -17,6 +17,7 @@ void simfab_qp_violation(struct simfab_qp *qp, enum simfab_check check, const ch
 			 qp->ibqp.qp_num, &detail);
 	va_end(args);
 }
+EXPORT_SYMBOL_GPL(simfab_qp_violation);
 
 /* Each port has a QP0 and a QP1. Other numbers are unique in the adapter. */
 struct simfab_qp *simfab_qp_find(struct simfab_port *port, u32 qpn)
@@ -36,27 +37,13 @@ static void stop_waiting(struct simfab_qp *qp)
 	hrtimer_try_to_cancel(&qp->timer);
 }
 
-static void purge_completions(struct simfab_qp *qp)
-{
-	simfab_cq_purge(to_cq(qp->ibqp.send_cq), qp);
-	simfab_cq_purge(to_cq(qp->ibqp.recv_cq), qp);
-}
-
 static void reset(struct simfab_qp *qp)
 {
 	stop_waiting(qp);
 	list_del_init(&qp->ready);
-	simfab_source_cancel(&qp->source);
-	if (simfab_is_mellanox(&qp->adapter->config)) {
-		purge_completions(qp);
-	} else {
-		simfab_cq_disown(to_cq(qp->ibqp.send_cq), qp);
-		simfab_cq_disown(to_cq(qp->ibqp.recv_cq), qp);
-	}
-	simfab_sq_reset(&qp->sq);
+	qp->ops->reset(qp);
 	/* A buffer that it holds from an SRQ is lost for good, and so is its slot. */
 	simfab_rq_let_go(qp);
-	simfab_rq_reset(&qp->own_rq);
 	memset(&qp->ctx, 0, sizeof(qp->ctx));
 	qp->reached_rts = false;
 	qp->established = false;
@@ -80,18 +67,19 @@ void simfab_qp_set_state(struct simfab_qp *qp, enum ib_qp_state state)
 		break;
 	case IB_QPS_RTS:
 		qp->reached_rts = true;
-		if (qp->sq.next != qp->sq.head)
+		if (qp->ops->next_send(qp))
 			simfab_engine_schedule(qp);
 		break;
 	case IB_QPS_ERR:
 		stop_waiting(qp);
-		qp->last_wqe_due = qp->ibqp.srq;
+		qp->last_wqe_due = qp->has_srq;
 		simfab_engine_schedule(qp);
 		break;
 	default:
 		break;
 	}
 }
+EXPORT_SYMBOL_GPL(simfab_qp_set_state);
 
 /* Stop whatever a consumer left behind on a removed adapter. */
 void simfab_qp_reset_all(struct simfab_adapter *adapter)
@@ -260,6 +248,21 @@ static enum hrtimer_restart wait_over(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
+/* Prepare the transport's part of a zeroed QP. No packet finds it until it is in the table. */
+void simfab_qp_init(struct simfab_qp *qp, struct simfab_port *port, enum simfab_kind kind,
+		    const struct simfab_queue_ops *ops)
+{
+	qp->ops = ops;
+	qp->adapter = simfab_port_adapter(port);
+	qp->port = port;
+	qp->kind = kind;
+	qp->count = qp->adapter->counters.kind[kind];
+	INIT_LIST_HEAD(&qp->ready);
+	hrtimer_init(&qp->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
+	qp->timer.function = wait_over;
+}
+EXPORT_SYMBOL_GPL(simfab_qp_init);
+
 static int create_rq(struct simfab_qp *qp, const struct ib_qp_init_attr *attr)
 {
 	const struct simfab_config *config = &qp->adapter->config;
@@ -307,18 +310,15 @@ static int init_qp(struct simfab_qp *qp, const struct ib_qp_init_attr *attr)
 	if (!attr->send_cq || !attr->recv_cq)
 		return -EINVAL;
 
-	qp->adapter = adapter;
-	qp->port = &adapter->ports[qp->kind == SIMFAB_MGMT ? attr->port_num : 1];
-	qp->count = adapter->counters.kind[qp->kind];
+	simfab_qp_init(qp, &adapter->ports[qp->kind == SIMFAB_MGMT ? attr->port_num : 1], qp->kind,
+		       &simfab_verbs_queues);
+	qp->has_srq = attr->srq;
 	qp->create_flags = attr->create_flags;
 	qp->signal_all = attr->sq_sig_type == IB_SIGNAL_ALL_WR;
 	qp->offloads_csum = qp->kind == SIMFAB_UD &&
 			    (config->model == SIMFAB_MLX4 ||
 			     (attr->create_flags & IB_QP_CREATE_IPOIB_UD_LSO));
-	INIT_LIST_HEAD(&qp->ready);
 	simfab_source_open(&qp->source, simfab_event_vector(adapter), deliver);
-	hrtimer_init(&qp->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
-	qp->timer.function = wait_over;
 	if (is_netif(qp) && config->steering && qp->count[SIMFAB_NETIF_QPS] >= config->steering)
 		return -ENOMEM;
 	return simfab_profile_check_flags(config, attr);
@@ -371,7 +371,8 @@ static int destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 
 	simfab_source_close(&qp->source);
 	flags = simfab_lock();
-	purge_completions(qp);
+	simfab_cq_purge(to_cq(ibqp->send_cq), qp);
+	simfab_cq_purge(to_cq(ibqp->recv_cq), qp);
 	simfab_qp_set_state(qp, IB_QPS_RESET);
 	hash_del(&qp->node);
 	qp->count[SIMFAB_QPS]--;

@@ -24,9 +24,34 @@ struct simfab_qp_context {
 	u8 min_rnr_timer;
 };
 
+struct simfab_cqe;
+
+/**
+ * struct simfab_queue_ops - how the transport reaches a QP's rings, under the fabric lock
+ * @next_send: Return the oldest send that has not been carried out, or NULL.
+ * @complete_send: End that send.
+ * @take_recv: Consume a buffer for @pkt, or for a flush if that is NULL. Return NULL if there
+ *	is none. The result is valid until the next call.
+ * @complete_recv: End a buffer. @pkt is NULL for a flush.
+ * @raise: Raise an event of the QP.
+ * @reset: Forget what is in the rings.
+ */
+struct simfab_queue_ops {
+	struct simfab_send *(*next_send)(struct simfab_qp *qp);
+	void (*complete_send)(struct simfab_qp *qp, enum ib_wc_status status);
+	const struct simfab_recv *(*take_recv)(struct simfab_qp *qp,
+					       const struct simfab_packet *pkt);
+	void (*complete_recv)(struct simfab_qp *qp, struct simfab_cqe *cqe,
+			      const struct simfab_packet *pkt);
+	void (*raise)(struct simfab_qp *qp, enum ib_event_type event);
+	void (*reset)(struct simfab_qp *qp);
+};
+
 /**
  * struct simfab_qp - a queue pair
- * @ibqp: the core's object
+ * @ibqp: the core's object; a front end uses only its number and type
+ * @ops: its rings. Those of a front end take the place of @rq, @source, @sq and @own_rq.
+ * @has_srq: it receives from an SRQ
  * @adapter: owner
  * @kind: which counters it uses
  * @count: those counters
@@ -59,6 +84,8 @@ struct simfab_qp_context {
  */
 struct simfab_qp {
 	struct ib_qp ibqp;
+	const struct simfab_queue_ops *ops;
+	bool has_srq;
 	struct simfab_adapter *adapter;
 	enum simfab_kind kind;
 	u64 *count;
@@ -98,7 +125,10 @@ __printf(3, 4) __cold
 void simfab_qp_violation(struct simfab_qp *qp, enum simfab_check check, const char *fmt, ...);
 
 extern const struct ib_device_ops simfab_qp_ops;
+extern const struct simfab_queue_ops simfab_verbs_queues;
 
+void simfab_qp_init(struct simfab_qp *qp, struct simfab_port *port, enum simfab_kind kind,
+		    const struct simfab_queue_ops *ops);
 struct simfab_qp *simfab_qp_find(struct simfab_port *port, u32 qpn);
 void simfab_qp_set_state(struct simfab_qp *qp, enum ib_qp_state state);
 void simfab_qp_reset_all(struct simfab_adapter *adapter);

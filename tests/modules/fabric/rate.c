@@ -78,6 +78,7 @@ u16 simfab_rate_speed(struct simfab_rate rate)
 {
 	return speeds[rate.speed].verbs;
 }
+EXPORT_SYMBOL_GPL(simfab_rate_speed);
 
 /* All that is supported shows as enabled, so the subnet manager has nothing to change. */
 void simfab_rate_encode(struct simfab_rate rate, u8 *port_info)

@@ -109,7 +109,7 @@ static enum ib_wc_status fill(struct simfab_qp *qp, const struct simfab_recv *re
 			qp->count[SIMFAB_RX_CSUM_OK]++;
 		}
 	}
-	simfab_cq_complete(qp, &cqe);
+	qp->ops->complete_recv(qp, &cqe, pkt);
 	return wc->status;
 }
 
@@ -117,7 +117,7 @@ static void flush_one(struct simfab_qp *qp, const struct simfab_recv *recv)
 {
 	struct simfab_cqe cqe = { .wc.wr_id = recv->wr_id, .wc.status = IB_WC_WR_FLUSH_ERR };
 
-	simfab_cq_complete(qp, &cqe);
+	qp->ops->complete_recv(qp, &cqe, NULL);
 }
 
 /* Of an SRQ's buffers, only the one that a message in progress has taken is flushed. */
@@ -127,7 +127,7 @@ void simfab_receive_flush(struct simfab_qp *qp)
 
 	if (recv)
 		flush_one(qp, recv);
-	while (!qp->ibqp.srq && (recv = simfab_rq_take(qp)))
+	while (!qp->has_srq && (recv = qp->ops->take_recv(qp, NULL)))
 		flush_one(qp, recv);
 }
 
@@ -192,7 +192,7 @@ static bool admits(const struct simfab_qp *qp, const struct simfab_packet *pkt)
 
 static void receive_datagram(struct simfab_qp *qp, const struct simfab_packet *pkt, u16 pkey_index)
 {
-	const struct simfab_recv *recv = simfab_rq_take(qp);
+	const struct simfab_recv *recv = qp->ops->take_recv(qp, pkt);
 
 	if (!recv)
 		qp->count[SIMFAB_RX_EMPTY]++;
@@ -215,19 +215,19 @@ static enum simfab_answer receive_reliable(struct simfab_qp *qp, struct simfab_p
 	}
 	if (pkt->first == qp->holding ||
 	    (pkt->path_mtu != mtu && pkt->len > min_t(u32, pkt->path_mtu, mtu))) {
-		simfab_source_raise(&qp->source, IB_EVENT_QP_REQ_ERR);
+		qp->ops->raise(qp, IB_EVENT_QP_REQ_ERR);
 		simfab_qp_set_state(qp, IB_QPS_ERR);
 		return SIMFAB_NAK_INVALID;
 	}
 	if (qp->state == IB_QPS_RTR && !qp->established)
-		simfab_source_raise(&qp->source, IB_EVENT_COMM_EST);
+		qp->ops->raise(qp, IB_EVENT_COMM_EST);
 	qp->established = true;
 
 	if (!pkt->first && !pkt->last) {
 		qp->ctx.rq_psn = simfab_packet_next_psn(pkt);
 		return SIMFAB_ACK;
 	}
-	recv = pkt->first ? simfab_rq_take(qp) : simfab_rq_let_go(qp);
+	recv = pkt->first ? qp->ops->take_recv(qp, pkt) : simfab_rq_let_go(qp);
 	if (!recv) {
 		qp->count[SIMFAB_RX_EMPTY]++;
 		pkt->rnr_timer = qp->ctx.min_rnr_timer;
@@ -292,6 +292,9 @@ void simfab_receive(struct simfab_port *port, struct simfab_packet *pkt)
 	if (dlid != simfab_port_lid(port) && !(smp && dlid == SIMFAB_PERMISSIVE_LID))
 		return;
 
+	/* A ConnectX's firmware is its subnet management agent, with or without a driver. */
+	if (smp && adapter->frontend && simfab_sma_answer(port, pkt))
+		return;
 	qp = simfab_qp_find(port, pkt->dest_qpn);
 	if (qp && qp->port == port)
 		receive_on(qp, pkt);

@@ -212,9 +212,10 @@ bool simfab_sma_process(struct simfab_port *port, const struct ib_smp *in, struc
 		out->status |= IB_SMP_DIRECTION;
 	return true;
 }
+EXPORT_SYMBOL_GPL(simfab_sma_process);
 
-/* Answer an SMP that ends at this node, where no host does the routing. */
-void simfab_sma_answer(struct simfab_port *port, const struct simfab_packet *pkt)
+/* Answer an SMP that ends where no host does the routing. Return false if it is not ours. */
+bool simfab_sma_answer(struct simfab_port *port, const struct simfab_packet *pkt)
 {
 	struct ib_smp smp;
 	struct simfab_packet reply = {
@@ -226,11 +227,12 @@ void simfab_sma_answer(struct simfab_port *port, const struct simfab_packet *pkt
 	};
 
 	if (!simfab_sma_process(port, pkt->data, &smp))
-		return;
+		return false;
 	if (smp.mgmt_class == IB_MGMT_CLASS_SUBN_DIRECTED_ROUTE) {
 		if (smp.hop_ptr != smp.hop_cnt || smp.hop_cnt >= IB_SMP_MAX_PATH_HOPS)
-			return;
+			return true;
 		smp.return_path[smp.hop_ptr] = port->num;
 	}
 	simfab_port_send(port, &reply);
+	return true;
 }

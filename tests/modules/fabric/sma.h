@@ -8,6 +8,6 @@
 #define SIMFAB_MAD_INVALID	IB_MGMT_MAD_STATUS_INVALID_ATTRIB_VALUE
 
 bool simfab_sma_process(struct simfab_port *port, const struct ib_smp *in, struct ib_smp *out);
-void simfab_sma_answer(struct simfab_port *port, const struct simfab_packet *pkt);
+bool simfab_sma_answer(struct simfab_port *port, const struct simfab_packet *pkt);
 
 #endif

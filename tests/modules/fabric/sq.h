@@ -16,6 +16,7 @@ struct simfab_ah;
  * @remote_qpn: destination QP (datagrams)
  * @remote_qkey: its Q_Key
  * @imm: immediate data
+ * @error: the ib_wc_status with which a front end found it unfit, or 0
  * @opcode: as posted
  * @flags: IB_SEND_* flags, as posted
  * @pkey_index: partition (QP1)
@@ -33,6 +34,7 @@ struct simfab_send {
 	u32 remote_qpn;
 	u32 remote_qkey;
 	__be32 imm;
+	u8 error;
 	u8 opcode;
 	u8 flags;
 	u16 pkey_index;

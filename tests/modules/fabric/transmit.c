@@ -3,7 +3,6 @@
  * The sending half of the data path: carrying out work requests, RC retries,
  * and flushing. Everything here runs in the engine, under the fabric lock.
  */
-#include "cq.h"
 #include "dma.h"
 #include "fault.h"
 #include "frame.h"
@@ -256,25 +255,9 @@ static int send_reliable(struct simfab_qp *qp, struct simfab_packet *pkt, u32 by
 	return handle_answer(qp, pkt);
 }
 
-static void complete_send(struct simfab_qp *qp, enum ib_wc_status status)
-{
-	const struct simfab_send *send = simfab_sq_at(&qp->sq, qp->sq.next++);
-	struct simfab_cqe cqe = {
-		.wc.wr_id = send->wr_id,
-		.wc.status = status,
-		.wc.opcode = send->opcode == IB_WR_LSO ? IB_WC_LSO : IB_WC_SEND,
-		.wc.byte_len = 0x5a5a,	/* undefined for a send */
-		.sq_next = qp->sq.next,
-		.is_send = true,
-	};
-
-	if (status != IB_WC_SUCCESS || qp->signal_all || (send->flags & IB_SEND_SIGNALED))
-		simfab_cq_complete(qp, &cqe);
-}
-
 static void send_one(struct simfab_qp *qp, void *scratch, int *budget, bool alone)
 {
-	struct simfab_send *send = simfab_sq_at(&qp->sq, qp->sq.next);
+	struct simfab_send *send = qp->ops->next_send(qp);
 	struct simfab_packet pkt = { .data = scratch, .first = true, .last = true };
 	u32 bytes = 0;
 	int status;
@@ -282,7 +265,7 @@ static void send_one(struct simfab_qp *qp, void *scratch, int *budget, bool alon
 	set_headers(qp, send, &pkt);
 	if (qp->kind == SIMFAB_RC)
 		bytes = choose_run(qp, send, &pkt, alone);
-	status = pkt.last ? gather(qp, send, &pkt) : IB_WC_SUCCESS;
+	status = send->error ?: pkt.last ? gather(qp, send, &pkt) : IB_WC_SUCCESS;
 	if (pkt.first && qp->kind != SIMFAB_MGMT &&
 	    simfab_fails_locked(qp->adapter, SIMFAB_SEND_WC))
 		status = IB_WC_GENERAL_ERR;
@@ -294,7 +277,7 @@ static void send_one(struct simfab_qp *qp, void *scratch, int *budget, bool alon
 	if (status == SEND_AGAIN)
 		return;
 
-	complete_send(qp, status);
+	qp->ops->complete_send(qp, status);
 	if (status != IB_WC_SUCCESS)
 		simfab_qp_set_state(qp, qp->kind == SIMFAB_RC ? IB_QPS_ERR : IB_QPS_SQE);
 }
@@ -302,7 +285,7 @@ static void send_one(struct simfab_qp *qp, void *scratch, int *budget, bool alon
 /* If it is not, the QP waits until it is. */
 static bool next_is_due(struct simfab_qp *qp)
 {
-	ktime_t due = simfab_sq_at(&qp->sq, qp->sq.next)->due;
+	ktime_t due = qp->ops->next_send(qp)->due;
 	s64 early = due ? ktime_sub(due, ktime_get()) : 0;
 
 	if (early > 0)
@@ -312,21 +295,21 @@ static bool next_is_due(struct simfab_qp *qp)
 
 static void flush(struct simfab_qp *qp)
 {
-	while (qp->sq.next != qp->sq.head)
-		complete_send(qp, IB_WC_WR_FLUSH_ERR);
+	while (qp->ops->next_send(qp))
+		qp->ops->complete_send(qp, IB_WC_WR_FLUSH_ERR);
 	if (qp->state != IB_QPS_ERR)
 		return;
 
 	simfab_receive_flush(qp);
 	if (qp->last_wqe_due)
-		simfab_source_raise(&qp->source, IB_EVENT_QP_LAST_WQE_REACHED);
+		qp->ops->raise(qp, IB_EVENT_QP_LAST_WQE_REACHED);
 	qp->last_wqe_due = false;
 }
 
-static bool can_send(const struct simfab_qp *qp)
+static bool can_send(struct simfab_qp *qp)
 {
 	return !qp->adapter->fatal && qp->state == IB_QPS_RTS && !qp->waiting &&
-	       qp->sq.next != qp->sq.head;
+	       qp->ops->next_send(qp);
 }
 
 /**

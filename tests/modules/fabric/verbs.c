@@ -120,49 +120,85 @@ static struct simfab_attachment *find_attachment(struct simfab_qp *qp, const uni
 	return NULL;
 }
 
-static int attach_mcast(struct ib_qp *ibqp, union ib_gid *mgid, u16 mlid)
+/* Attaching twice has no further effect. */
+int simfab_attach(struct simfab_qp *qp, const union ib_gid *mgid)
 {
 	struct simfab_attachment *attachment;
-	struct simfab_qp *qp = to_qp(ibqp);
-	unsigned long flags;
 
-	if (simfab_fails(qp->adapter, SIMFAB_ATTACH_MCAST))
+	simfab_assert_locked();
+	if (simfab_fails_locked(qp->adapter, SIMFAB_ATTACH_MCAST))
 		return -ENOMEM;
-	attachment = kzalloc(sizeof(*attachment), GFP_KERNEL);
+	if (find_attachment(qp, mgid))
+		return 0;
+	attachment = kzalloc(sizeof(*attachment), GFP_ATOMIC);
 	if (!attachment)
 		return -ENOMEM;
 	attachment->mgid = *mgid;
 	attachment->qp = qp;
-
-	flags = simfab_lock();
-	if (find_attachment(qp, mgid)) {
-		kfree(attachment);
-	} else {
-		hash_add(qp->adapter->attachments, &attachment->node, simfab_mgid_hash(mgid));
-		qp->adapter->counters.live[SIMFAB_ATTACHMENTS]++;
-	}
-	simfab_unlock(flags);
+	hash_add(qp->adapter->attachments, &attachment->node, simfab_mgid_hash(mgid));
+	qp->adapter->counters.live[SIMFAB_ATTACHMENTS]++;
 	return 0;
+}
+EXPORT_SYMBOL_GPL(simfab_attach);
+
+static void end_attachment(struct simfab_attachment *attachment)
+{
+	attachment->qp->adapter->counters.live[SIMFAB_ATTACHMENTS]--;
+	hash_del(&attachment->node);
+	kfree(attachment);
+}
+
+int simfab_detach(struct simfab_qp *qp, const union ib_gid *mgid)
+{
+	struct simfab_attachment *attachment = find_attachment(qp, mgid);
+
+	simfab_assert_locked();
+	if (simfab_fails_locked(qp->adapter, SIMFAB_DETACH_MCAST))
+		return -EIO;
+	if (!attachment)
+		return -EINVAL;
+	end_attachment(attachment);
+	return 0;
+}
+EXPORT_SYMBOL_GPL(simfab_detach);
+
+/* Return how many groups @qp was attached to. */
+unsigned int simfab_detach_all(struct simfab_qp *qp)
+{
+	struct simfab_attachment *attachment;
+	unsigned int bucket, count = 0;
+	struct hlist_node *next;
+
+	hash_for_each_safe(qp->adapter->attachments, bucket, next, attachment, node) {
+		if (attachment->qp == qp) {
+			end_attachment(attachment);
+			count++;
+		}
+	}
+	return count;
+}
+EXPORT_SYMBOL_GPL(simfab_detach_all);
+
+static int attach_mcast(struct ib_qp *ibqp, union ib_gid *mgid, u16 mlid)
+{
+	unsigned long flags;
+	int err;
+
+	might_sleep();
+	flags = simfab_lock();
+	err = simfab_attach(to_qp(ibqp), mgid);
+	simfab_unlock(flags);
+	return err;
 }
 
 static int detach_mcast(struct ib_qp *ibqp, union ib_gid *mgid, u16 mlid)
 {
-	struct simfab_attachment *attachment;
-	struct simfab_qp *qp = to_qp(ibqp);
 	unsigned long flags;
-	int err = -EINVAL;
+	int err;
 
 	might_sleep();
-	if (simfab_fails(qp->adapter, SIMFAB_DETACH_MCAST))
-		return -EIO;
 	flags = simfab_lock();
-	attachment = find_attachment(qp, mgid);
-	if (attachment) {
-		hash_del(&attachment->node);
-		kfree(attachment);
-		qp->adapter->counters.live[SIMFAB_ATTACHMENTS]--;
-		err = 0;
-	}
+	err = simfab_detach(to_qp(ibqp), mgid);
 	simfab_unlock(flags);
 	return err;
 }

@@ -52,4 +52,8 @@ extern const struct ib_device_ops simfab_verbs_ops;
 int simfab_address_set(struct simfab_address *address, const struct rdma_ah_attr *attr);
 void simfab_address_get(const struct simfab_address *address, struct rdma_ah_attr *attr);
 
+int simfab_attach(struct simfab_qp *qp, const union ib_gid *mgid);
+int simfab_detach(struct simfab_qp *qp, const union ib_gid *mgid);
+unsigned int simfab_detach_all(struct simfab_qp *qp);
+
 #endif

@@ -25,6 +25,7 @@ static const char * const check_names[SIMFAB_NUM_CHECKS] = {
 	[SIMFAB_MULTICAST]	= "multicast",
 	[SIMFAB_ONE_WAY]	= "one_way",
 	[SIMFAB_LEAK]		= "leak",
+	[SIMFAB_INTERFACE]	= "interface",
 };
 
 static struct simfab_log violations = SIMFAB_LOG_INIT(violations);
@@ -50,6 +51,7 @@ void simfab_violation(struct simfab_adapter *adapter, enum simfab_check check,
 		simfab_log_add(&violations, "%s %s: %s", name, check_names[check], detail);
 	pr_err_ratelimited("simfab: VIOLATION %s %s: %s\n", name, check_names[check], detail);
 }
+EXPORT_SYMBOL_GPL(simfab_violation);
 
 void simfab_violations_show(struct seq_file *m)
 {
