@@ -307,15 +307,7 @@ bool ipoib_verbs_may_batch(struct ipoib_ud *ud)
 
 static void ipoib_verbs_throttle(struct ipoib_ud *ud, unsigned int channel, bool stop)
 {
-	struct net_device *netdev = to_verbs(ud)->iface->netdev;
-	struct netdev_queue *txq = netdev_get_tx_queue(netdev, IPOIB_CHANNEL_QUEUE(channel));
-
-	/* The worker can stop a queue that has long been idle, which the watchdog must not see. */
-	txq_trans_cond_update(txq);
-	if (stop)
-		netif_tx_stop_queue(txq);
-	else
-		netif_tx_wake_queue(txq);
+	ipoib_ud_set_queue(to_verbs(ud)->iface->netdev, IPOIB_CHANNEL_QUEUE(channel), stop);
 }
 
 static int ipoib_verbs_set_channels(struct ipoib_ud *ud, unsigned int nr_channels)
@@ -521,45 +513,6 @@ static int ipoib_verbs_create_deepest_qp(struct ipoib_verbs *verbs)
 	}
 }
 
-static int ipoib_verbs_create(struct ipoib_iface *iface, ipoib_heard_fn heard)
-{
-	struct ipoib_verbs *verbs = kzalloc(sizeof(*verbs), GFP_KERNEL);
-	struct ipoib_ud *ud;
-	int err;
-
-	if (!verbs)
-		return -ENOMEM;
-	ud = &verbs->ud;
-	ud->ops = &ipoib_verbs_ops;
-	/* The HCA may round the depths up, but the CQ has room only for these. */
-	ud->max_send_depth = iface->config.send_depth;
-	ud->max_recv_depth = iface->config.recv_depth;
-	verbs->iface = iface;
-	verbs->heard = heard;
-	verbs->txq = netdev_get_tx_queue(iface->netdev, IPOIB_UD_QUEUE);
-	verbs->mtu = iface->port->max_ud_mtu;
-	spin_lock_init(&verbs->lock);
-	ipoib_task_init(&verbs->repair, &iface->worker, ipoib_verbs_repair);
-	ipoib_cq_init(&verbs->cq, iface, IPOIB_UD_QUEUE, ipoib_rxring_repost);
-	/* From here on, ipoib_verbs_free() frees the memory even after a failure. */
-	iface->ud = ud;
-
-	err = ipoib_verbs_set_channels(ud, iface->config.nr_channels) ?:
-	      ipoib_cq_create(&verbs->cq, ud->max_send_depth + ud->max_recv_depth);
-	if (err)
-		goto uninit_cq;
-	err = ipoib_verbs_create_deepest_qp(verbs);
-	if (err)
-		goto destroy_cq;
-	return 0;
-
-destroy_cq:
-	ipoib_cq_destroy(&verbs->cq);
-uninit_cq:
-	ipoib_cq_uninit(&verbs->cq);
-	return err;
-}
-
 static void ipoib_verbs_destroy(struct ipoib_ud *ud)
 {
 	struct ipoib_verbs *verbs = to_verbs(ud);
@@ -571,15 +524,8 @@ static void ipoib_verbs_destroy(struct ipoib_ud *ud)
 	ipoib_cq_uninit(&verbs->cq);
 }
 
-static void ipoib_verbs_free(struct ipoib_ud *ud)
-{
-	kfree(to_verbs(ud));
-}
-
-const struct ipoib_ud_ops ipoib_verbs_ops = {
-	.create		= ipoib_verbs_create,
+static const struct ipoib_ud_ops ipoib_verbs_ops = {
 	.destroy	= ipoib_verbs_destroy,
-	.free		= ipoib_verbs_free,
 	.start		= ipoib_verbs_start,
 	.stop		= ipoib_verbs_stop,
 	.set_link	= ipoib_verbs_set_link,
@@ -595,3 +541,54 @@ const struct ipoib_ud_ops ipoib_verbs_ops = {
 	.may_batch	= ipoib_verbs_may_batch,
 	.throttle	= ipoib_verbs_throttle,
 };
+
+/* Sets iface->ud if it succeeds. The TX ring may be smaller than iface->config asks for. */
+int ipoib_verbs_create(struct ipoib_iface *iface, ipoib_heard_fn heard)
+{
+	struct ipoib_verbs *verbs = kzalloc(sizeof(*verbs), GFP_KERNEL);
+	struct ipoib_ud *ud;
+	int err;
+
+	if (!verbs)
+		return -ENOMEM;
+	ud = &verbs->ud;
+	ud->ops = &ipoib_verbs_ops;
+	ud->offloads = iface->port->offloads;
+	ud->hears_answers = true;
+	/* The HCA may round the depths up, but the CQ has room only for these. */
+	ud->max_send_depth = iface->config.send_depth;
+	ud->max_recv_depth = iface->config.recv_depth;
+	verbs->iface = iface;
+	verbs->heard = heard;
+	verbs->txq = netdev_get_tx_queue(iface->netdev, IPOIB_UD_QUEUE);
+	verbs->mtu = iface->port->max_ud_mtu;
+	spin_lock_init(&verbs->lock);
+	ipoib_task_init(&verbs->repair, &iface->worker, ipoib_verbs_repair);
+	ipoib_cq_init(&verbs->cq, iface, IPOIB_UD_QUEUE, ipoib_rxring_repost);
+
+	err = ipoib_verbs_set_channels(ud, iface->config.nr_channels) ?:
+	      ipoib_cq_create(&verbs->cq, ud->max_send_depth + ud->max_recv_depth);
+	if (err)
+		goto uninit_cq;
+	err = ipoib_verbs_create_deepest_qp(verbs);
+	if (err)
+		goto destroy_cq;
+	/* The stack may be selecting a queue, if this takes over from another back end. */
+	smp_store_release(&iface->ud, ud);
+	return 0;
+
+destroy_cq:
+	ipoib_cq_destroy(&verbs->cq);
+uninit_cq:
+	ipoib_cq_uninit(&verbs->cq);
+	/* Busy polling may still see the NAPI context. */
+	synchronize_net();
+	kfree(verbs);
+	return err;
+}
+
+/* Runs an RCU grace period after the back end was destroyed. */
+void ipoib_verbs_free(struct ipoib_ud *ud)
+{
+	kfree(to_verbs(ud));
+}

@@ -27,6 +27,17 @@ static inline bool netif_tx_owned(struct netdev_queue *txq, unsigned int cpu)
 }
 #endif
 
+#ifndef HAVE_NETDEV_XMIT_SET_MORE
+static inline void netdev_xmit_set_more(bool more)
+{
+	__this_cpu_write(softnet_data.xmit.more, more);
+}
+#endif
+
+#ifndef HAVE_KERNEL_ETHTOOL_TS_INFO
+#define kernel_ethtool_ts_info ethtool_ts_info
+#endif
+
 /* Before Linux 6.11, disabling BHs excludes the CPU's other tasks even on PREEMPT_RT. */
 #ifndef local_lock_nested_bh
 #define local_lock_nested_bh(lock) lockdep_assert_in_softirq()

@@ -16,7 +16,7 @@ enum ipoib_csum_mode {
 
 #define IPOIB_OFFLOAD_CSUM	BIT(0)
 #define IPOIB_OFFLOAD_LSO	BIT(1)
-/* Both offloads work for IPv6 too. Verbs do not promise that, so only the operator sets it. */
+/* Both offloads work for IPv6 too. Verbs do not promise that, so there the operator sets it. */
 #define IPOIB_OFFLOAD_IPV6	BIT(2)
 
 /* What a packet still needs before it can leave. */

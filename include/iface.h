@@ -47,7 +47,7 @@ struct ipoib_moderation {
  * struct ipoib_config - what the operator has set
  * @mode: IPOIB_MODE_DATAGRAM or IPOIB_MODE_CONNECTED
  * @csum_mode: who computes and verifies checksums
- * @offloads: the port's IPOIB_OFFLOAD_*, and any that the operator has added
+ * @offloads: the back end's IPOIB_OFFLOAD_*, with or without IPv6 as the operator likes
  * @umcast: stay out of the groups that a program on this port has joined
  * @all_routers: create no group to send to, and send to the routers while nobody listens
  * @rx_budget: how many receive buffers all connections may have together
@@ -136,7 +136,8 @@ enum ipoib_link_event {
  * @stats: the counters, in lib/stats.c
  * @history: the recent events, in lib/log.c
  * @rx_buffers: how much of the RX budget is in use, in queue/rxring.c
- * @ud: the datagram back end; see ud.h
+ * @ud: the datagram back end, which changes only while the link is stopped; see ud.h
+ * @enhanced: the enhanced back end, or NULL; it stays after @ud has changed to verbs
  * @channels: an array of @config.max_channels, in rc/channel.c
  * @backlog_bytes: the sum of truesize over the backlogs of all connections, in rc/rc.c
  * @ahs: the address handles that await destruction, in sa/ah.c
@@ -164,6 +165,7 @@ struct ipoib_iface {
 	struct ipoib_history *history;
 	atomic_t rx_buffers;
 	struct ipoib_ud *ud;
+	struct ipoib_enhanced *enhanced;
 	struct ipoib_channel *channels;
 	atomic_t backlog_bytes;
 	struct ipoib_ahs *ahs;

@@ -7,7 +7,7 @@
 #include <linux/stringify.h>
 #include <linux/types.h>
 
-/* Kbuild defines IPOIB_NAME and IPOIB_IFNAME, which differ in the trial build. */
+/* Kbuild defines IPOIB_NAME, IPOIB_IFNAME and IPOIB_ENHANCED, which differ in the trial build. */
 #define IPOIB_KIND __stringify(IPOIB_NAME)
 
 /* The fields before @announce are fixed once the module has loaded. */
@@ -18,6 +18,8 @@ struct ipoib_params {
 	int default_mode;
 	bool announce;
 	bool ud_inline;
+	bool enhanced;
+	int max_enhanced_children;
 	int debug_level;
 	int mcast_debug_level;
 };

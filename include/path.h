@@ -37,6 +37,8 @@ enum ipoib_path_state {
  * @lid: the DLID of @rec; may be read at any time
  * @heard_lid: the LID that the peer's latest multicast or ARP reply came from; written by NAPI
  * @returned: the peer has answered since its path was @refused; set from any context
+ * @doubted: the stack has given up on the peer, and we cannot hear where it answers from;
+ *	set from any context
  * @refresh_requested: the peer may have moved; set from any context
  * @lock: guards what the SA's callback shares with the peer's task
  * @state: the state of the query
@@ -68,6 +70,7 @@ struct ipoib_path {
 	u32 lid;
 	u32 heard_lid;
 	bool returned;
+	bool doubted;
 	bool refresh_requested;
 	spinlock_t lock;	/* guards the fields below */
 	enum ipoib_path_state state;
@@ -87,6 +90,7 @@ void ipoib_path_destroy(struct ipoib_path *path);
 void ipoib_path_run(struct ipoib_path *path, bool wanted);
 struct ipoib_path *ipoib_path_find_rcu(struct ipoib_iface *iface, const u8 *gid);
 void ipoib_path_reachable(struct ipoib_path *path);
+void ipoib_path_unreachable(struct ipoib_path *path);
 void ipoib_path_heard(struct ipoib_path *path, u32 lid);
 
 /* Has the peer's task ask the SA again when it next runs; under the worker mutex. */

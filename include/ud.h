@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The datagram back end. Everything above it reaches the UD QP through struct ipoib_ud_ops
- * alone. ipoib_ud.c implements that table with verbs. The table is shaped so that an HCA
- * driver's own queues (struct rdma_netdev) can implement it too.
+ * alone. ipoib_ud.c implements that table with verbs, and enhanced/ with the queues of the
+ * HCA's driver. netdev/backend.c chooses one, and makes it.
  */
 #ifndef IPOIB_UD_H
 #define IPOIB_UD_H
@@ -29,6 +29,8 @@ struct ipoib_ah {
  * struct ipoib_ud - what every back end tells the rest of the driver; fixed at creation
  * @ops: the back end's operations
  * @qpn: the number of the UD QP, which is part of the link address
+ * @offloads: the IPOIB_OFFLOAD_* that datagrams can be trusted with
+ * @hears_answers: it tells of the senders of unicast ARP replies and neighbour advertisements
  * @max_sge: how many gather entries one datagram may use
  * @max_send_depth: the largest TX ring that the operator may ask for
  * @max_recv_depth: the largest RX ring that the operator may ask for
@@ -36,6 +38,8 @@ struct ipoib_ah {
 struct ipoib_ud {
 	const struct ipoib_ud_ops *ops;
 	u32 qpn;
+	unsigned int offloads;
+	bool hears_answers;
 	unsigned int max_sge;
 	unsigned int max_send_depth;
 	unsigned int max_recv_depth;
@@ -46,13 +50,11 @@ typedef void (*ipoib_heard_fn)(struct ipoib_iface *iface, const struct ipoib_add
 
 /**
  * struct ipoib_ud_ops - the operations of a datagram back end
- * @create: Make the UD QP and the TX queues, and set iface->ud. The QPN never changes.
- *	The TX ring may have to be smaller than iface->config asks for.
  * @destroy: Destroy the QP. The back end is stopped and attached to no group.
- * @free: Free the memory, an RCU grace period after @destroy or after a @create that failed.
  * @start: Ready the QP in the partition of iface->link, with the rings that iface->config
- *	asks for. The link calls again after an error.
- * @stop: Reset the QP and drop what is in flight. Nobody is sending any more.
+ *	asks for. The link calls again after an error. -EINPROGRESS from this or @set_link
+ *	means that the back end needs rtnl first.
+ * @stop: Undo @start. Nobody is sending any more.
  * @set_link: Take over the Q_Key and the IP MTU of the broadcast group.
  * @attach: Receive the group of @rec. The record has the Q_Key as well as the MGID and MLID.
  * @detach: Stop receiving a group. The caller tries again after an error.
@@ -68,17 +70,16 @@ typedef void (*ipoib_heard_fn)(struct ipoib_iface *iface, const struct ipoib_add
  * @may_batch: Tell whether the stack is sure to go on with its burst after this packet, as it
  *	is if the TX queue that this CPU has locked is running, and is not that of a channel.
  * @throttle: Stop or wake the TX queue of a channel.
+ * @timed_out: Note that the restart which follows is for a stuck TX queue; optional.
  *
- * The operations down to @set_moderation may sleep. Except for @create, @free and
- * @set_channels, they run under the worker mutex.
+ * The operations down to @set_moderation may sleep. Except for @set_channels, they run under
+ * the worker mutex.
  *
  * The rest are the data path's. @send and @doorbell run with BHs off, from ndo_start_xmit on
  * any TX queue or from the worker with no TX queue locked.
  */
 struct ipoib_ud_ops {
-	int (*create)(struct ipoib_iface *iface, ipoib_heard_fn heard);
 	void (*destroy)(struct ipoib_ud *ud);
-	void (*free)(struct ipoib_ud *ud);
 	int (*start)(struct ipoib_ud *ud);
 	void (*stop)(struct ipoib_ud *ud);
 	int (*set_link)(struct ipoib_ud *ud, u32 qkey, unsigned int mtu);
@@ -95,9 +96,26 @@ struct ipoib_ud_ops {
 	void (*await_room)(struct ipoib_ud *ud, struct ipoib_task *task);
 	bool (*may_batch)(struct ipoib_ud *ud);
 	void (*throttle)(struct ipoib_ud *ud, unsigned int channel, bool stop);
+	void (*timed_out)(struct ipoib_ud *ud);
 };
 
-extern const struct ipoib_ud_ops ipoib_verbs_ops;
+extern const struct ipoib_ud_ops ipoib_enhanced_ops;
+
+int ipoib_verbs_create(struct ipoib_iface *iface, ipoib_heard_fn heard);
+void ipoib_verbs_free(struct ipoib_ud *ud);
+
+/* Stops or wakes a TX queue on behalf of a channel. */
+static inline void ipoib_ud_set_queue(struct net_device *netdev, unsigned int queue, bool stop)
+{
+	struct netdev_queue *txq = netdev_get_tx_queue(netdev, queue);
+
+	/* The worker can stop a queue that has long been idle, which the watchdog must not see. */
+	txq_trans_cond_update(txq);
+	if (stop)
+		netif_tx_stop_queue(txq);
+	else
+		netif_tx_wake_queue(txq);
+}
 
 /* These are declared only for ipoib_ud_call(). */
 u16 ipoib_verbs_select_queue(struct ipoib_ud *ud, struct sk_buff *skb, int channel);
@@ -105,13 +123,19 @@ bool ipoib_verbs_send(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_ah 
 		      enum ipoib_tx_plan plan);
 void ipoib_verbs_doorbell(struct ipoib_ud *ud);
 bool ipoib_verbs_may_batch(struct ipoib_ud *ud);
+u16 ipoib_enhanced_select_queue(struct ipoib_ud *ud, struct sk_buff *skb, int channel);
+bool ipoib_enhanced_send(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_ah *ah, u32 qpn,
+			 enum ipoib_tx_plan plan);
+void ipoib_enhanced_doorbell(struct ipoib_ud *ud);
+bool ipoib_enhanced_may_batch(struct ipoib_ud *ud);
 
-/* Calls a per-packet operation, without a retpoline if the back end is verbs. */
+/* Calls a per-packet operation, without a retpoline. */
 #define ipoib_ud_call(iface, op, ...)							\
 	({										\
-		struct ipoib_ud *__ud = (iface)->ud;					\
+		struct ipoib_ud *__ud = READ_ONCE((iface)->ud);				\
 											\
-		INDIRECT_CALL_1(__ud->ops->op, ipoib_verbs_##op, __ud, ##__VA_ARGS__);	\
+		INDIRECT_CALL_2(__ud->ops->op, ipoib_verbs_##op, ipoib_enhanced_##op,	\
+				__ud, ##__VA_ARGS__);					\
 	})
 
 #endif

@@ -13,6 +13,8 @@ struct ipoib_params ipoib_params __read_mostly = {
 	.default_mode		= IPOIB_MODE_DATAGRAM,
 	.announce		= true,
 	.ud_inline		= true,
+	.enhanced		= IPOIB_ENHANCED,
+	.max_enhanced_children	= 8,
 };
 
 const char *const ipoib_mode_names[] = {
@@ -94,24 +96,39 @@ MODULE_PARM_DESC(data_debug_level, "Ignored; use the ipoib_drop tracepoint");
 module_param_named(cm_data_debug_level, ipoib_cm_data_debug_level, int, 0644);
 MODULE_PARM_DESC(cm_data_debug_level, "Ignored; use the ipoib_drop tracepoint");
 
+/* Vendors' modules take any number here, and a node must not lose its network over a typo. */
 static int ipoib_enhanced_set(const char *text, const struct kernel_param *param)
 {
+	char word[IPOIB_WORD_SIZE];
+	const char *clean = ipoib_clean_word(word, text);
+	int number;
+	bool on;
+
+	if (!kstrtoint(clean, 0, &number))
+		WRITE_ONCE(ipoib_params.enhanced, number);
+	else if (!kstrtobool(clean, &on))
+		WRITE_ONCE(ipoib_params.enhanced, on);
+	else
+		pr_warn("ipoib_enhanced must be 0 or 1; using %d\n", ipoib_params.enhanced);
 	return 0;
 }
 
+/* Vendors' scripts compare this with 0. */
 static int ipoib_enhanced_get(char *buf, const struct kernel_param *param)
 {
-	return sysfs_emit(buf, "0\n");
+	return sysfs_emit(buf, "%d\n", READ_ONCE(ipoib_params.enhanced));
 }
 
-static const struct kernel_param_ops ipoib_enhanced_ops = {
+static const struct kernel_param_ops ipoib_enhanced_param_ops = {
 	.set = ipoib_enhanced_set,
 	.get = ipoib_enhanced_get,
 };
 
-/* Vendors' scripts set this, and turn connected mode on only if it reads 0. */
-module_param_cb(ipoib_enhanced, &ipoib_enhanced_ops, NULL, 0444);
-MODULE_PARM_DESC(ipoib_enhanced, "Ignored; always reads 0");
+module_param_cb(ipoib_enhanced, &ipoib_enhanced_param_ops, NULL, 0644);
+MODULE_PARM_DESC(ipoib_enhanced, "Use the adapter's own datagram queues on ports added from now on (default "
+		 __stringify(IPOIB_ENHANCED) ")");
+module_param_named(max_enhanced_children, ipoib_params.max_enhanced_children, int, 0644);
+MODULE_PARM_DESC(max_enhanced_children, "Children of a port that get such queues too (default 8)");
 
 static int ipoib_param_clamp(const char *name, int value, int least, int most)
 {

@@ -10,6 +10,7 @@
 #include <linux/sched/signal.h>
 
 #include "child.h"
+#include "backend.h"
 #include "netdev.h"
 #include "priv.h"
 
@@ -73,7 +74,8 @@ int ipoib_child_create_sysfs(struct ipoib_iface *parent, u16 pkey, struct netlin
 	    ipoib_priv(ipoib_iface(netdev))->delete_pending)
 		return restart_syscall();
 
-	netdev = ipoib_netdev_alloc(name, NET_NAME_USER, parent->config.max_channels);
+	netdev = ipoib_netdev_alloc(name, NET_NAME_USER, parent->config.max_channels,
+				    ipoib_backend_suits_child(parent, pkey) ? parent->port : NULL);
 	if (!netdev)
 		return -ENOMEM;
 	dev_net_set(netdev, dev_net(parent->netdev));

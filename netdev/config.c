@@ -27,7 +27,6 @@ void ipoib_config_init(struct ipoib_iface *iface)
 	iface->config = (struct ipoib_config) {
 		.mode		= port->receive_mtu ? ipoib_params.default_mode :
 						      IPOIB_MODE_DATAGRAM,
-		.offloads	= port->offloads,
 		.rx_budget	= 2 * ipoib_params.recv_queue_size,
 		.exts		= IPOIB_EXT_BUNDLE,
 		.nr_channels	= min(ipoib_config_max_channels(port), num_online_cpus()),
@@ -38,11 +37,12 @@ void ipoib_config_init(struct ipoib_iface *iface)
 	};
 }
 
-/* Follows the back end, which has just found out how many sends the HCA has room for. */
-void ipoib_config_fit_send_depth(struct ipoib_iface *iface)
+/* A new back end has found out what the HCA can do, and how many sends it has room for. */
+void ipoib_config_follow_backend(struct ipoib_iface *iface)
 {
 	unsigned int depth = iface->ud->max_send_depth;
 
+	WRITE_ONCE(iface->config.offloads, iface->ud->offloads);
 	if (depth < iface->config.send_depth)
 		ibdev_warn(iface->port->ibdev,
 			   "send_queue_size %d is too large for IPoIB on port %u; using %u\n",
@@ -75,11 +75,14 @@ void ipoib_config_set_all_routers(struct ipoib_iface *iface, bool on)
 void ipoib_config_set_csum_mode(struct ipoib_iface *iface, enum ipoib_csum_mode mode)
 {
 	WRITE_ONCE(iface->config.csum_mode, mode);
+	netdev_update_features(iface->netdev);
 }
 
 void ipoib_config_set_ipv6_offload(struct ipoib_iface *iface, bool on)
 {
-	WRITE_ONCE(iface->config.offloads, iface->port->offloads | (on ? IPOIB_OFFLOAD_IPV6 : 0));
+	unsigned int offloads = iface->ud->offloads & ~IPOIB_OFFLOAD_IPV6;
+
+	WRITE_ONCE(iface->config.offloads, offloads | (on ? IPOIB_OFFLOAD_IPV6 : 0));
 }
 
 /* A handshake fixes a connection's extensions and its channel, so a change takes new ones. */

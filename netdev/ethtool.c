@@ -3,6 +3,7 @@
 #include "ethtool.h"
 #include "bundle.h"
 #include "config.h"
+#include "enhanced.h"
 #include "priv.h"
 #include "stats.h"
 #include "ud.h"
@@ -96,6 +97,8 @@ static void ipoib_get_ethtool_stats(struct net_device *netdev, struct ethtool_st
 				    u64 *data)
 {
 	const struct ipoib_iface *iface = ipoib_iface(netdev);
+	u64 *totals = data, *datagrams = data + IPOIB_NR_COUNTERS;
+	struct rtnl_link_stats64 provider = {};
 	unsigned int queue, i;
 
 	for (i = 0; i < IPOIB_NR_COUNTERS; i++)
@@ -103,6 +106,14 @@ static void ipoib_get_ethtool_stats(struct net_device *netdev, struct ethtool_st
 	for (queue = 0; queue < ipoib_queues(netdev); queue++)
 		for (i = 0; i < IPOIB_NR_QUEUE_COUNTERS; i++)
 			*data++ = ipoib_queue_counter_read(iface, queue, i);
+
+	if (iface->enhanced)
+		ipoib_enhanced_add_stats(iface->enhanced, &provider);
+	totals[IPOIB_STAT_rx_packets] += provider.rx_packets;
+	totals[IPOIB_STAT_rx_bytes] += provider.rx_bytes;
+	totals[IPOIB_STAT_tx_dropped] += provider.tx_dropped;
+	datagrams[IPOIB_STAT_rx_packets] += provider.rx_packets;
+	datagrams[IPOIB_STAT_rx_bytes] += provider.rx_bytes;
 }
 
 static u32 ipoib_get_priv_flags(struct net_device *netdev)
@@ -121,7 +132,7 @@ static int ipoib_set_priv_flags(struct net_device *netdev, u32 flags)
 
 	if (flags >> ARRAY_SIZE(ipoib_flag_names))
 		return -EINVAL;
-	if (ipv6 && !iface->port->offloads) {
+	if (ipv6 && !iface->ud->offloads) {
 		netdev_warn(netdev, "ud-ipv6-offload: %s has no checksum offload\n",
 			    dev_name(&iface->port->ibdev->dev));
 		return -EOPNOTSUPP;
@@ -163,14 +174,21 @@ static void ipoib_get_ringparam(struct net_device *netdev, struct ethtool_ringpa
 	ring->rx_jumbo_pending = iface->config.rx_budget;
 }
 
+bool ipoib_ethtool_rings_are_valid(const struct ethtool_ringparam *ring,
+				   struct netlink_ext_ack *extack)
+{
+	if (ring->tx_pending >= IPOIB_MIN_SEND_DEPTH && ring->rx_pending >= IPOIB_MIN_RECV_DEPTH)
+		return true;
+	NL_SET_ERR_MSG(extack, "The rings need at least tx 4 and rx 2");
+	return false;
+}
+
 static int ipoib_set_ringparam(struct net_device *netdev, struct ethtool_ringparam *ring,
 			       struct kernel_ethtool_ringparam *more,
 			       struct netlink_ext_ack *extack)
 {
-	if (ring->tx_pending < IPOIB_MIN_SEND_DEPTH || ring->rx_pending < IPOIB_MIN_RECV_DEPTH) {
-		NL_SET_ERR_MSG(extack, "The rings need at least tx 4 and rx 2");
+	if (!ipoib_ethtool_rings_are_valid(ring, extack))
 		return -EINVAL;
-	}
 	ipoib_config_set_rings(ipoib_iface(netdev), roundup_pow_of_two(ring->tx_pending),
 			       ring->rx_pending, ring->rx_jumbo_pending);
 	return 0;

@@ -103,14 +103,14 @@ static int ipoib_link_finish(struct ipoib_iface *iface, const struct ib_sa_mcmem
 
 	iface->link.traffic_class = rec->traffic_class;
 	err = iface->ud->ops->set_link(iface->ud, be32_to_cpu(rec->qkey), mtu);
-	if (err)
+	if (err && err != -EINPROGRESS)
 		return err;
 	if (iface->link.mtu != mtu) {
 		WRITE_ONCE(iface->link.mtu, mtu);
 		link->version++;
 	}
-	if (iface->link.ready || link->published != link->version)
-		return 0;
+	if (err || iface->link.ready || link->published != link->version)
+		return err;
 
 	/* Pairs with the acquire in ipoib_tx_packet(). */
 	smp_store_release(&iface->link.ready, true);
@@ -138,6 +138,8 @@ static int ipoib_link_update(struct ipoib_iface *iface, struct ipoib_port_state 
 	if (ipoib_link_moved(iface, state))
 		ipoib_link_move(iface, state);
 
+	if (link->suspended)
+		return 0;
 	if (link->up && ipoib_port_state_is_usable(state) && !iface->link.started)
 		return ipoib_backoff_wait(&link->breaks, &iface->link_task) ? -EIO :
 		       ipoib_link_start(iface);
@@ -150,6 +152,7 @@ static void ipoib_link_run(struct ipoib_task *task)
 	struct ipoib_link *link = ipoib_link(iface);
 	unsigned long *events = &iface->link_events;
 	struct ipoib_port_state state;
+	bool needs_rtnl;
 	int err;
 
 	clear_bit(IPOIB_LINK_CHANGED, events);
@@ -165,16 +168,24 @@ static void ipoib_link_run(struct ipoib_task *task)
 	}
 
 	err = ipoib_link_update(iface, &state);
+	needs_rtnl = err == -EINPROGRESS;
+	if (needs_rtnl)
+		err = 0;
+	/* The provider drops and restores the carrier when it rebuilds its queues. */
+	if (iface->link.ready)
+		netif_carrier_on(iface->netdev);
+	else
+		netif_carrier_off(iface->netdev);
 	ipoib_carrier_explain(iface, &state, err);
 	if (link->up && state.attr.state != IB_PORT_ACTIVE)
 		ipoib_task_wait_until(task, jiffies + IPOIB_PORT_POLL);
 	if (err) {
 		ipoib_backoff_fail(&link->backoff, 0, IPOIB_START_BACKOFF);
 		ipoib_backoff_wait(&link->backoff, task);
-	} else {
+	} else if (!needs_rtnl) {
 		ipoib_backoff_reset(&link->backoff);
 	}
-	if (link->published != link->version)
+	if (needs_rtnl || link->published != link->version)
 		ipoib_port_schedule_rtnl_work(iface->port);
 }
 
@@ -239,6 +250,37 @@ void ipoib_link_restart(struct ipoib_iface *iface)
 
 	ipoib_link_stop(iface);
 	ipoib_task_schedule(&iface->link_task);
+}
+
+/* Takes the link off its back end, until ipoib_link_resume(). Both run under rtnl. */
+void ipoib_link_suspend(struct ipoib_iface *iface)
+{
+	ipoib_worker_lock(&iface->worker);
+	ipoib_link(iface)->suspended = true;
+	ipoib_cm_unlisten(iface);
+	ipoib_link_stop(iface);
+	ipoib_cm_abort_all(iface);
+	ipoib_worker_unlock(&iface->worker);
+}
+
+/* The back end may be another now, with another QP. If it @failed to change, the link pauses. */
+void ipoib_link_resume(struct ipoib_iface *iface, bool failed)
+{
+	struct ipoib_link *link = ipoib_link(iface);
+
+	ipoib_worker_lock(&iface->worker);
+	ipoib_addr_set_qpn(&iface->link.addr, iface->ud->qpn);
+	link->version++;
+	link->suspended = false;
+	if (failed)
+		ipoib_backoff_fail(&link->breaks, HZ, IPOIB_START_BACKOFF);
+	if (link->up) {
+		if (ipoib_cm_listen(iface))
+			netdev_warn(iface->netdev, "no connection is accepted until the next opening\n");
+		netif_tx_start_all_queues(iface->netdev);
+	}
+	ipoib_task_schedule(&iface->link_task);
+	ipoib_worker_unlock(&iface->worker);
 }
 
 static void ipoib_link_show_broadcast(struct ipoib_iface *iface, const struct ipoib_addr *broadcast)

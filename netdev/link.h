@@ -9,6 +9,7 @@
 /**
  * struct ipoib_link - the link's own state; link.c writes it under the worker mutex
  * @up: the operator wants the link
+ * @suspended: the link stays stopped while its back end is replaced
  * @guid: the GUID to use in place of the port's own, or 0; written under rtnl too
  * @guid_required: there is no carrier while the port lacks @guid
  * @mbps: the port's rate; may be read at any time
@@ -20,6 +21,7 @@
  */
 struct ipoib_link {
 	bool up;
+	bool suspended;
 	__be64 guid;
 	bool guid_required;
 	unsigned int mbps;
@@ -38,6 +40,8 @@ int ipoib_link_up(struct ipoib_iface *iface);
 void ipoib_link_begin_down(struct ipoib_iface *iface);
 void ipoib_link_down(struct ipoib_iface *iface);
 void ipoib_link_restart(struct ipoib_iface *iface);
+void ipoib_link_suspend(struct ipoib_iface *iface);
+void ipoib_link_resume(struct ipoib_iface *iface, bool failed);
 void ipoib_link_publish(struct ipoib_iface *iface);
 void ipoib_link_set_guid(struct ipoib_iface *iface, __be64 guid);
 void ipoib_link_follow_broadcast(struct ipoib_iface *iface);

@@ -4,7 +4,9 @@
 #include <linux/rtnetlink.h>
 
 #include "netdev.h"
+#include "backend.h"
 #include "config.h"
+#include "enhanced.h"
 #include "ethtool.h"
 #include "log.h"
 #include "mcast.h"
@@ -22,12 +24,6 @@
 /* These are advertised on every HCA and in both modes. ipoib_csum.c decides who does the work. */
 #define IPOIB_FEATURES (NETIF_F_SG | NETIF_F_IP_CSUM | NETIF_F_IPV6_CSUM | NETIF_F_RXCSUM | \
 			NETIF_F_TSO | NETIF_F_TSO6 | NETIF_F_GSO_UDP_L4)
-
-/* The private area of a net_device that we allocate ourselves; see ipoib_iface(). */
-struct ipoib_netdev_priv {
-	struct rdma_netdev rn;
-	struct ipoib_priv priv;
-};
 
 /* A bond borrows this function, so @netdev need not be one of ours. */
 static int ipoib_header_create(struct sk_buff *skb, struct net_device *netdev,
@@ -72,6 +68,7 @@ static int ipoib_netdev_stop(struct net_device *netdev)
 	ipoib_for_each_child(child, iface)
 		dev_close(child->netdev);
 	ipoib_link_down(iface);
+	ipoib_backend_close(iface);
 	return 0;
 }
 
@@ -166,8 +163,38 @@ static void ipoib_netdev_set_rx_mode(struct net_device *netdev)
 
 static void ipoib_netdev_tx_timeout(struct net_device *netdev, unsigned int queue)
 {
-	ipoib_log_link(ipoib_iface(netdev), "transmit queue %u timed out", queue);
-	ipoib_link_notify(ipoib_iface(netdev), IPOIB_LINK_BROKEN);
+	struct ipoib_iface *iface = ipoib_iface(netdev);
+	struct ipoib_ud *ud = READ_ONCE(iface->ud);
+
+	ipoib_log_link(iface, "transmit queue %u timed out", queue);
+	if (ud->ops->timed_out)
+		ud->ops->timed_out(ud);
+	ipoib_link_notify(iface, IPOIB_LINK_BROKEN);
+}
+
+/* The provider takes the HCA's checksum of each datagram for as long as RXCSUM is on. */
+static netdev_features_t ipoib_netdev_fix_features(struct net_device *netdev,
+						   netdev_features_t features)
+{
+	const struct ipoib_iface *iface = ipoib_iface(netdev);
+
+	if (!ipoib_is_enhanced(iface))
+		return features & ~NETIF_F_RXHASH;
+	return iface->config.csum_mode == IPOIB_CSUM_SOFTWARE ? features & ~NETIF_F_RXCSUM :
+								features;
+}
+
+/* These turn hardware timestamps on and off. */
+static int ipoib_netdev_ioctl(struct net_device *netdev, struct ifreq *request, int command)
+{
+	const struct ipoib_iface *iface = ipoib_iface(netdev);
+	const struct net_device_ops *provider;
+
+	if (!ipoib_is_enhanced(iface))
+		return -EOPNOTSUPP;
+	provider = ipoib_enhanced_netdev_ops(iface->enhanced);
+	return provider->ndo_eth_ioctl ? provider->ndo_eth_ioctl(netdev, request, command) :
+					 -EOPNOTSUPP;
 }
 
 static void ipoib_netdev_get_stats(struct net_device *netdev, struct rtnl_link_stats64 *stats)
@@ -183,6 +210,8 @@ static void ipoib_netdev_get_stats(struct net_device *netdev, struct rtnl_link_s
 	stats->rx_dropped = ipoib_counter_read(iface, IPOIB_STAT_rx_dropped);
 	stats->tx_dropped = ipoib_counter_read(iface, IPOIB_STAT_tx_dropped);
 	stats->multicast = ipoib_counter_read(iface, IPOIB_STAT_multicast);
+	if (iface->enhanced)
+		ipoib_enhanced_add_stats(iface->enhanced, stats);
 }
 
 static int ipoib_netdev_init(struct net_device *netdev)
@@ -228,6 +257,8 @@ static const struct net_device_ops ipoib_netdev_ops = {
 	.ndo_start_xmit		= ipoib_tx_xmit,
 	.ndo_select_queue	= ipoib_tx_select_queue,
 	.ndo_features_check	= ipoib_tx_features_check,
+	.ndo_fix_features	= ipoib_netdev_fix_features,
+	.ndo_eth_ioctl		= ipoib_netdev_ioctl,
 	.ndo_change_mtu		= ipoib_netdev_change_mtu,
 	.ndo_set_rx_mode	= ipoib_netdev_set_rx_mode,
 	.ndo_tx_timeout		= ipoib_netdev_tx_timeout,
@@ -248,10 +279,6 @@ bool ipoib_netdev_is_ours(const struct net_device *netdev)
 
 static void ipoib_netdev_setup(struct net_device *netdev)
 {
-	struct ipoib_netdev_priv *area = netdev_priv(netdev);
-
-	area->rn.clnt_priv = &area->priv.iface;
-
 	netdev->netdev_ops = &ipoib_netdev_ops;
 	netdev->header_ops = &ipoib_header_ops;
 	netdev->ethtool_ops = &ipoib_ethtool_ops;
@@ -275,12 +302,40 @@ static void ipoib_netdev_setup(struct net_device *netdev)
 	netif_keep_dst(netdev);
 }
 
-/* Once the net_device is registered, unregistering it frees it. */
+/**
+ * ipoib_netdev_alloc - allocate a net_device, which unregistering frees
+ * @name: its name, or a pattern
+ * @assign_type: where @name comes from
+ * @channels: the most channels that it can have
+ * @enhanced: the port whose provider it should have room for, if that has one; or NULL
+ *
+ * The private area starts with a struct rdma_netdev or the provider's state, and ours follows.
+ *
+ * Return: the net_device, or NULL.
+ */
 struct net_device *ipoib_netdev_alloc(const char *name, unsigned char assign_type,
-				      unsigned int channels)
+				      unsigned int channels, const struct ipoib_port *enhanced)
 {
-	return alloc_netdev_mqs(sizeof(struct ipoib_netdev_priv), name, assign_type,
-				ipoib_netdev_setup, IPOIB_CHANNEL_QUEUE(channels), 1);
+	struct rdma_netdev_alloc_params params;
+	struct net_device *netdev;
+	struct ipoib_priv *priv;
+	struct rdma_netdev *rn;
+	size_t offset;
+
+	if (!enhanced || !ipoib_enhanced_is_offered(enhanced, &params)) {
+		params = (struct rdma_netdev_alloc_params) { .sizeof_priv = sizeof(*rn), .rxqs = 1 };
+		enhanced = NULL;
+	}
+	offset = ALIGN(params.sizeof_priv, __alignof__(*priv));
+	netdev = alloc_netdev_mqs(offset + sizeof(*priv), name, assign_type, ipoib_netdev_setup,
+				  max(params.txqs, params.rxqs + channels), params.rxqs);
+	if (!netdev)
+		return NULL;
+	rn = netdev_priv(netdev);
+	priv = (void *)rn + offset;
+	priv->sized_for = enhanced;
+	rn->clnt_priv = &priv->iface;
+	return netdev;
 }
 
 /* Puts a net_device that is not yet registered on a port, with default settings. */
@@ -306,7 +361,8 @@ int ipoib_netdev_create(const struct ipoib_port *port)
 	struct net_device *netdev;
 	int err;
 
-	netdev = ipoib_netdev_alloc(IPOIB_IFNAME, NET_NAME_ENUM, ipoib_config_max_channels(port));
+	netdev = ipoib_netdev_alloc(IPOIB_IFNAME, NET_NAME_ENUM, ipoib_config_max_channels(port),
+				    READ_ONCE(ipoib_params.enhanced) ? port : NULL);
 	if (!netdev)
 		return -ENOMEM;
 	SET_NETDEV_DEV(netdev, port->ibdev->dev.parent);

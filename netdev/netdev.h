@@ -7,7 +7,7 @@
 
 bool ipoib_netdev_is_ours(const struct net_device *netdev);
 struct net_device *ipoib_netdev_alloc(const char *name, unsigned char assign_type,
-				      unsigned int channels);
+				      unsigned int channels, const struct ipoib_port *enhanced);
 void ipoib_netdev_bind(struct net_device *netdev, const struct ipoib_port *port);
 int ipoib_netdev_create(const struct ipoib_port *port);
 void ipoib_netdev_unregister_queue(struct net_device *netdev, struct list_head *list_kill);

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The rtnetlink link type, for "ip link ... type ipoib". */
+#include <linux/nsproxy.h>
+
 #include "netlink.h"
+#include "backend.h"
 #include "child.h"
 #include "config.h"
 #include "mode.h"
@@ -43,14 +46,6 @@ static u16 ipoib_attr(struct nlattr *data[], int type, u16 otherwise)
 	return data && data[type] ? nla_get_u16(data[type]) : otherwise;
 }
 
-/* The parent is not known yet, so there is room for any HCA's queues. */
-static struct net_device *ipoib_alloc(struct nlattr *tb[], const char *name,
-				      unsigned char assign_type, unsigned int tx_queues,
-				      unsigned int rx_queues)
-{
-	return ipoib_netdev_alloc(name, assign_type, IPOIB_MAX_CHANNELS);
-}
-
 static struct ipoib_iface *ipoib_find_parent(struct net *net, struct nlattr *link,
 					     struct netlink_ext_ack *extack)
 {
@@ -70,6 +65,32 @@ static struct ipoib_iface *ipoib_find_parent(struct net *net, struct nlattr *lin
 		return ERR_PTR(-EINVAL);
 	}
 	return ipoib_iface(netdev);
+}
+
+/*
+ * Returns the port whose provider a new child will use, or NULL. The core does not tell which
+ * namespace the request is for, so this is a guess, which ipoib_backend_create() checks.
+ */
+static const struct ipoib_port *ipoib_guess_provider(struct nlattr *tb[])
+{
+	struct nlattr *data = nla_find_nested(tb[IFLA_LINKINFO], IFLA_INFO_DATA);
+	struct nlattr *pkey = data ? nla_find_nested(data, IFLA_IPOIB_PKEY) : NULL;
+	struct ipoib_iface *parent;
+
+	if (!pkey || tb[IFLA_NET_NS_PID] || tb[IFLA_NET_NS_FD] || tb[IFLA_LINK_NETNSID])
+		return NULL;
+	parent = ipoib_find_parent(current->nsproxy->net_ns, tb[IFLA_LINK], NULL);
+	if (IS_ERR(parent) || !ipoib_backend_suits_child(parent, nla_get_u16(pkey)))
+		return NULL;
+	return parent->port;
+}
+
+/* The parent is not known for sure yet, so there is room for any HCA's channels. */
+static struct net_device *ipoib_alloc(struct nlattr *tb[], const char *name,
+				      unsigned char assign_type, unsigned int tx_queues,
+				      unsigned int rx_queues)
+{
+	return ipoib_netdev_alloc(name, assign_type, IPOIB_MAX_CHANNELS, ipoib_guess_provider(tb));
 }
 
 static int ipoib_newlink(struct net_device *netdev, struct rtnl_newlink_params *params,

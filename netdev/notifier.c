@@ -38,14 +38,14 @@ static int ipoib_notifier_ipv6(struct notifier_block *block, unsigned long event
 	return ipoib_notifier_address(ifa->idev->dev, event, &ifa->addr);
 }
 
-static int ipoib_notifier_retry_path(struct net_device *netdev, struct netdev_nested_priv *priv)
+static int ipoib_notifier_probed(struct net_device *netdev, struct netdev_nested_priv *priv)
 {
 	if (ipoib_netdev_is_ours(netdev))
-		ipoib_peer_reachable(ipoib_iface(netdev), priv->data);
+		ipoib_peer_probed(ipoib_iface(netdev), priv->data, priv->flags == NUD_REACHABLE);
 	return 0;
 }
 
-/* The neighbour may belong to a bond. */
+/* The neighbour may belong to a bond. One that has failed still has its last address. */
 static int ipoib_notifier_neighbour(struct notifier_block *block, unsigned long event, void *data)
 {
 	struct ipoib_addr key __aligned(4);
@@ -53,14 +53,17 @@ static int ipoib_notifier_neighbour(struct notifier_block *block, unsigned long 
 	struct neighbour *neigh = data;
 
 	if (event != NETEVENT_NEIGH_UPDATE || neigh->dev->type != ARPHRD_INFINIBAND ||
-	    neigh->dev->addr_len != INFINIBAND_ALEN || READ_ONCE(neigh->nud_state) != NUD_REACHABLE)
+	    neigh->dev->addr_len != INFINIBAND_ALEN)
+		return NOTIFY_DONE;
+	priv.flags = READ_ONCE(neigh->nud_state);
+	if (priv.flags != NUD_REACHABLE && priv.flags != NUD_FAILED)
 		return NOTIFY_DONE;
 	neigh_ha_snapshot((char *)&key, neigh, neigh->dev);
 	key.flags = 0;
 
 	rcu_read_lock();
-	ipoib_notifier_retry_path(neigh->dev, &priv);
-	netdev_walk_all_lower_dev_rcu(neigh->dev, ipoib_notifier_retry_path, &priv);
+	ipoib_notifier_probed(neigh->dev, &priv);
+	netdev_walk_all_lower_dev_rcu(neigh->dev, ipoib_notifier_probed, &priv);
 	rcu_read_unlock();
 	return NOTIFY_DONE;
 }

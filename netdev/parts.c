@@ -1,30 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The making and unmaking of an interface's parts. This is the one place that knows them
- * all, chooses the datagram back end, and hands each part the callbacks that lead upwards.
+ * all, and hands each part the callbacks that lead upwards.
  */
 #include "parts.h"
 #include "ah.h"
-#include "config.h"
+#include "backend.h"
 #include "link.h"
 #include "log.h"
 #include "mcast.h"
 #include "stats.h"
 #include "xmit.h"
-
-static int ipoib_parts_create_ud(struct ipoib_iface *iface)
-{
-	int err = ipoib_verbs_ops.create(iface, ipoib_peer_heard);
-
-	if (!err)
-		ipoib_config_fit_send_depth(iface);
-	return err;
-}
-
-static void ipoib_parts_destroy_ud(struct ipoib_iface *iface)
-{
-	iface->ud->ops->destroy(iface->ud);
-}
 
 static void ipoib_parts_throttle(struct ipoib_iface *iface, unsigned int channel, bool stop)
 {
@@ -58,7 +44,7 @@ static const struct {
 	{ ipoib_stats_create },
 	{ ipoib_history_create },
 	{ ipoib_ahs_create,		ipoib_ahs_destroy },
-	{ ipoib_parts_create_ud,	ipoib_parts_destroy_ud },
+	{ ipoib_backend_create,		ipoib_backend_destroy },
 	{ ipoib_parts_create_channels,	ipoib_channels_destroy },
 	{ ipoib_parts_create_dests,	ipoib_dests_destroy },
 	{ ipoib_paths_create,		ipoib_paths_destroy },
@@ -76,6 +62,7 @@ static void ipoib_parts_unwind(struct ipoib_iface *iface, unsigned int count)
 		if (ipoib_parts[count].destroy)
 			ipoib_parts[count].destroy(iface);
 	ipoib_worker_unlock(&iface->worker);
+	ipoib_backend_uninit(iface);
 	ipoib_worker_destroy(&iface->worker);
 
 	/* Busy polling may still see our NAPI contexts. Only unregistration waits for that. */
@@ -120,8 +107,7 @@ void ipoib_parts_free(struct ipoib_iface *iface)
 	kfree(iface->paths);
 	kfree(iface->dests);
 	kvfree(iface->channels);
-	if (iface->ud)
-		iface->ud->ops->free(iface->ud);
+	ipoib_backend_free(iface);
 	kfree(iface->ahs);
 	kvfree(iface->history);
 	free_percpu(iface->stats);

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One InfiniBand port: what it can do, its events, and its interfaces. */
 #include <linux/rtnetlink.h>
+#include <linux/wait_bit.h>
 
 #include "port.h"
+#include "backend.h"
 #include "log.h"
 #include "mcmember.h"
 #include "netdev.h"
@@ -60,10 +62,12 @@ static void ipoib_port_rtnl_work(struct work_struct *work)
 
 	rtnl_lock();
 	list_for_each_entry(each, &priv->ifaces, node) {
-		if (each->delete_pending)
+		if (each->delete_pending) {
 			ipoib_netdev_unregister_queue(each->iface.netdev, &list_kill);
-		else
-			ipoib_link_publish(&each->iface);
+			continue;
+		}
+		ipoib_backend_sync(&each->iface);
+		ipoib_link_publish(&each->iface);
 	}
 	unregister_netdevice_many(&list_kill);
 	rtnl_unlock();
@@ -145,23 +149,41 @@ free:
 	return ERR_PTR(err);
 }
 
-void ipoib_port_destroy(struct ipoib_port_priv *priv)
+/* The children go first. They point to the parent, and its closing would close them. */
+static void ipoib_port_remove_children(struct ipoib_port_priv *priv)
 {
 	struct ipoib_priv *each;
 	LIST_HEAD(list_kill);
 
-	ib_unregister_event_handler(&priv->events);
-
-	/* The children go first. They point to the parent, and its closing would close them. */
-	rtnl_lock();
 	list_for_each_entry(each, &priv->ifaces, node)
 		if (each->parent)
 			ipoib_netdev_unregister_queue(each->iface.netdev, &list_kill);
 	unregister_netdevice_many(&list_kill);
-	each = list_first_entry_or_null(&priv->ifaces, struct ipoib_priv, node);
-	if (each)
-		unregister_netdevice(each->iface.netdev);
+}
+
+/*
+ * Whoever releases rtnl may run a destructor, so the provider's are waited for. Those of the
+ * children need the parent's resources, and all need the HCA.
+ */
+void ipoib_port_destroy(struct ipoib_port_priv *priv)
+{
+	struct ipoib_priv *parent;
+
+	ib_unregister_event_handler(&priv->events);
+
+	rtnl_lock();
+	priv->removing = true;
+	ipoib_port_remove_children(priv);
 	rtnl_unlock();
+	wait_var_event(&priv->providers, atomic_read(&priv->providers) <= 1);
+
+	rtnl_lock();
+	ipoib_port_remove_children(priv);
+	parent = list_first_entry_or_null(&priv->ifaces, struct ipoib_priv, node);
+	if (parent)
+		unregister_netdevice(parent->iface.netdev);
+	rtnl_unlock();
+	wait_var_event(&priv->providers, !atomic_read(&priv->providers));
 
 	cancel_work_sync(&priv->rtnl_work);
 	ib_unregister_mad_agent(priv->port.mad_agent);

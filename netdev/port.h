@@ -22,6 +22,8 @@ struct ipoib_module {
  * @lock: guards @ifaces together with rtnl; either is enough for reading it
  * @ifaces: the port's own interface, and then its children
  * @rtnl_work: takes rtnl on behalf of the interfaces' workers and sysfs files
+ * @providers: how many net_devices the provider has yet to destruct
+ * @removing: the HCA is going, so no child may take on the provider; under rtnl
  * @node: the entry in the HCA's list of ports
  */
 struct ipoib_port_priv {
@@ -31,6 +33,8 @@ struct ipoib_port_priv {
 	spinlock_t lock;	/* guards @ifaces */
 	struct list_head ifaces;
 	struct work_struct rtnl_work;
+	atomic_t providers;
+	bool removing;
 	struct list_head node;
 };
 

@@ -3,6 +3,8 @@
 #ifndef IPOIB_PRIV_H
 #define IPOIB_PRIV_H
 
+#include <linux/ethtool.h>
+
 #include "announce.h"
 #include "carrier.h"
 #include "iface.h"
@@ -13,6 +15,7 @@
  * struct ipoib_priv - an interface with its state towards the stack and the operator
  * @iface: what the other layers see
  * @parent: the port's own interface if this is a child, else NULL
+ * @sized_for: the port whose provider the net_device has room for, or NULL
  * @from_sysfs: this child was made through sysfs, and can be deleted that way; under rtnl
  * @delete_pending: the port's rtnl work is about to delete this child; under rtnl
  * @wanted_mtu: the operator's MTU, or 0 to follow the broadcast group; under rtnl, in mode.c
@@ -20,11 +23,13 @@
  * @carrier: why there is no carrier, in carrier.c
  * @announce: the addresses to probe for and to announce, in announce.c
  * @debugfs: the interface's directory; under rtnl, in debugfs.c
+ * @ethtool_ops: the operations of an enhanced interface, in ethtool_provider.c
  * @node: the entry in the port's list of interfaces
  */
 struct ipoib_priv {
 	struct ipoib_iface iface;
 	struct ipoib_iface *parent;
+	const struct ipoib_port *sized_for;
 	bool from_sysfs;
 	bool delete_pending;
 	unsigned int wanted_mtu;
@@ -32,6 +37,7 @@ struct ipoib_priv {
 	struct ipoib_carrier carrier;
 	struct ipoib_announce announce;
 	struct dentry *debugfs;
+	struct ethtool_ops ethtool_ops;
 	struct list_head node;
 };
 

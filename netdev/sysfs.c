@@ -7,6 +7,7 @@
 #include "sysfs.h"
 #include "child.h"
 #include "config.h"
+#include "enhanced.h"
 #include "mode.h"
 #include "params.h"
 #include "priv.h"
@@ -89,6 +90,13 @@ static ssize_t carrier_reason_show(struct device *dev, struct device_attribute *
 }
 static DEVICE_ATTR_RO(carrier_reason);
 
+static ssize_t ud_backend_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%s\n",
+			  ipoib_is_enhanced(ipoib_sysfs_iface(dev)) ? "enhanced" : "verbs");
+}
+static DEVICE_ATTR_RO(ud_backend);
+
 static ssize_t csum_mode_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
 	return sysfs_emit(buf, "%s\n",
@@ -107,7 +115,7 @@ static ssize_t csum_mode_store(struct device *dev, struct device_attribute *attr
 			    "csum_mode must be auto, software, bypass or hardware\n");
 		return mode;
 	}
-	if (mode == IPOIB_CSUM_HARDWARE && !iface->port->offloads) {
+	if (mode == IPOIB_CSUM_HARDWARE && !READ_ONCE(iface->config.offloads)) {
 		netdev_warn(iface->netdev, "csum_mode hardware: %s has no checksum offload\n",
 			    dev_name(&iface->port->ibdev->dev));
 		return -EOPNOTSUPP;
@@ -208,6 +216,7 @@ static struct attribute *ipoib_attrs[] = {
 	&dev_attr_pkey.attr,
 	&dev_attr_carrier_reason.attr,
 	&dev_attr_csum_mode.attr,
+	&dev_attr_ud_backend.attr,
 	&dev_attr_umcast.attr,
 	&dev_attr_parent.attr,
 	&dev_attr_create_child.attr,

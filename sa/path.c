@@ -387,10 +387,17 @@ static void ipoib_path_request_refresh(struct ipoib_path *path)
 /* A peer that has come back need not sit out the long delay after a refusal. */
 void ipoib_path_reachable(struct ipoib_path *path)
 {
-	if (!READ_ONCE(path->refused))
+	if (!READ_ONCE(path->refused) && !READ_ONCE(path->doubted))
 		return;
+	WRITE_ONCE(path->doubted, false);
 	WRITE_ONCE(path->returned, true);
 	ipoib_path_request_refresh(path);
+}
+
+/* A peer that misses our unicast and then answers a broadcast may have a new LID. */
+void ipoib_path_unreachable(struct ipoib_path *path)
+{
+	WRITE_ONCE(path->doubted, true);
 }
 
 /*

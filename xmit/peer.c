@@ -9,6 +9,7 @@
 #include "peer.h"
 #include "log.h"
 #include "stats.h"
+#include "ud.h"
 #include "xmit.h"
 
 #define IPOIB_PEER_IDLE (300 * HZ)
@@ -115,13 +116,15 @@ static struct ipoib_path *ipoib_peer_find_path(struct ipoib_iface *iface,
 	return dest ? &ipoib_peer_of(dest)->path : NULL;
 }
 
-/* Runs under RCU, for a peer that has answered ARP or neighbour discovery. */
-void ipoib_peer_reachable(struct ipoib_iface *iface, const struct ipoib_addr *key)
+/* Runs under RCU, for a peer that has answered ARP or neighbour discovery, or has failed to. */
+void ipoib_peer_probed(struct ipoib_iface *iface, const struct ipoib_addr *key, bool answered)
 {
 	struct ipoib_path *path = ipoib_peer_find_path(iface, key);
 
-	if (path)
+	if (path && answered)
 		ipoib_path_reachable(path);
+	else if (path && !READ_ONCE(iface->ud)->hears_answers)
+		ipoib_path_unreachable(path);
 }
 
 /* Runs in NAPI, for a frame that shows its sender's LID. */

@@ -103,11 +103,25 @@ interface_on() {
 	echo "${paths[0]##*/}"
 }
 
+# Both drivers make an interface on each adapter, and the one that was loaded first gets the
+# enhanced queues of a ConnectX if it wants them. So the trial build goes first, and is told.
+hand_queues_to() {
+	local parameter=/sys/module/ib_ipoib_trial/parameters/ipoib_enhanced
+
+	[[ $OURS || ! -e /built/ib_ipoib_trial.ko ]] || load_driver trial recv_queue_size=64
+	[[ $OURS == trial ]] || return 0
+	if [[ $1 == ours ]]; then echo 1; else echo 0; fi >"$parameter"
+}
+
 # host NAME ours|stock datagram|connected|default [ADAPTER_OPTION...]
 host() {
 	local name=$1 driver=$2 mode=$3
 
 	[[ ! -e /stock-only ]] || driver=stock
+	if [[ -e /profile && ${*:4} != *profile=* ]]; then
+		set -- "$@" "profile=$(</profile)"
+	fi
+	[[ ${*:4} != *profile=connectx* ]] || hand_queues_to "$driver"
 	# Short receive rings fill faster, and wrap more often.
 	if [[ $driver == ours ]]; then
 		[[ $OURS ]] || load_driver trial recv_queue_size=64
@@ -115,9 +129,6 @@ host() {
 		load_driver stock recv_queue_size=64
 	fi
 	DRIVER[$name]=$driver
-	if [[ -e /profile && ${*:4} != *profile=* ]]; then
-		set -- "$@" "profile=$(</profile)"
-	fi
 	add_adapter "$name" "${@:4}"
 	configure_host "$name" "$mode"
 }

@@ -27,6 +27,7 @@ static void describe(struct json_object *row, const struct iface *iface)
 	set_text(row, "port", port_name(find_port(iface)));
 	set_text(row, "pkey", format("0x%04x", iface->pkey));
 	set_text(row, "mode", iface->connected ? "connected" : "datagram");
+	set_text(row, "backend", sysfs_read(iface, "ud_backend"));
 	set_number(row, "mtu", iface->mtu);
 	set_member(row, "mbps", new_token(speed));
 	set_member(row, "addresses", iface_addresses(iface));
@@ -60,7 +61,7 @@ static void status_print(struct json_object *result)
 	putchar('\n');
 	if (count_items(get_member(result, "interfaces")))
 		print_table(get_member(result, "interfaces"),
-			    "interface driver port pkey mode mtu mbps addresses gid state");
+			    "interface driver port pkey mode backend mtu mbps addresses gid state");
 	else
 		puts("There is no IPoIB interface in this network namespace.");
 }

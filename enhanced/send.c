@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Handing datagrams to the provider, which checks nothing. Each send needs an open TX queue
+ * that this CPU has locked, and that the provider has not stopped for want of room.
+ *
+ * The provider rings its doorbell only with a datagram, and a burst may end in a packet that
+ * is no datagram. So each datagram is held until the next one comes or the burst ends.
+ */
+#include <linux/tcp.h>
+
+#include "provider.h"
+#include "stats.h"
+
+static void ipoib_enhanced_post(struct ipoib_enhanced *enhanced, const struct ipoib_held *held,
+				bool more)
+{
+	skb_tx_timestamp(held->skb);
+	netdev_xmit_set_more(more);
+	enhanced->rn->send(enhanced->iface->netdev, held->skb, held->ah, held->qpn);
+}
+
+static void ipoib_enhanced_count_lso(struct ipoib_iface *iface, const struct sk_buff *skb)
+{
+	unsigned int headers = skb_tcp_all_headers(skb);
+	unsigned int more = (skb->len - headers - 1) / skb_shinfo(skb)->gso_size;
+
+	ipoib_count_bh(iface, tx_lso, 1);
+	ipoib_count_queue(iface, IPOIB_UD_QUEUE, tx, more, more * (headers - IPOIB_HLEN));
+}
+
+/* From here on the packet is the provider's, and can no longer be routed afresh. */
+static __always_inline void ipoib_enhanced_commit(struct ipoib_iface *iface, struct sk_buff *skb,
+						  enum ipoib_tx_plan plan)
+{
+	if (plan == IPOIB_TX_HW_LSO)
+		ipoib_enhanced_count_lso(iface, skb);
+	else if (plan == IPOIB_TX_HW_CSUM)
+		ipoib_count_bh(iface, tx_csum_hw, 1);
+	ipoib_count_queue(iface, IPOIB_UD_QUEUE, tx, 1, skb->len - IPOIB_HLEN);
+	/* Any checksum that is left is the outer one. The provider would take it for the inner. */
+	skb->encapsulation = 0;
+	__skb_pull(skb, INFINIBAND_ALEN);
+}
+
+void ipoib_enhanced_doorbell(struct ipoib_ud *ud)
+{
+	struct ipoib_enhanced *enhanced = to_enhanced(ud);
+	struct ipoib_held *held = this_cpu_ptr(enhanced->held);
+
+	if (!held->skb)
+		return;
+	ipoib_enhanced_post(enhanced, held, false);
+	held->skb = NULL;
+}
+
+/* A queue with a held datagram is running, so the stack goes on with its burst. */
+bool ipoib_enhanced_may_batch(struct ipoib_ud *ud)
+{
+	return this_cpu_read(to_enhanced(ud)->held->skb);
+}
+
+/*
+ * Finds a queue for a packet that waited, or that the stack gave to another queue. Any that
+ * this CPU has locked comes first, since the owner of another may be waiting for our locks.
+ */
+static noinline struct netdev_queue *
+ipoib_enhanced_find_queue(struct net_device *netdev, struct sk_buff *skb, unsigned int usable,
+			  bool *locked)
+{
+	unsigned int first = skb_get_queue_mapping(skb), index, i;
+	struct netdev_queue *txq;
+
+	for (i = 0; i < 2 * usable; i++) {
+		index = (first + i) % usable;
+		txq = netdev_get_tx_queue(netdev, index);
+		*locked = i >= usable;
+		if (*locked ? __netif_tx_trylock(txq) : netif_tx_owned(txq, smp_processor_id())) {
+			skb_set_queue_mapping(skb, index);
+			return txq;
+		}
+	}
+	*locked = false;
+	return NULL;
+}
+
+bool ipoib_enhanced_send(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_ah *ah, u32 qpn,
+			 enum ipoib_tx_plan plan)
+{
+	struct ipoib_enhanced *enhanced = to_enhanced(ud);
+	/* Pairs with the release in ipoib_enhanced_resume(). */
+	unsigned int usable = smp_load_acquire(&enhanced->usable_queues);
+	struct ipoib_held *held = this_cpu_ptr(enhanced->held);
+	struct net_device *netdev = enhanced->iface->netdev;
+	struct netdev_queue *txq = skb_get_tx_queue(netdev, skb);
+	struct ipoib_held next = { skb, ah->ibah, qpn };
+	bool locked = false, room;
+
+	if (unlikely(skb_get_queue_mapping(skb) >= usable ||
+		     !netif_tx_owned(txq, smp_processor_id())))
+		txq = ipoib_enhanced_find_queue(netdev, skb, usable, &locked);
+	/* If this fills the ring, the provider stops the queue and rings the doorbell anyway. */
+	if (held->skb) {
+		ipoib_enhanced_post(enhanced, held, held->txq == txq);
+		held->skb = NULL;
+	}
+
+	room = txq && !netif_tx_queue_stopped(txq);
+	if (likely(room)) {
+		ipoib_enhanced_commit(enhanced->iface, skb, plan);
+		next.txq = txq;
+		/* On PREEMPT_RT, another task on this CPU could come between two packets. */
+		if (likely(!locked) && !IS_ENABLED(CONFIG_PREEMPT_RT))
+			*held = next;
+		else
+			ipoib_enhanced_post(enhanced, &next, false);
+	} else {
+		WRITE_ONCE(enhanced->refused_at, jiffies);
+	}
+	if (unlikely(locked)) {
+		if (room)
+			txq_trans_cond_update(txq);
+		__netif_tx_unlock(txq);
+	}
+	return room;
+}
+
+/* The provider wakes a queue without telling us, so a datagram that was refused polls. */
+void ipoib_enhanced_await_room(struct ipoib_ud *ud, struct ipoib_task *task)
+{
+	if (!ipoib_task_wait_until(task, READ_ONCE(to_enhanced(ud)->refused_at) + 1))
+		ipoib_task_schedule(task);
+}
+
+u16 ipoib_enhanced_select_queue(struct ipoib_ud *ud, struct sk_buff *skb, int channel)
+{
+	struct ipoib_enhanced *enhanced = to_enhanced(ud);
+	struct net_device *netdev = enhanced->iface->netdev;
+	unsigned int nr_queues = READ_ONCE(enhanced->nr_queues), queue;
+
+	if (channel != IPOIB_NO_CHANNEL)
+		queue = ipoib_enhanced_channel_queue(enhanced, channel);
+	else if (nr_queues > 1)
+		queue = netdev_pick_tx(netdev, skb, NULL) % nr_queues;
+	else
+		queue = 0;
+	/* A channel that was turned off keeps its connections until they are renewed. */
+	return min(queue, READ_ONCE(netdev->real_num_tx_queues) - 1);
+}
+
+void ipoib_enhanced_throttle(struct ipoib_ud *ud, unsigned int channel, bool stop)
+{
+	struct ipoib_enhanced *enhanced = to_enhanced(ud);
+
+	ipoib_ud_set_queue(enhanced->iface->netdev, ipoib_enhanced_channel_queue(enhanced, channel),
+			   stop);
+}
