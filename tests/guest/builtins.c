@@ -40,7 +40,7 @@
 
 #define INTERFACE	"ib0"
 #define DISCARD_PORT	"9"
-#define MAX_STATISTICS	256
+#define MAX_STATISTICS	2048
 #define ECHO_HEADER	8
 #define BLOCK		(256 * 1024)
 /* A prime, so that data moved by a whole number of pages or packets differs. */
@@ -436,6 +436,52 @@ static int do_count_timestamps(char **argv)
 	return printf("%d\n", stamps);
 }
 
+static int stamp_in_hardware(int fd)
+{
+	struct hwtstamp_config config = { 0, HWTSTAMP_TX_ON, HWTSTAMP_FILTER_ALL };
+	struct ifreq request = { .ifr_name = INTERFACE, .ifr_data = (void *)&config };
+
+	return ioctl(fd, SIOCSHWTSTAMP, &request) ||
+	       set_option(fd, SOL_SOCKET, SO_TIMESTAMPING,
+			  SOF_TIMESTAMPING_TX_HARDWARE | SOF_TIMESTAMPING_RX_HARDWARE |
+			  SOF_TIMESTAMPING_RAW_HARDWARE | SOF_TIMESTAMPING_OPT_TSONLY);
+}
+
+/* Return the adapter's time for the next message in nanoseconds, or 0. */
+static long long hardware_stamp(int fd, int flags)
+{
+	struct msghdr message = { .msg_control = buffer, .msg_controllen = BLOCK };
+	struct pollfd ready = { fd, flags ? 0 : POLLIN };
+	struct scm_timestamping *stamps;
+	struct cmsghdr *part;
+
+	if (poll(&ready, 1, UDP_WAIT_S * 1000) != 1 || recvmsg(fd, &message, flags) < 0)
+		return 0;
+	for (part = CMSG_FIRSTHDR(&message); part; part = CMSG_NXTHDR(&message, part)) {
+		stamps = (struct scm_timestamping *)CMSG_DATA(part);
+		if (part->cmsg_level == SOL_SOCKET && part->cmsg_type == SO_TIMESTAMPING)
+			return stamps->ts[2].tv_sec * 1000000000LL + stamps->ts[2].tv_nsec;
+	}
+	return 0;
+}
+
+static int do_hardware_timestamps(char **argv)
+{
+	struct address to;
+	int in, out;
+
+	if (enter(argv[1]))
+		return -1;
+	in = socket_for(argv[2], SOCK_DGRAM, 0, &to);
+	if (in < 0 || bind(in, to.any, to.len) || stamp_in_hardware(in) || enter(argv[0]))
+		return -1;
+	out = socket_for(argv[2], SOCK_DGRAM, 0, &to);
+	if (out < 0 || stamp_in_hardware(out) || sendto(out, pattern, 1, 0, to.any, to.len) < 0)
+		return -1;
+	printf("%lld ", hardware_stamp(out, MSG_ERRQUEUE));
+	return printf("%lld\n", hardware_stamp(in, 0));
+}
+
 static int do_copy_over_udp(char **argv)
 {
 	int in, out, i, count = atoi(argv[3]), size = atoi(argv[4]);
@@ -715,6 +761,8 @@ BUILTIN(copy_over_tcp, 5, "SENDER_NAMESPACE RECEIVER_NAMESPACE ADDRESS KIB STALL
 BUILTIN(copy_over_udp, 5, "SENDER_NAMESPACE RECEIVER_NAMESPACE ADDRESS COUNT BYTES");
 /* Write COUNT times over TCP, and print how many writes got a TX software timestamp. */
 BUILTIN(count_timestamps, 5, "SENDER_NAMESPACE RECEIVER_NAMESPACE ADDRESS COUNT sendfile|zerocopy");
+/* Send one datagram, and print the two adapters' times for its leaving and its arrival. */
+BUILTIN(hardware_timestamps, 3, "SENDER_NAMESPACE RECEIVER_NAMESPACE ADDRESS");
 /* Overfill an unread default socket. Print how many datagrams it held, and the charge for each. */
 BUILTIN(fill_udp_socket, 4, "SENDER_NAMESPACE RECEIVER_NAMESPACE ADDRESS BYTES");
 /* Attach a tc ingress program that reads headers, and print the descriptor of its counters. */

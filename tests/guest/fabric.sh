@@ -30,29 +30,6 @@ sa_requests() { count_lines "$FABRIC/sa_log" "$1 $2 $3 *${4-}*"; }
 fail_verb() { adapter "$1" fail "${*:2}"; }
 verb_failures() { field "$FABRIC/adapters/$1/fail" "$2"; }
 
-# The scenario must ask for it with modules=connectx. mlx5 is slow to load, and so stays.
-load_connectx() {
-	local name
-
-	load_modules mlxfw psample pci-hyperv-intf ib_uverbs
-	for name in mlx5_core mlx5_ib connectx; do
-		[[ -d /sys/module/$name ]] || insmod "/built/$name.ko"
-	done
-}
-
-is_connectx() { is adapter_info "$1" profile = connectx; }
-pci_address() { echo "$(<"$FABRIC/adapters/$1/pci")"; }
-
-# mlx5 names its devices itself, each time it has started a function.
-name_connectx() {
-	local address paths
-
-	get address pci_address "$1"
-	paths=("/sys/bus/pci/devices/$address"/infiniband/*)
-	[[ -e ${paths[0]} ]] || fail "mlx5 made no device of adapter $1"
-	[[ ${paths[0]##*/} == "$1" ]] || rdma dev set "${paths[0]##*/}" name "$1"
-}
-
 topology() { echo "$*" >"$FABRIC/topology"; }
 
 # spawn_sm NAME ADAPTER [SETTING...]: an OpenSM whose files are /tmp/NAME.*.

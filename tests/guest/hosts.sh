@@ -103,16 +103,6 @@ interface_on() {
 	echo "${paths[0]##*/}"
 }
 
-# Both drivers make an interface on each adapter, and the one that was loaded first gets the
-# enhanced queues of a ConnectX if it wants them. So the trial build goes first, and is told.
-hand_queues_to() {
-	local parameter=/sys/module/ib_ipoib_trial/parameters/ipoib_enhanced
-
-	[[ $OURS || ! -e /built/ib_ipoib_trial.ko ]] || load_driver trial recv_queue_size=64
-	[[ $OURS == trial ]] || return 0
-	if [[ $1 == ours ]]; then echo 1; else echo 0; fi >"$parameter"
-}
-
 # host NAME ours|stock datagram|connected|default [ADAPTER_OPTION...]
 host() {
 	local name=$1 driver=$2 mode=$3
@@ -121,7 +111,11 @@ host() {
 	if [[ -e /profile && ${*:4} != *profile=* ]]; then
 		set -- "$@" "profile=$(</profile)"
 	fi
-	[[ ${*:4} != *profile=connectx* ]] || hand_queues_to "$driver"
+	if [[ ${*:4} == *profile=connectx* ]]; then
+		hand_queues_to "$driver"
+		# Stock has no connected mode on those queues.
+		[[ $driver != stock || $mode != connected ]] || set -- "$@" enhanced=0
+	fi
 	# Short receive rings fill faster, and wrap more often.
 	if [[ $driver == ours ]]; then
 		[[ $OURS ]] || load_driver trial recv_queue_size=64

@@ -8,7 +8,7 @@
 enable -f /guest/builtins.so \
 	enter_namespace read_statistic route_mtu send_udp join_group send_echoes copy_over_tcp \
 	copy_over_udp open_capture read_capture send_frame count_timestamps fill_udp_socket \
-	attach_header_check read_header_check
+	attach_header_check read_header_check hardware_timestamps
 
 # shellcheck source=tests/guest/assert.sh
 . /guest/assert.sh
@@ -18,6 +18,8 @@ enable -f /guest/builtins.so \
 . /guest/hosts.sh
 # shellcheck source=tests/guest/traffic.sh
 . /guest/traffic.sh
+# shellcheck source=tests/guest/connectx.sh
+. /guest/connectx.sh
 # shellcheck source=tests/guest/peer.sh
 . /guest/peer.sh
 # shellcheck source=tests/guest/hwcheck.sh

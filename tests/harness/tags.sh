@@ -7,7 +7,7 @@
 #
 #	NAME ,TAG,...TAG, LIMIT GUEST MODULES MEMORY FILE
 
-TAGS='main|checked|slow|stock|profiles|debian|debug|tracing|systemd'
+TAGS='main|checked|slow|stock|profiles|debian|debug|tracing|systemd|connectx|verbs'
 
 # read_scenarios FILE
 # shellcheck disable=SC2317 # the file calls scenario()
@@ -32,6 +32,7 @@ read_scenarios() (
 				;;
 			esac
 		done
+		[[ $modules != *connectx* ]] || tags+=connectx,
 		echo "$name $tags $limit $guest $modules $memory $file"
 	}
 	# shellcheck source=/dev/null
@@ -117,7 +118,7 @@ with_tags() {
 runnable_on() {
 	case $1 in
 	debug) with_tags '!debian' '!systemd' ;;
-	light) with_tags '!debian' '!systemd' '!tracing' ;;
+	light) with_tags '!debian' '!systemd' '!tracing' '!connectx' ;;
 	6.1) with_tags '!debug' '!systemd' ;;
 	6.12) with_tags '!debug' ;;
 	'') cat ;;

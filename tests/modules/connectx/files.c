@@ -9,7 +9,8 @@ static struct cx_hca *cx_hca_of(struct simfab_port *port)
 
 static void cx_show_ring(struct seq_file *m, const char *name, const struct cx_ring *ring)
 {
-	if (!ring->record || !ring->cq)
+	/* The RQ that mlx5 drops packets into has one entry. */
+	if (!ring->record || !ring->cq || !ring->log_size)
 		return;
 	seq_printf(m, "%s %#x entries=%lu bytes=%llu vector=%u period=%u count=%u\n", name,
 		   ring->owner->id, BIT(ring->log_size), ring->bytes, ring->cq->eq->vector,

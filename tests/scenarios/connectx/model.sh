@@ -3,8 +3,6 @@
 #
 # The checks on the ConnectX model: stock runs on it, with none of our driver.
 
-driver_name() { on "$1" ethtool -i ib0 | awk '$1 == "driver:" { print $2 }'; }
-
 stock_enhanced() {
 	host a stock datagram profile=connectx
 	host b stock datagram profile=connectx
@@ -15,7 +13,7 @@ stock_enhanced() {
 	expect counter b ud_tx_lso -gt 0
 	refused 'Invalid argument' set_sysfs a mode connected
 }
-scenario model-stock-enhanced main checked modules=connectx -- stock_enhanced
+scenario model-stock-enhanced main modules=connectx -- stock_enhanced
 
 # Hosts of different kinds share the subnet.
 stock_over_verbs() {

@@ -1,0 +1,161 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Children of an enhanced interface, and partitions that the adapter's queues do not suit.
+
+REAL=modules=real,connectx
+
+# storage HEX NETWORK: a child of both hosts in that partition.
+storage() {
+	create_child a "$1"
+	on b ip link add link ib0 name "ib0.$1" type ipoib pkey "0x$1"
+	child_up a "ib0.$1" "$2.1"
+	child_up b "ib0.$1" "$2.2"
+	reach a "$2.2"
+}
+
+backend() { net "$1" "$2/ud_backend"; }
+
+# The child's MTU is above its parent's, on whose queues it receives.
+enhanced_child() {
+	local before name
+
+	load_driver real
+	partitions Fast=0x0004,ipoib,mtu=5
+	enhanced_pair datagram
+	get before queues a sq
+	storage 8004 10.0.2
+	expect backend a ib0.8004 = enhanced
+	expect backend b ib0.8004 = enhanced
+	expect queues a sq -eq $((2 * before))
+	expect net a ib0.8004/mtu -eq 4092
+	pings a 10.0.2.2 3 4064 whole
+	expect net b ib0.8004/statistics/rx_packets -ge 3
+	exchange a b 2044 64
+
+	for name in a b; do
+		on "$name" ip link set ib0.8004 type ipoib mode connected
+	done
+	reach a 10.0.2.2 60000 whole
+	eventually is counter a rc_tx_bytes -gt 60000
+
+	# It works without its parent, and in another namespace.
+	on a ip link set ib0 down
+	expect queues a rq -eq 0
+	start_container box
+	on a ip link set ib0.8004 netns "${NAMESPACE[box]}"
+	on box ip -batch - <<-END
+		address add 10.0.2.1/24 dev ib0.8004
+		link set ib0.8004 up
+	END
+	reach b 10.0.2.1
+	kill "${NAMESPACE[box]}"
+	eventually is queues a rq -eq 0
+	on a ip link set ib0 up
+	reach a "${IP4[b]}"
+}
+scenario partitions-enhanced-child main limit=240 "$REAL" -- enhanced_child
+
+# Only the first child in a partition gets queues, up to a limit.
+containers() {
+	local before i
+
+	load_driver real max_enhanced_children=1
+	enhanced_pair datagram
+	storage 8002 10.0.2
+	get before queues a sq
+	storage 8003 10.0.3
+	expect backend a ib0.8003 = verbs
+	echo 8 >/sys/module/ib_ipoib/parameters/max_enhanced_children
+	for ((i = 0; i < $1; i++)); do
+		echo "link add link ib0 name box$i type ipoib pkey $((i % 2 ? 0x8002 : 0xffff))"
+		echo "link set box$i addrgenmode none up"
+	done | on a ip -batch -
+	eventually is net a "box$(($1 - 1))/carrier" -eq 1
+	expect backend a box0 = verbs
+	expect backend a box1 = verbs
+
+	start_container box
+	on a ip link add link ib0 name far netns "${NAMESPACE[box]}" type ipoib pkey 0xffff
+	on box ip -batch - <<-END
+		address add 10.0.0.77/24 dev far
+		link set far up
+	END
+	reach b 10.0.0.77
+	expect queues a sq -eq "$before"
+	expect kernel_said 'using verbs' -eq 0
+}
+scenario partitions-containers limit=240 "$REAL" -- containers 2
+scenario partitions-containers-100 slow debian limit=400 "$REAL" -- containers 100
+
+# Stock over verbs is the witness, since two hosts of ours could agree on a wrong Q_Key.
+other_qkey() {
+	restart_sm Q_Key=0x1234
+	host a ours connected profile=connectx
+	host b stock connected profile=mlx4
+	subnet_up
+	expect sysfs a ud_backend = verbs
+	expect kernel_said "ib0: using verbs for datagrams: .*Q_Key" -eq 1
+	expect queues a rq -eq 0
+	connect_hosts a b
+	connect_hosts b a
+	exchange a b 65520 128
+	on a ethtool -G ib0 tx 8
+	on a ethtool -L ib0 combined 1
+	reach a "${IP4[b]}"
+}
+scenario partitions-qkey modules=trial,connectx -- other_qkey
+
+child_qkey() {
+	load_driver real
+	partitions Fast=0x0004,ipoib,Q_Key=0x80010000
+	enhanced_pair datagram
+	storage 8004 10.0.2
+	expect backend a ib0.8004 = verbs
+	expect backend a ib0 = enhanced
+	exchange a b 2044 64
+}
+scenario partitions-child-qkey "$REAL" -- child_qkey
+
+# The Q_Key changes under a parent whose queues a child is using.
+parent_qkey() {
+	load_driver real
+	enhanced_pair datagram
+	storage 8002 10.0.2
+	flood a b
+	restart_sm Q_Key=0x1234
+	eventually is backend a ib0 = verbs
+	eventually is backend b ib0 = verbs
+	expect backend a ib0.8002 = verbs
+	reach a 10.0.2.2
+	reach a "${IP4[b]}"
+	expect queues a sq -eq 0
+}
+scenario partitions-parent-qkey limit=240 "$REAL" -- parent_qkey
+
+pkey_at() { echo "$(<"/sys/class/infiniband/a/ports/1/pkeys/$1")"; }
+
+# The partition moves to another slot of the table, under traffic.
+new_index() {
+	local name directory
+
+	load_driver real
+	restart_sm '' 'keep_pkey_indexes FALSE'
+	enhanced_pair "$1"
+	storage 8002 10.0.2
+	for name in a b; do
+		on "$name" ip link set ib0.8002 type ipoib mode "$1"
+	done
+	on a ping -q -i 0.01 -s 1000 10.0.2.2 >/dev/null 2>&1 &
+	flood a b
+	expect pkey_at 1 != 0x8002
+	partitions Storage=0x0002,ipoib
+	eventually is pkey_at 1 = 0x8002
+	get directory debugfs_of a
+	eventually is count_lines "${directory/ib0:/ib0.8002:}/history" '*opened*' -eq 2
+	on a ip neighbour flush dev ib0.8002
+	reach a 10.0.2.2
+	expect backend a ib0.8002 = enhanced
+}
+scenario partitions-new-index-datagram limit=240 "$REAL" -- new_index datagram
+scenario partitions-new-index-connected limit=240 "$REAL" -- new_index connected
