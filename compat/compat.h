@@ -6,6 +6,7 @@
 #ifndef IPOIB_COMPAT_H
 #define IPOIB_COMPAT_H
 
+#include <linux/ethtool.h>
 #include <linux/local_lock.h>
 #include <linux/netdevice.h>
 #include <net/page_pool/helpers.h>
@@ -32,6 +33,33 @@ static inline void netdev_xmit_set_more(bool more)
 {
 	__this_cpu_write(softnet_data.xmit.more, more);
 }
+#endif
+
+/* Before Linux 6.15, rtnl alone guards the operations of a net_device. */
+#ifdef HAVE_NETDEV_OPS_LOCK
+#define netdev_forgo_ops_lock(netdev) ((netdev)->request_ops_lock = false)
+#else
+#define netdev_forgo_ops_lock(netdev) do { } while (0)
+#define netdev_need_ops_lock(netdev) false
+#define netdev_lock_ops(netdev) do { } while (0)
+#define netdev_unlock_ops(netdev) do { } while (0)
+#define alloc_netdev_dummy(size) NULL
+#endif
+
+/* Where ethtool always holds rtnl, the field that asks for it becomes one that we leave 0. */
+#ifndef ETHTOOL_OP_NEEDS_RTNL_GLINK
+#define op_needs_rtnl supported_ring_params
+#define ETHTOOL_OP_NEEDS_RTNL_GLINK		0
+#define ETHTOOL_OP_NEEDS_RTNL_SCHANNELS		0
+#define ETHTOOL_OP_NEEDS_RTNL_SCOALESCE		0
+#define ETHTOOL_OP_NEEDS_RTNL_SPFLAGS		0
+#define ETHTOOL_OP_NEEDS_RTNL_SRINGPARAM	0
+#endif
+
+/* Before Linux 6.6, one operation did the work of these two. */
+#ifndef HAVE_NDO_HWTSTAMP
+#define ndo_hwtstamp_get ndo_eth_ioctl
+#define ndo_hwtstamp_set ndo_eth_ioctl
 #endif
 
 #ifndef HAVE_KERNEL_ETHTOOL_TS_INFO
@@ -69,12 +97,23 @@ static inline struct page_pool *compat_page_pool_create(const struct page_pool_p
 #endif
 
 /*
- * The next two shims adapt a callback of the driver to an older prototype. A macro with
+ * The next three shims adapt a callback of the driver to an older prototype. A macro with
  * parameters expands where the function is defined, and not where its address is taken.
  */
 #ifndef HAVE_UNSIGNED_PATH_COUNT
 #define ipoib_path_answered(status, rec, count, context) \
 	ipoib_path_answered(status, rec, int signed_count, context)
+#endif
+
+#ifndef HAVE_NDO_SET_RX_MODE_ASYNC
+#define ndo_set_rx_mode_async ndo_set_rx_mode
+#define ipoib_netdev_set_rx_mode(...)							\
+	compat_set_rx_mode(__VA_ARGS__);						\
+	static void ipoib_netdev_set_rx_mode(struct net_device *netdev)			\
+	{										\
+		compat_set_rx_mode(netdev, NULL, NULL);					\
+	}										\
+	static int compat_set_rx_mode(__VA_ARGS__)
 #endif
 
 #ifndef HAVE_RTNL_NEWLINK_PARAMS

@@ -5,6 +5,7 @@
  * The provider overwrites much of the net_device when it sets itself up. We keep its operations
  * and put ours back, so the stack only ever calls us, and connections share the interface.
  */
+#include <net/netdev_lock.h>
 #include <rdma/ib_pack.h>
 
 #include "provider.h"
@@ -167,13 +168,41 @@ static const char *ipoib_enhanced_surprise(const struct ipoib_enhanced *enhanced
 	return NULL;
 }
 
+/*
+ * A provider may have the core hold the net_device's own lock around our operations, which
+ * wait for the worker. Starting and stopping NAPI takes that lock, so ours lives elsewhere.
+ */
+static int ipoib_enhanced_move_napi(struct ipoib_iface *iface)
+{
+	struct net_device *dummy;
+
+	if (!netdev_need_ops_lock(iface->netdev))
+		return 0;
+	dummy = alloc_netdev_dummy(0);
+	if (!dummy)
+		return -ENOMEM;
+	iface->napi_dev = dummy;
+	return 0;
+}
+
+static void ipoib_enhanced_release(struct ipoib_enhanced *enhanced)
+{
+	struct ipoib_iface *iface = enhanced->iface;
+
+	if (iface->napi_dev != iface->netdev)
+		free_netdev(iface->napi_dev);
+	iface->napi_dev = iface->netdev;
+	free_percpu(enhanced->held);
+	kfree(enhanced);
+}
+
 static int ipoib_enhanced_init(struct ipoib_enhanced *enhanced, ipoib_heard_fn heard)
 {
 	struct ipoib_iface *iface = enhanced->iface;
 	struct net_device *netdev = iface->netdev;
 	int err;
 
-	err = enhanced->netdev_ops->ndo_init(netdev);
+	err = ipoib_enhanced_move_napi(iface) ?: enhanced->netdev_ops->ndo_init(netdev);
 	if (err)
 		return err;
 	enhanced->nr_queues = netdev->real_num_rx_queues;
@@ -241,10 +270,10 @@ int ipoib_enhanced_create(struct ipoib_iface *iface, struct ipoib_iface *parent,
 destruct:
 	enhanced->destructor(iface->netdev);
 free:
-	free_percpu(enhanced->held);
+	netdev_forgo_ops_lock(iface->netdev);
 	/* Busy polling may still see the listener's NAPI context. */
 	synchronize_net();
-	kfree(enhanced);
+	ipoib_enhanced_release(enhanced);
 	return err;
 }
 
@@ -259,8 +288,7 @@ void ipoib_enhanced_uninit(struct ipoib_enhanced *enhanced)
 void ipoib_enhanced_free(struct ipoib_enhanced *enhanced)
 {
 	enhanced->destructor(enhanced->iface->netdev);
-	free_percpu(enhanced->held);
-	kfree(enhanced);
+	ipoib_enhanced_release(enhanced);
 }
 
 const struct net_device_ops *ipoib_enhanced_netdev_ops(const struct ipoib_enhanced *enhanced)

@@ -2,7 +2,8 @@
 /*
  * The enhanced back end: datagrams on the queues of the HCA's driver, the *provider*, which
  * shares our net_device (struct rdma_netdev). The functions here run under rtnl, except for
- * ipoib_enhanced_free() and ipoib_enhanced_add_stats().
+ * ipoib_enhanced_free() and ipoib_enhanced_add_stats(). Those from ipoib_enhanced_sync() to
+ * ipoib_enhanced_resume() need netdev_lock_ops() too.
  */
 #ifndef IPOIB_ENHANCED_H
 #define IPOIB_ENHANCED_H

@@ -130,6 +130,7 @@ enum ipoib_link_event {
 /**
  * struct ipoib_iface - one IPoIB interface
  * @netdev: the interface as the stack knows it
+ * @napi_dev: the owner of our NAPI contexts; @netdev, unless enhanced/provider.c says otherwise
  * @port: the port that it is on
  * @config: its settings
  * @link: its place on the fabric
@@ -157,6 +158,7 @@ enum ipoib_link_event {
  */
 struct ipoib_iface {
 	struct net_device *netdev;
+	struct net_device *napi_dev;
 	const struct ipoib_port *port;
 	struct ipoib_config config;
 	struct ipoib_link_attr link;

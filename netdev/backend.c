@@ -8,12 +8,13 @@
  * provider turns out not to suit changes to verbs for good, and so gets a new address.
  */
 #include <linux/wait_bit.h>
+#include <net/netdev_lock.h>
 
 #include "backend.h"
 #include "config.h"
 #include "enhanced.h"
 #include "ethtool.h"
-#include "log.h"
+#include "netdev.h"
 #include "params.h"
 #include "priv.h"
 #include "xmit.h"
@@ -54,6 +55,7 @@ static int ipoib_backend_create_verbs(struct ipoib_iface *iface)
 	if (err)
 		return err;
 	ipoib_config_follow_backend(iface);
+	ipoib_netdev_set_ops(iface);
 	iface->netdev->ethtool_ops = &ipoib_ethtool_ops;
 	return 0;
 }
@@ -76,6 +78,7 @@ int ipoib_backend_create(struct ipoib_iface *iface)
 	}
 	atomic_inc(&ipoib_port_priv(iface->port)->providers);
 	ipoib_config_follow_backend(iface);
+	ipoib_netdev_set_ops(iface);
 	ipoib_ethtool_add_provider(iface);
 	netdev->features |= netdev->hw_features & NETIF_F_RXHASH;
 	return 0;
@@ -91,7 +94,9 @@ void ipoib_backend_uninit(struct ipoib_iface *iface)
 {
 	if (!iface->enhanced)
 		return;
+	netdev_lock_ops(iface->netdev);
 	ipoib_enhanced_close(iface->enhanced);
+	netdev_unlock_ops(iface->netdev);
 	ipoib_enhanced_uninit(iface->enhanced);
 }
 
@@ -109,7 +114,7 @@ void ipoib_backend_free(struct ipoib_iface *iface)
 	wake_up_var(providers);
 }
 
-/* The interface is down. */
+/* Runs in ndo_stop, after the link has stopped. */
 void ipoib_backend_close(struct ipoib_iface *iface)
 {
 	if (!ipoib_is_enhanced(iface))
@@ -126,6 +131,7 @@ static int ipoib_backend_fall_back(struct ipoib_iface *iface, const char *why)
 	struct ipoib_ud *old = iface->ud;
 	int err;
 
+	netdev_lock_ops(iface->netdev);
 	ipoib_link_suspend(iface);
 	ipoib_enhanced_close(iface->enhanced);
 
@@ -142,6 +148,7 @@ static int ipoib_backend_fall_back(struct ipoib_iface *iface, const char *why)
 		netdev_update_features(iface->netdev);
 	}
 	ipoib_link_resume(iface, err);
+	netdev_unlock_ops(iface->netdev);
 	return err;
 }
 
@@ -151,7 +158,11 @@ void ipoib_backend_sync(struct ipoib_iface *iface)
 	struct ipoib_iface *child;
 	const char *why;
 
-	why = ipoib_is_enhanced(iface) ? ipoib_enhanced_sync(iface->enhanced) : NULL;
+	if (!ipoib_is_enhanced(iface))
+		return;
+	netdev_lock_ops(iface->netdev);
+	why = ipoib_enhanced_sync(iface->enhanced);
+	netdev_unlock_ops(iface->netdev);
 	if (!why || !netif_running(iface->netdev))
 		return;
 	ipoib_for_each_child(child, iface)

@@ -3,6 +3,8 @@
  * An interface's settings: their defaults, and what has to follow when one changes. ethtool,
  * netlink and sysfs check the operator's input and then call in here.
  */
+#include <net/netdev_lock.h>
+
 #include "config.h"
 #include "cm.h"
 #include "cq.h"
@@ -75,7 +77,9 @@ void ipoib_config_set_all_routers(struct ipoib_iface *iface, bool on)
 void ipoib_config_set_csum_mode(struct ipoib_iface *iface, enum ipoib_csum_mode mode)
 {
 	WRITE_ONCE(iface->config.csum_mode, mode);
+	netdev_lock_ops(iface->netdev);
 	netdev_update_features(iface->netdev);
+	netdev_unlock_ops(iface->netdev);
 }
 
 void ipoib_config_set_ipv6_offload(struct ipoib_iface *iface, bool on)

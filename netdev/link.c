@@ -289,23 +289,18 @@ static void ipoib_link_show_broadcast(struct ipoib_iface *iface, const struct ip
 	memcpy(iface->netdev->broadcast, broadcast, INFINIBAND_ALEN);
 }
 
-/* Shows the stack what the fabric has changed. Notifiers run outside the worker mutex. */
-void ipoib_link_publish(struct ipoib_iface *iface)
+/* Shows the stack the link's addresses. Notifiers run outside the worker mutex. */
+static void ipoib_link_publish_addresses(struct ipoib_iface *iface)
 {
-	struct ipoib_link *link = ipoib_link(iface);
 	struct net_device *netdev = iface->netdev;
 	struct ipoib_addr addr, broadcast;
-	unsigned int version;
 
 	ASSERT_RTNL();
 
 	ipoib_worker_lock(&iface->worker);
-	version = link->version;
 	addr = iface->link.addr;
 	broadcast = iface->link.broadcast;
 	ipoib_worker_unlock(&iface->worker);
-	if (link->published == version)
-		return;
 
 	if (memcmp(netdev->dev_addr, &addr, INFINIBAND_ALEN) ||
 	    memcmp(netdev->broadcast, &broadcast, INFINIBAND_ALEN)) {
@@ -313,6 +308,24 @@ void ipoib_link_publish(struct ipoib_iface *iface)
 		ipoib_link_show_broadcast(iface, &broadcast);
 		call_netdevice_notifiers(NETDEV_CHANGEADDR, netdev);
 	}
+}
+
+/*
+ * Shows the stack what the fabric has changed. A new MTU may take the net_device's own lock,
+ * so this runs only in the port's rtnl work.
+ */
+void ipoib_link_publish(struct ipoib_iface *iface)
+{
+	struct ipoib_link *link = ipoib_link(iface);
+	unsigned int version;
+
+	ipoib_worker_lock(&iface->worker);
+	version = link->version;
+	ipoib_worker_unlock(&iface->worker);
+	if (link->published == version)
+		return;
+
+	ipoib_link_publish_addresses(iface);
 	ipoib_mode_apply_mtu(iface);
 
 	ipoib_worker_lock(&iface->worker);
@@ -341,7 +354,7 @@ void ipoib_link_set_guid(struct ipoib_iface *iface, __be64 guid)
 	ipoib_link_preset_guid(iface, guid, true);
 	ipoib_link_run(&iface->link_task);
 	ipoib_worker_unlock(&iface->worker);
-	ipoib_link_publish(iface);
+	ipoib_link_publish_addresses(iface);
 }
 
 /*
@@ -376,7 +389,8 @@ void ipoib_link_follow_broadcast(struct ipoib_iface *iface)
 	if (memcmp(&group, netdev->broadcast, INFINIBAND_ALEN))
 		netdev_warn(netdev, "the broadcast address must be a multicast group with our P_Key; using %*phC\n",
 			    INFINIBAND_ALEN, &group);
-	ipoib_link_publish(iface);
+	ipoib_link_publish_addresses(iface);
+	ipoib_port_schedule_rtnl_work(iface->port);
 }
 
 /* Gives the net_device its first address, once the UD QP exists and before anyone can see it. */

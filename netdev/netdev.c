@@ -156,9 +156,11 @@ static int ipoib_netdev_change_mtu(struct net_device *netdev, int mtu)
 	return ipoib_mode_change_mtu(ipoib_iface(netdev), mtu);
 }
 
-static void ipoib_netdev_set_rx_mode(struct net_device *netdev)
+static int ipoib_netdev_set_rx_mode(struct net_device *netdev, struct netdev_hw_addr_list *unicast,
+				    struct netdev_hw_addr_list *multicast)
 {
 	ipoib_mcast_schedule_sync(ipoib_iface(netdev));
+	return 0;
 }
 
 static void ipoib_netdev_tx_timeout(struct net_device *netdev, unsigned int queue)
@@ -182,19 +184,6 @@ static netdev_features_t ipoib_netdev_fix_features(struct net_device *netdev,
 		return features & ~NETIF_F_RXHASH;
 	return iface->config.csum_mode == IPOIB_CSUM_SOFTWARE ? features & ~NETIF_F_RXCSUM :
 								features;
-}
-
-/* These turn hardware timestamps on and off. */
-static int ipoib_netdev_ioctl(struct net_device *netdev, struct ifreq *request, int command)
-{
-	const struct ipoib_iface *iface = ipoib_iface(netdev);
-	const struct net_device_ops *provider;
-
-	if (!ipoib_is_enhanced(iface))
-		return -EOPNOTSUPP;
-	provider = ipoib_enhanced_netdev_ops(iface->enhanced);
-	return provider->ndo_eth_ioctl ? provider->ndo_eth_ioctl(netdev, request, command) :
-					 -EOPNOTSUPP;
 }
 
 static void ipoib_netdev_get_stats(struct net_device *netdev, struct rtnl_link_stats64 *stats)
@@ -258,9 +247,8 @@ static const struct net_device_ops ipoib_netdev_ops = {
 	.ndo_select_queue	= ipoib_tx_select_queue,
 	.ndo_features_check	= ipoib_tx_features_check,
 	.ndo_fix_features	= ipoib_netdev_fix_features,
-	.ndo_eth_ioctl		= ipoib_netdev_ioctl,
 	.ndo_change_mtu		= ipoib_netdev_change_mtu,
-	.ndo_set_rx_mode	= ipoib_netdev_set_rx_mode,
+	.ndo_set_rx_mode_async	= ipoib_netdev_set_rx_mode,
 	.ndo_tx_timeout		= ipoib_netdev_tx_timeout,
 	.ndo_get_stats64	= ipoib_netdev_get_stats,
 	.ndo_get_iflink		= ipoib_netdev_get_iflink,
@@ -274,7 +262,28 @@ static const struct net_device_ops ipoib_netdev_ops = {
 
 bool ipoib_netdev_is_ours(const struct net_device *netdev)
 {
-	return netdev->netdev_ops == &ipoib_netdev_ops;
+	return netdev->netdev_ops->ndo_init == ipoib_netdev_init;
+}
+
+/*
+ * An enhanced interface has the provider's operations for hardware timestamps. Which of them
+ * exist depends on the provider's age, and decides which the core calls.
+ */
+void ipoib_netdev_set_ops(struct ipoib_iface *iface)
+{
+	struct net_device_ops *ops = &ipoib_priv(iface)->netdev_ops;
+	const struct net_device_ops *provider;
+
+	if (!ipoib_is_enhanced(iface)) {
+		WRITE_ONCE(iface->netdev->netdev_ops, &ipoib_netdev_ops);
+		return;
+	}
+	provider = ipoib_enhanced_netdev_ops(iface->enhanced);
+	*ops = ipoib_netdev_ops;
+	ops->ndo_eth_ioctl = provider->ndo_eth_ioctl;
+	ops->ndo_hwtstamp_get = provider->ndo_hwtstamp_get;
+	ops->ndo_hwtstamp_set = provider->ndo_hwtstamp_set;
+	iface->netdev->netdev_ops = ops;
 }
 
 static void ipoib_netdev_setup(struct net_device *netdev)
@@ -351,6 +360,7 @@ void ipoib_netdev_bind(struct net_device *netdev, const struct ipoib_port *port)
 	netif_carrier_off(netdev);
 
 	iface->netdev = netdev;
+	iface->napi_dev = netdev;
 	iface->port = port;
 	ipoib_config_init(iface);
 }

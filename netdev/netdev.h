@@ -6,6 +6,7 @@
 #include "iface.h"
 
 bool ipoib_netdev_is_ours(const struct net_device *netdev);
+void ipoib_netdev_set_ops(struct ipoib_iface *iface);
 struct net_device *ipoib_netdev_alloc(const char *name, unsigned char assign_type,
 				      unsigned int channels, const struct ipoib_port *enhanced);
 void ipoib_netdev_bind(struct net_device *netdev, const struct ipoib_port *port);

@@ -23,7 +23,8 @@
  * @carrier: why there is no carrier, in carrier.c
  * @announce: the addresses to probe for and to announce, in announce.c
  * @debugfs: the interface's directory; under rtnl, in debugfs.c
- * @ethtool_ops: the operations of an enhanced interface, in ethtool_provider.c
+ * @netdev_ops: the operations of an enhanced interface, in netdev.c
+ * @ethtool_ops: its ethtool operations, in ethtool_provider.c
  * @node: the entry in the port's list of interfaces
  */
 struct ipoib_priv {
@@ -37,6 +38,7 @@ struct ipoib_priv {
 	struct ipoib_carrier carrier;
 	struct ipoib_announce announce;
 	struct dentry *debugfs;
+	struct net_device_ops netdev_ops;
 	struct ethtool_ops ethtool_ops;
 	struct list_head node;
 };

@@ -67,7 +67,7 @@ void ipoib_cq_init(struct ipoib_cq *cq, struct ipoib_iface *iface, unsigned int 
 	cq->queue = queue;
 	cq->batch_done = batch_done;
 	init_waitqueue_head(&cq->round_wait);
-	netif_napi_add(iface->netdev, &cq->napi, ipoib_cq_poll);
+	netif_napi_add(iface->napi_dev, &cq->napi, ipoib_cq_poll);
 }
 
 /* Busy polling may still find the NAPI context, so @cq must outlive an RCU grace period. */

@@ -61,10 +61,11 @@ download() {
 		die "cannot download $*; try \"apt-get update\""
 }
 
-# Print the directory of kernel $1 (debug, light, 6.1 or 6.12), making it if need be.
+# Print the directory of kernel $1 (debug, light, 6.1, 6.12 or newest), making it if need be.
 kernel_dir() {
 	case $1 in
 	debug | light) "$HARNESS/debug-kernel" "$1" ;;
+	newest) "$HARNESS/newest-kernel" ;;
 	*) "$HARNESS/debian-kernel" "$1" ;;
 	esac
 }

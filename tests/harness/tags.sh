@@ -119,10 +119,10 @@ runnable_on() {
 	case $1 in
 	debug) with_tags '!debian' '!systemd' ;;
 	light) with_tags '!debian' '!systemd' '!tracing' '!connectx' ;;
-	6.1) with_tags '!debug' '!systemd' ;;
+	6.1 | newest) with_tags '!debug' '!systemd' ;;
 	6.12) with_tags '!debug' ;;
 	'') cat ;;
-	*) die "the kernel must be debug, light, 6.1 or 6.12" ;;
+	*) die "the kernel must be debug, light, 6.1, 6.12 or newest" ;;
 	esac
 }
 
