@@ -162,8 +162,7 @@ static enum hrtimer_restart cx_cq_period_over(struct hrtimer *timer)
 
 void cx_cq_init(struct cx_hca *hca)
 {
-	hrtimer_init(&hca->moderation, CLOCK_MONOTONIC, HRTIMER_MODE_ABS);
-	hca->moderation.function = cx_cq_period_over;
+	hrtimer_setup(&hca->moderation, cx_cq_period_over, CLOCK_MONOTONIC, HRTIMER_MODE_ABS);
 }
 
 static void cx_cq_overrun(struct cx_cq *cq)

@@ -127,8 +127,7 @@ int cx_poll_init(void)
 	for_each_possible_cpu(cpu) {
 		struct hrtimer *timer = per_cpu_ptr(&cx_timer, cpu);
 
-		hrtimer_init(timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED);
-		timer->function = cx_tick;
+		hrtimer_setup(timer, cx_tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED);
 	}
 	return register_trace_cpu_idle(cx_idle, NULL);
 }

@@ -5,6 +5,7 @@
 #include <linux/hashtable.h>
 #include <linux/prandom.h>
 
+#include "compat.h"
 #include "counters.h"
 #include "failure.h"
 #include "lock.h"

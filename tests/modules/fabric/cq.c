@@ -270,8 +270,7 @@ static int create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 		return -ENOMEM;
 	ibcq->cqe = mellanox ? cq->mask : attr->cqe;
 	cq->vector = attr->comp_vector;
-	hrtimer_init(&cq->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
-	cq->timer.function = period_over;
+	hrtimer_setup(&cq->timer, period_over, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
 	simfab_source_open(&cq->source,
 			   mellanox ? (int)attr->comp_vector : SIMFAB_VECTOR_WORKQUEUE, deliver);
 

@@ -136,18 +136,24 @@ static void remove_mapping(struct simfab_adapter *adapter, struct mapping *map, 
 }
 
 /* In these operations the adapter is NULL if it has just been removed. */
-static dma_addr_t map_page(struct device *dev, struct page *page, unsigned long offset,
-			   size_t size, enum dma_data_direction dir, unsigned long attrs)
+static dma_addr_t map_phys(struct device *dev, phys_addr_t phys, size_t size,
+			   enum dma_data_direction dir, unsigned long attrs)
 {
 	unsigned long flags = simfab_lock();
 	struct simfab_adapter *adapter = adapter_of(dev);
 	dma_addr_t addr = DMA_MAPPING_ERROR;
 
 	if (adapter && !simfab_fails_locked(adapter, SIMFAB_DMA_MAP))
-		addr = add_mapping(adapter, page_address(page) + offset, size, dir,
-				   adapter->config.bounce);
+		addr = add_mapping(adapter, phys_to_virt(phys), size, dir, adapter->config.bounce);
 	simfab_unlock(flags);
 	return addr;
+}
+
+static __maybe_unused dma_addr_t map_page(struct device *dev, struct page *page,
+					  unsigned long offset, size_t size,
+					  enum dma_data_direction dir, unsigned long attrs)
+{
+	return map_phys(dev, page_to_phys(page) + offset, size, dir, attrs);
 }
 
 static void end_mapping(struct simfab_adapter *adapter, dma_addr_t addr, size_t size,
@@ -170,7 +176,7 @@ static void end_mapping(struct simfab_adapter *adapter, dma_addr_t addr, size_t 
 	remove_mapping(adapter, map, FIELD_GET(ADDR_SLOT, addr));
 }
 
-static void unmap_page(struct device *dev, dma_addr_t addr, size_t size,
+static void unmap_phys(struct device *dev, dma_addr_t addr, size_t size,
 		       enum dma_data_direction dir, unsigned long attrs)
 {
 	unsigned long flags = simfab_lock();
@@ -238,22 +244,20 @@ static void *alloc_shared(struct device *dev, size_t size, dma_addr_t *addr, gfp
 static void free_shared(struct device *dev, size_t size, void *cpu, dma_addr_t addr,
 			unsigned long attrs)
 {
-	unmap_page(dev, addr, size, DMA_BIDIRECTIONAL, 0);
+	unmap_phys(dev, addr, size, DMA_BIDIRECTIONAL, 0);
 	free_pages((unsigned long)cpu, get_order(size));
 }
 
 static const struct dma_map_ops coherent_ops = {
 	.alloc = alloc_shared,
 	.free = free_shared,
-	.map_page = map_page,
-	.unmap_page = unmap_page,
+	SIMFAB_MAP_OPS,
 };
 
 static const struct dma_map_ops bounce_ops = {
 	.alloc = alloc_shared,
 	.free = free_shared,
-	.map_page = map_page,
-	.unmap_page = unmap_page,
+	SIMFAB_MAP_OPS,
 	.sync_single_for_cpu = sync_for_cpu,
 	.sync_single_for_device = sync_for_device,
 };

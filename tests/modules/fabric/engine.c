@@ -148,8 +148,7 @@ static void engine_work(struct work_struct *work)
 int simfab_engine_init(void)
 {
 	INIT_WORK(&engine.work, engine_work);
-	hrtimer_init(&engine.timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
-	engine.timer.function = engine_tick;
+	hrtimer_setup(&engine.timer, engine_tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
 	init_waitqueue_head(&engine.resumed);
 	INIT_LIST_HEAD(&engine.ready);
 	engine.patient = !simfab_clock_is_counted();

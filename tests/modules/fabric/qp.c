@@ -258,8 +258,7 @@ void simfab_qp_init(struct simfab_qp *qp, struct simfab_port *port, enum simfab_
 	qp->kind = kind;
 	qp->count = qp->adapter->counters.kind[kind];
 	INIT_LIST_HEAD(&qp->ready);
-	hrtimer_init(&qp->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
-	qp->timer.function = wait_over;
+	hrtimer_setup(&qp->timer, wait_over, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
 }
 EXPORT_SYMBOL_GPL(simfab_qp_init);
 

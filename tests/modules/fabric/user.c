@@ -76,7 +76,7 @@ static int region_map(struct region *region, u64 start, int pages)
 }
 
 static struct ib_mr *reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 iova,
-				 int access, struct ib_udata *udata)
+				 int access, SIMFAB_DMA_HANDLE struct ib_udata *udata)
 {
 	int pages = PFN_UP(offset_in_page(start) + length);
 	static atomic_t last_key;

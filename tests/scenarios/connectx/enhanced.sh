@@ -83,7 +83,7 @@ parameter() {
 	pair connected profile=connectx
 	expect sysfs a ud_backend = "$3"
 	expect driver_name a = ib_ipoib
-	on a ipoibctl status | grep -E "^ib0 .* connected +$3 "
+	on a ipoibctl status | grep -x "Datagrams:  ib0 $3"
 	on a ipoibctl --json status | jq -e ".interfaces[0].backend == \"$3\""
 	connect_hosts a b
 	exchange a b 65520 256

@@ -52,16 +52,36 @@ static void status_run(const struct request *request, struct json_object *result
 		describe(append_item(rows, new_object()), iface);
 }
 
+/* This has a line of its own, since scripts count the table's columns. */
+static void print_backends(struct json_object *rows)
+{
+	bool any = false;
+	size_t i;
+
+	for (i = 0; i < count_items(rows); i++) {
+		struct json_object *row = json_object_array_get_idx(rows, i);
+		const char *backend = get_text(row, "backend");
+
+		if (!backend)
+			continue;
+		printf("%s%s %s", any ? ", " : "Datagrams:  ", get_text(row, "interface"), backend);
+		any = true;
+	}
+	if (any)
+		putchar('\n');
+}
+
 static void status_print(struct json_object *result)
 {
 	printf("Loaded:     %s\n", module_label(get_member(result, "loaded")));
 	printf("Installed:  %s\n", module_label(get_member(result, "installed")));
 	if (!module_is(get_member(result, "trial"), DRIVER_NONE))
 		printf("Trial:      %s\n", module_label(get_member(result, "trial")));
+	print_backends(get_member(result, "interfaces"));
 	putchar('\n');
 	if (count_items(get_member(result, "interfaces")))
 		print_table(get_member(result, "interfaces"),
-			    "interface driver port pkey mode backend mtu mbps addresses gid state");
+			    "interface driver port pkey mode mtu mbps addresses gid state");
 	else
 		puts("There is no IPoIB interface in this network namespace.");
 }
