@@ -26,7 +26,7 @@ Testing in QEMU, with no InfiniBand hardware:
   check          the linters and the main scenarios; builds no kernel
   test           the linters, KUnit and the scenarios, on three kernels
   test-full      what "test" leaves out: packages, real programs and heavy faults
-  soak           faults in a seeded order [SEED=N] [MINUTES=N] [KCSAN=1]
+  soak           faults in a seeded order [SEED=N] [MINUTES=N] [KCSAN=1|CONNECTX=1]
   coverage       the driver's line coverage
   check-kernels  compile for the newest kernel, also with clang and for arm64
   bench          instruction counts and memory, beside stock's

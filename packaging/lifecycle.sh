@@ -87,10 +87,12 @@ explain_enhanced() {
 
 	names=$(enhanced_interfaces)
 	[[ -z $names ]] ||
-		say "Enhanced IPoIB is in use on: ${names//$'\n'/ }. This driver does not use it." \
-			"  Lost: many queues and RSS for datagrams, flow rules, hardware timestamps," \
-			"  and some offloads. ethtool -i will name ib_ipoib, not mlx5_core[ib_ipoib]." \
-			"  Gained: connected mode, with an MTU of up to 65520." \
+		say "Enhanced IPoIB is in use on: ${names//$'\n'/ }. This driver uses it too," \
+			"  unless the module option ipoib_enhanced=0 is set." \
+			"  Kept: RSS, offloads, flow rules and hardware timestamps for datagrams." \
+			"  Changed: ethtool -i will name ib_ipoib, not mlx5_core[ib_ipoib], and the" \
+			"  children of containers get one queue each." \
+			"  Gained: connected mode beside it, with an MTU of up to 65520." \
 			"  Stock refuses connected mode here, so undo that setting before going back."
 }
 

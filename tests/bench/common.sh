@@ -8,7 +8,8 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../harness/common.sh"
 
 BENCH=$TESTS/bench
-ALL_DRIVERS=(stock ours veth ours-to-stock stock-to-ours stock-tuned ours-tuned stock-again)
+ALL_DRIVERS=(stock ours veth ours-to-stock stock-to-ours stock-tuned ours-tuned stock-again
+	stock-enhanced ours-enhanced)
 # Guest nanoseconds from a doorbell to the wire, and the link's Mbit/s.
 LATENCY=${LATENCY:-20000} RATE=${RATE:-8000}
 # Empty slabs that each cache keeps; 0 leaves that to the kernel.
@@ -59,11 +60,25 @@ plan() {
 
 # plan_traffic LOAD DRIVERS
 plan_traffic() {
-	plan icount traffic.sh "$1.$2" measure_traffic "$2" "$LATENCY" "$RATE" "$SPARE_SLABS" \
+	local guest=icount
+
+	[[ $2 != *-enhanced ]] || guest=icount-connectx
+	plan "$guest" traffic.sh "$1.$2" measure_traffic "$2" "$LATENCY" "$RATE" "$SPARE_SLABS" \
 		"$(awk -v load="$1" '$1 == load { print $1, $2, $3, $4, $5, $6, $7 }' "$BENCH/loads")"
 }
 
-plan_memory() { plan normal memory.sh "memory.$1" measure_memory "$1"; }
+# Enhanced stock has only datagram mode, and no private flags.
+suits_enhanced() {
+	awk -v load="$1" '$1 == load && $2 == "datagram" && $7 == "-"' "$BENCH/loads" | grep -q .
+}
+
+plan_memory() {
+	if [[ $1 == *-enhanced ]]; then
+		plan normal-connectx memory.sh "memory.$1" measure_enhanced_memory "${1%-*}"
+	else
+		plan normal memory.sh "memory.$1" measure_memory "$1"
+	fi
+}
 
 plan_scale() {
 	local mode peers
@@ -91,6 +106,10 @@ build_guest() {
 	"$HARNESS/build" "$KERNEL" fabric "$ROOT/built"
 	"$HARNESS/build" "$KERNEL" trial "$ROOT/built"
 	"$HARNESS/build" "$KERNEL" peer "$ROOT/built"
+	if compgen -G "$WORK/*-connectx.plan" >/dev/null; then
+		"$HARNESS/build" "$KERNEL" connectx "$ROOT/built"
+		"$HARNESS/extra-modules" "$KERNEL" mlx5 "$ROOT/built"
+	fi
 	veth=$(cached "veth-${KERNEL##*/}" unpack_veth "$(package_behind linux-image-6.12-amd64)")
 	cp "$veth/veth.ko" "$ROOT/modules/"
 	for program in load record spread; do
@@ -103,6 +122,7 @@ build_guest() {
 # boot_guest GUEST QEMU_OPTION...
 boot_guest() {
 	[[ -e $WORK/$1.plan ]] || return 0
+	echo "guest $1" >>"$RECORD"
 	"$HARNESS/boot" "$KERNEL" "$WORK/initramfs" 6.12 "$RESULTS" "$WORK/$1.plan" \
 		-chardev "file,id=record,append=on,path=$RECORD" -device isa-debugcon,chardev=record \
 		"${@:2}" >&2 &
@@ -113,18 +133,22 @@ run_plans() {
 	build_guest
 	say "Measuring; logs: $WORK"
 	boot_guest icount -plugin "$WORK/plugin.so,record=$RECORD"
+	boot_guest icount-connectx -plugin "$WORK/plugin.so,record=$RECORD"
 	boot_guest icount-scale -plugin "$WORK/plugin.so,record=$RECORD" -m 2048
 	boot_guest icount-control -m 2048
 	boot_guest normal -smp "$MEMORY_CPUS"
+	boot_guest normal-connectx -smp "$MEMORY_CPUS" -m 2048
 }
 
 all_passed() { ! grep -q '^FAIL' "$RESULTS"; }
 
 # Print "LOAD DRIVERS MODULE FUNCTION CALLS INSTRUCTIONS SIMULATOR" for each
-# function of each run.
+# function of each run. Each guest has its modules at other addresses.
 functions() {
-	awk '$1 == "run" { run = $2 " " $3 }
-		$1 == "block" { print $2, "block", run, $3, $4, $5 }
-		$1 ~ /^ffff/ { print $1, "at", $3, $4 }' "$RECORD" |
-		sort | awk -v runs="$(grep -c '^run ' "$RECORD")" -f "$BENCH/functions.awk"
+	awk '$1 == "guest" { print ++guest, "0000000000000000 at (programs) [user]" }
+		$1 == "run" { run = $2 " " $3 }
+		$1 == "block" { print guest, $2, "block", run, $3, $4, $5 }
+		$1 ~ /^ffff/ { print guest, $1, "at", $3, $4 }' "$RECORD" |
+		sort | cut -d' ' -f2- |
+		awk -v runs="$(grep -c '^run ' "$RECORD")" -f "$BENCH/functions.awk"
 }

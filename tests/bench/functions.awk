@@ -7,11 +7,6 @@
 #
 # Drivers move between runs, so with several runs their functions are not named.
 
-BEGIN {
-	module = "user"
-	name = "(programs)"
-}
-
 $2 == "at" {
 	start = $1 ""
 	name = $3
@@ -26,8 +21,9 @@ $2 == "block" {
 	key = $3 " " $4 " " module " " name
 	if ($1 "" == start)
 		calls[key] += $5
-	own[key] += module == "simfab" ? 0 : $6
-	simulator[key] += module == "simfab" ? $6 + $7 : $7
+	simulated = module == "simfab" || module == "connectx"
+	own[key] += simulated ? 0 : $6
+	simulator[key] += simulated ? $6 + $7 : $7
 }
 
 END {

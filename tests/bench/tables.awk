@@ -88,6 +88,20 @@ function pair_table(    i, load, text) {
 	table("Stock's instructions over those of other pairs; in the last two columns, tuned stock's", 1)
 }
 
+function enhanced_table(    i, stock, ours) {
+	row("Load|Per|Stock|Ours|Stock/ours|Doorbells, stock|Doorbells, ours|Within 3%")
+	for (i = 1; i <= load_count; i++) {
+		stock = loads[i] SUBSEP "stock-enhanced"
+		ours = loads[i] SUBSEP "ours-enhanced"
+		if (stock in units && ours in units)
+			row(sprintf("%s|%s|%.0f|%.0f|%.2f|%.3f|%.3f|%s", title[loads[i]],
+				    UNIT[kind[loads[i]]], cost[stock], cost[ours],
+				    cost[stock] / cost[ours], doorbells[stock], doorbells[ours],
+				    met(cost[stock], cost[ours], 1 / 1.03)))
+	}
+	table("Enhanced IPoIB on both sides: instructions of both hosts, mlx5's included", 2)
+}
+
 function memory_row(name, text, least,    stock, ours) {
 	if (!((name, "stock") in memory && (name, "ours") in memory))
 		return
@@ -107,6 +121,9 @@ function memory_table() {
 	memory_row("late", "One more pair, as 5th to 8th peers", 3)
 	memory_row("all", "Interface with 8 peers, in all", "")
 	memory_row("busy", "The same, a second after bulk TCP", "")
+	memory_row("enhanced-down", "Enhanced interface, down", 1)
+	memory_row("enhanced-up", "Enhanced interface, up and idle", 1)
+	memory_row("enhanced-busy", "The same, a second after bulk TCP", 1)
 	table("KiB of kernel memory, with " cpus " CPUs", 1)
 }
 
@@ -176,6 +193,7 @@ END {
 	printf "\n%s\n", conditions
 	cost_table()
 	pair_table()
+	enhanced_table()
 	memory_table()
 	scale_table()
 	control_table()

@@ -55,7 +55,7 @@ measure() {
 
 table() {
 	{
-		printf '\nPer MiB of TCP over IPv4, sender and receiver together:\n'
+		printf '\nPer MiB of TCP over IPv4 on a simulated mlx4, sender and receiver together:\n'
 		printf '  %-21s %-6s %10s %17s %13s\n' Mode Driver Doorbells 'Send completions' Instructions
 		cat /tmp/cost
 	} | show

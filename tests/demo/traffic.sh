@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# The first half of "make demo": ping and iperf3, among ours and with stock.
+# The first half of "make demo": ping and iperf3 over the real mlx5 driver, among ours and
+# with enhanced stock.
 
 # row TO 4|6 BYTES
 row() {
@@ -21,32 +22,37 @@ row() {
 rows() {
 	local name
 
-	for name in a b c; do
+	for name in a b; do
 		set_sysfs "$name" mode "$1"
 	done
 	printf '\n%s mode, MTU %s\n' "${1^}" "$(sysfs a mtu)" | show
-	for name in b c; do
-		[[ $1 == datagram ]] || connect_hosts a "$name"
-		row "$name" 4 "$2"
-		row "$name" 6 "$2"
-	done
+	[[ $1 == datagram ]] || connect_hosts a b
+	row b 4 "$2"
+	row b 6 "$2"
+	# Enhanced stock has no connected mode, so it gets datagrams either way.
+	row c 4 1900
+	row c 6 1900
 }
 
 traffic() {
 	local name
 
-	load_driver stock
-	host a ours datagram profile=mlx4
-	host b ours datagram profile=mlx5
-	host c stock datagram profile=mlx4
+	host a ours datagram profile=connectx
+	host b ours datagram profile=connectx
+	host c stock datagram profile=connectx
 	subnet_up
-	printf '\nLinux %s. OpenSM has brought up three hosts:\n' "$(uname -r)" | show
+	expect sysfs a ud_backend = enhanced
+	expect sysfs b ud_backend = enhanced
+	expect driver_name c = 'mlx5_core[ib_ipoib]'
+	printf '\nLinux %s. OpenSM has brought up three hosts. Each has the real mlx5\n' \
+		"$(uname -r)" | show
+	echo 'driver on a model of a ConnectX, and enhanced IPoIB:' | show
 	for name in a b c; do
-		printf '  %-5s on a simulated %s, LID %s, %s\n' "${DRIVER[$name]}" \
-			"$(adapter_info "$name" profile)" "$(adapter_info "$name" lid)" "${IP4[$name]}" | show
+		printf '  %-5s  %-19s  LID %s, %s\n' "${DRIVER[$name]}" "$(driver_name "$name")" \
+			"$(adapter_info "$name" lid)" "${IP4[$name]}" | show
 	done
 	rows datagram 1900
 	rows connected 65000
 	printf "\nThose rates are the emulator's, and say nothing about hardware.\n" | show
 }
-scenario demo-traffic limit=240 -- traffic
+scenario demo-traffic limit=240 modules=trial,connectx -- traffic

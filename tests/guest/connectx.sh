@@ -51,6 +51,14 @@ queues() { count_lines "$FABRIC/adapters/$1/queues" "$2 *${3-}*"; }
 # descriptors ADAPTER PATTERN: how many such send WQEs it has read since "adapter X descriptors 1".
 descriptors() { count_lines "$FABRIC/adapters/$1/descriptors" "$2"; }
 
+crash_connectx() { fail_verb "$1" fatal; }
+reload_connectx() { devlink dev reload "pci/$(pci_address "$1")"; }
+
+rebind_connectx() {
+	pci_address "$1" >/sys/bus/pci/drivers/mlx5_core/unbind
+	pci_address "$1" >/sys/bus/pci/drivers/mlx5_core/bind
+}
+
 has_new_interface() { compgen -G "/sys/bus/pci/devices/$1/net/ib*" >/dev/null; }
 
 # revive HOST MODE: mlx5 has removed the host's device. Do what udev would for the new one.

@@ -2,7 +2,8 @@
 # shellcheck shell=bash
 #
 # The soak test: faults and changes in a seeded order, under compared transfers.
-# Hosts a and b are ours and c is stock, beside the scripted peer.
+# Hosts a and b are ours and c is stock, beside the scripted peer. On the real mlx5 driver
+# c is ours too, as a loaded stock driver would take the queues of an adapter that returns.
 # After each step the link must work unaided.
 
 SOAK_STEPS=(cable freeze bad_link retrain message verb allocations sm failover lid gid
@@ -79,6 +80,7 @@ step_verb() {
 
 	pick CHOICE create_cq create_srq create_qp modify_qp qp_to_error qp_to_reset create_ah \
 		attach_mcast detach_mcast post_send post_recv dma_map
+	[[ -z $CONNECTX ]] || pick CHOICE create_cq create_srq create_qp attach_mcast send_wc
 	pick nth 1 2 3 5 9
 	pick count 1 3 all
 	doing "fail $CHOICE $nth $count, and reopen $HOST"
@@ -237,12 +239,22 @@ step_reopen() {
 step_module() {
 	doing 'reload the module'
 	rmmod ib_ipoib_trial
-	load_driver trial recv_queue_size=64
+	load_driver trial recv_queue_size=64 ipoib_enhanced=1
 	configure_host a connected
 	configure_host b connected
+	[[ ${DRIVER[c]} == stock ]] || configure_host c datagram
+}
+
+restart_connectx() {
+	pick CHOICE crash reload rebind
+	doing "$CHOICE the adapter of a"
+	"${CHOICE}_connectx" a
+	revive a connected
+	expect sysfs a ud_backend = enhanced
 }
 
 step_adapter() {
+	[[ -z $CONNECTX ]] || { restart_connectx; return; }
 	pick CHOICE profile=mlx4 profile=mlx5 profile=plain srq=0
 	doing "replace the adapter of a with $CHOICE"
 	check_our_frames
@@ -289,13 +301,17 @@ soak_step() {
 	ROUND=("${ROUND[@]:0:i}" "${ROUND[@]:i+1}")
 }
 
-# soak SEED show|log: start the hosts and their transfers. The steps will go to the
-# terminal, or only to the log.
+# soak SEED show|log [connectx]: start the hosts and their transfers. The steps will go to
+# the terminal, or only to the log.
 soak() {
-	SEED=$1 NARRATION=$2 STEP=0 ROUND=()
-	host a ours connected profile=mlx4
-	host b ours connected profile=mlx5
-	host c stock connected
+	SEED=$1 NARRATION=$2 CONNECTX=${3-} STEP=0 ROUND=()
+	host a ours connected "profile=${CONNECTX:-mlx4}"
+	host b ours connected "profile=${CONNECTX:-mlx5}"
+	if [[ $CONNECTX ]]; then
+		host c ours datagram profile=mlx4
+	else
+		host c stock connected
+	fi
 	add_adapter p profile=plain
 	subnet_up
 	keep_copying a b 4 &

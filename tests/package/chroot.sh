@@ -217,7 +217,7 @@ enhanced_notice() {
 	mock_interface basic mlx5_core 32 80
 	mock_interface ethernet mlx5_core 1 00
 	mock_interface older mlx4_core 32 00
-	says 'Enhanced IPoIB is in use on: ibp1s0. ' dpkg -i /pkg/this.deb
+	says 'Enhanced IPoIB is in use on: ibp1s0. This driver uses it too' dpkg -i /pkg/this.deb
 	rm -r /sys/class/net/ibp1s0
 	says 'Nothing was reloaded' dpkg -i /pkg/this.deb
 	expect count_lines /tmp/said '*Enhanced*' -eq 0

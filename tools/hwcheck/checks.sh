@@ -143,18 +143,62 @@ rates() {
 measure() {
 	check "$1, 1 stream" rates
 	check "$1, 4 streams" rates --parallel 4
+	check "$1, 16 streams" rates --parallel 16
+}
+
+measure_trial() {
+	write_inside "$SEND_BUFFER" "$(<"$SEND_BUFFER")"
+	measure "$1, datagram, MTU $(trial_file mtu)"
+	can_connect || return
+	set_trial_file mode connected
+	measure "$1, connected, MTU $(trial_file mtu)"
+	set_trial_file mode datagram
 }
 
 measure_throughput() {
 	section "TCP throughput, $DURATION s a run"
-	write_inside "$SEND_BUFFER" "$(<"$SEND_BUFFER")"
 	FROM='' measure "$PRODUCTION in production, MTU $(<"/sys/class/net/$PRODUCTION/mtu")"
-	measure "trial, datagram, MTU $(trial_file mtu)"
-	can_connect || return
-	set_trial_file mode connected
-	measure "trial, connected, MTU $(trial_file mtu)"
-	set_trial_file mode datagram
+	measure_trial trial
 }
+
+# The trial driver falls back to verbs if the production driver has the queues.
+restart_enhanced() {
+	rmmod "$TRIAL_MODULE" && { ((!UNLOAD)) || unload_production; } && start_trial ipoib_enhanced=1
+}
+
+offloads_both_ways() {
+	counted tx_csum_hw udp "$1" && counted tx_lso tcp "$1" && tcp "$1" --reverse
+}
+
+enhanced_ipv6() { start_ipv6 && answers "$1" && offloads_both_ways "$1"; }
+
+check_enhanced() {
+	local peer6=$PEER6
+
+	section "Enhanced IPoIB, on the adapter's own queues"
+	check "the trial driver loads again" restart_enhanced || return
+	if [[ $(trial_file ud_backend) != enhanced ]]; then
+		if ((UNLOAD)); then
+			deny enhanced
+			skip "the adapter does not offer them for this partition"
+		else
+			skip "the production driver has them, or there are none; try UNLOAD=1"
+		fi
+		return
+	fi
+	write_inside "$SEND_BUFFER" '4096 65536 65536'
+	settle enhanced check "the peer answers ping" peer_answers || return
+	settle enhanced check "UDP, and TCP both ways, with offloads" offloads_both_ways "$PEER"
+	[[ ${peer6,,} != fe80:* ]] || peer6+=%$TRIAL
+	[[ -z $peer6 ]] || settle enhanced check "the same over IPv6" enhanced_ipv6 "$peer6"
+	if [[ $TRIAL == "$PARENT" ]] && check "a second interface gets carrier" start_twin; then
+		settle both check "they connect to each other" twin_connects
+		set_trial_file mode datagram
+	fi
+	((FAILED)) || measure_trial "trial, enhanced"
+}
+
+is_mlx5() { [[ $(readlink "/sys/class/net/$PRODUCTION/device/driver") == */mlx5_core ]]; }
 
 # A check that fails is counted, and ends at most its own part.
 run_checks() {
@@ -168,5 +212,6 @@ run_checks() {
 	check_twin
 	check_ipv6
 	((FAILED)) || measure_throughput
+	((FAILED)) || ! is_mlx5 || check_enhanced
 	return 0
 }

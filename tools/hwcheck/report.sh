@@ -17,6 +17,8 @@ QUESTIONS=(
 	"sibling Does multicast reach another queue pair on the sender's port?"
 	"echo Is it kept from the queue pair that sent it?"
 	"connects Do connections work beside the production driver?"
+	"enhanced Do this driver's datagrams work on mlx5's own queues?"
+	"both Do connections work on the same interface as those queues?"
 )
 AVOIDED=(
 	"Does the adapter ignore what the checksum field held before?"

@@ -11,11 +11,13 @@ ADDRESS6=fe80::198:19:255:254
 usage() {
 	cat <<-END
 	usage: sudo make hwcheck PEER=ADDRESS [PEER6=ADDRESS] [DURATION=SECONDS] [MODULE=FILE]
+	                         [UNLOAD=1]
 
 	  PEER      the IPv4 address of another node's IPoIB interface
 	  PEER6     an IPv6 address of that interface, to check IPv6 too
 	  DURATION  of each throughput run, 1 to 600 (default: 5)
 	  MODULE    an ib_ipoib_trial.ko to load (default: build one)
+	  UNLOAD    1 unloads ib_ipoib for a while, to check enhanced IPoIB on its queues
 
 	First run this on that node, with the name of its interface for ib0:
 
@@ -48,6 +50,12 @@ read_settings() {
 	PEER6=$(bare_address "${PEER6-}")
 	read -r DURATION <<<"${DURATION:-5}"
 	DURATION=${DURATION%s} MODULE=${MODULE-}
+	read -r UNLOAD <<<"${UNLOAD:-0}"
+	case ${UNLOAD,,} in
+	1 | y | yes | on | true) UNLOAD=1 ;;
+	0 | n | no | off | false) UNLOAD=0 ;;
+	*) die "UNLOAD must be 0 or 1, not \"$UNLOAD\"" ;;
+	esac
 
 	[[ $PEER =~ ^($byte\.){3}$byte$ ]] ||
 		die "PEER must be an IPv4 address such as 10.0.0.2, not \"$PEER\""

@@ -43,6 +43,7 @@ build_module() {
 add_namespace() {
 	local setting
 
+	[[ " ${namespaces[*]} " != *" $1 "* ]] || return 0
 	namespaces+=("$1")
 	ip netns add "$1" || { unset 'namespaces[-1]'; return 1; }
 	for setting in ipv4/tcp_early_retrans=0 ipv6/conf/default/{addr_gen_mode=1,accept_ra=0}; do
@@ -53,13 +54,14 @@ add_namespace() {
 	ip -netns "$1" link set lo up
 }
 
+# load_module [PARAMETER...]
 load_module() {
 	if [[ ! -d /sys/module/ib_cm ]]; then
 		modules=(ib_cm)
 		modprobe ib_cm || return
 	fi
 	modules=("$TRIAL_MODULE" "${modules[@]}")
-	insmod "$MODULE"
+	insmod "$MODULE" "$@"
 }
 
 # By index, since udev may be renaming them.
@@ -100,8 +102,9 @@ link_up() {
 # A peer that is merely slow must not look like one that drops packets.
 route_to() { trial_ip route add "$1" dev "$TRIAL" rto_min 2s; }
 
+# start_trial [PARAMETER...]
 start_trial() {
-	add_namespace "$NAMESPACE" && load_module && move_interfaces && choose_interface &&
+	add_namespace "$NAMESPACE" && load_module "$@" && move_interfaces && choose_interface &&
 		trial_ip address add "$ADDRESS" dev "$TRIAL" &&
 		link_up "$NAMESPACE" "$TRIAL" && route_to "$PEER"
 }
@@ -147,5 +150,11 @@ is_restored() {
 		echo "$path is left. To finish: $(how_to_restore)"
 		return 1
 	done
+	if [[ $UNLOADED ]]; then
+		cat "$WORK/restore"
+		echo "To finish, run \"modprobe ib_ipoib\", and give these to \"ip\":"
+		cat "$WORK/commands"
+		return 1
+	fi
 	answers "$PEER"
 }

@@ -119,3 +119,28 @@ measure_memory() {
 	record memory all "$driver" $(((first + early + late) / HOSTS))
 	record memory busy "$driver" $(((first + early + late + busy) / HOSTS))
 }
+
+add_connectx() { add_adapter "$1" profile=connectx; }
+
+load_enhanced() {
+	if [[ $1 == ours ]]; then load_driver trial ipoib_enhanced=1; else load_driver stock; fi
+}
+
+# measure_enhanced_memory ours|stock: each interface has a pair of queues for each CPU.
+measure_enhanced_memory() {
+	local driver=$1 HOSTS=4 HALF=2 down up busy LEVEL
+
+	echo 0 >"$FABRIC/wire_check"
+	each add_namespace
+	each add_connectx
+	sweep
+	get LEVEL kernel_bytes
+	growth down load_enhanced "$driver"
+	growth up bring_all_up "$driver"
+	expect queues h0 rq -eq "$(nproc)"
+	growth busy each_pair 0 load_pair
+
+	record memory enhanced-down "$driver" $((down / HOSTS))
+	record memory enhanced-up "$driver" $(((down + up) / HOSTS))
+	record memory enhanced-busy "$driver" $(((down + up + busy) / HOSTS))
+}

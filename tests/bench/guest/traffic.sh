@@ -17,6 +17,7 @@ join_by_ipoib() {
 	case $1 in
 	*-to-*) driver[b]=${1##*-} ;;
 	*-tuned) rings=("${TUNED_RINGS[@]}") ;;
+	*-enhanced) options=(profile=connectx) ;;
 	esac
 	[[ $flag != ud-ipv6-offload=on ]] || options+=(tx_ipv6=1)
 	for name in a b; do
@@ -26,6 +27,8 @@ join_by_ipoib() {
 	done
 	subnet_up
 	for name in a b; do
+		[[ $1 != *-enhanced ]] || expect queues "$name" rq -ge 1
+		[[ $1 != ours-enhanced ]] || expect sysfs "$name" ud_backend = enhanced
 		set_sysfs "$name" mtu "$mtu"
 		[[ $1 != *-tuned ]] || on "$name" ethtool -C ib0 "${TUNED_MODERATION[@]}"
 	done

@@ -62,8 +62,11 @@ refusals() {
 	refused 'PEER6 must be' hwcheck PEER6=ff02::1
 	refused 'PEER6 must be' hwcheck PEER6=fd00:::2
 	refused 'DURATION must be' hwcheck DURATION=0
+	refused 'UNLOAD must be' hwcheck UNLOAD=2
 	refused 'MODULE must be' hwcheck MODULE=/missing.ko
 	expect node_state = "$STATE_BEFORE"
+	echo 0x8002 >"/sys/class/net/$PRODUCTION/create_child"
+	refused "would also remove: $PRODUCTION.8002" hwcheck 'UNLOAD= Yes'
 	ip address add 198.19.0.1/16 dev "$PRODUCTION"
 	refused "one of this node's subnets" hwcheck
 }
@@ -77,7 +80,7 @@ passes() {
 	start_hwcheck "PEER= ${IP4[b]}/24 " "PEER6=${IP6[b]^^}/64"
 	hwcheck_ends 0
 	expect count_lines "$HWCHECK_LOG" '  skip *' -eq 0
-	expect count_lines "$HWCHECK_LOG" '  ok    *stream*: sends [0-9]* Mbits/sec, receives [0-9]*' -eq 6
+	expect count_lines "$HWCHECK_LOG" '  ok    *stream*: sends [0-9]* Mbits/sec, receives [0-9]*' -eq 9
 	expect count_lines "$HWCHECK_LOG" '  yes   *[?]' -eq 7
 	expect count_lines "$HWCHECK_LOG" '  open  Does it vouch*' -eq 2
 	expect counter n ud_tx_lso -gt 0
@@ -144,3 +147,48 @@ no_offload() {
 	hwcheck_said '  no    Does the adapter finish IPv4 checksums*'
 }
 scenario hwcheck-no-offload slow guest=icount limit=200 -- no_offload
+
+# Enhanced stock is in production, and keeps the adapter's queues.
+beside_enhanced() {
+	production_cluster datagram profile=connectx
+	serve_hwcheck
+	start_hwcheck
+	hwcheck_ends 0
+	hwcheck_said '  skip  *try UNLOAD=1'
+	hwcheck_said "  open  Do this driver's datagrams work*"
+}
+scenario hwcheck-beside-enhanced slow debian modules=trial,connectx guest=icount limit=600 -- \
+	beside_enhanced
+
+# Stock's interface is made anew, with another index and QPN.
+configuration() {
+	ip -oneline address show dev "$PRODUCTION" scope global | cut -d' ' -f2-
+	ip -4 route show table all
+	cat "/sys/class/net/$PRODUCTION"/{mtu,mode,flags}
+}
+
+in_place_of_enhanced() {
+	local before
+
+	production_cluster datagram profile=connectx
+	ip link set "$PRODUCTION" mtu 2000
+	ip address add fd00::5/64 dev "$PRODUCTION" nodad
+	ip route add 10.9.0.0/16 via "${IP4[b]}" metric 7
+	# The guest has no index of modules.
+	mkdir /tmp/bin
+	# shellcheck disable=SC2016 # for that script
+	printf '%s\n' '#!/bin/sh' '[ "$1" = --dry-run ] || insmod /modules/stock.ko' >/tmp/bin/modprobe
+	chmod +x /tmp/bin/modprobe
+	serve_hwcheck
+	get before configuration
+	hwcheck "PATH=/tmp/bin:$PATH" UNLOAD=1 "PEER6=${IP6[b]}" | tee "$HWCHECK_LOG"
+	hwcheck_said '* passed, 0 failed'
+	hwcheck_said "  yes   Do this driver's datagrams work*"
+	hwcheck_said '  yes   Do connections work on the same interface*'
+	hwcheck_said '  ok    *in production*16 streams: *'
+	hwcheck_said '  ok    trial, enhanced*16 streams: *'
+	expect configuration = "$before"
+	expect ethtool -i "$PRODUCTION" =~ 'mlx5_core.ib_ipoib'
+}
+scenario hwcheck-enhanced slow debian modules=trial,connectx guest=icount limit=900 -- \
+	in_place_of_enhanced

@@ -570,6 +570,33 @@ preflight() {
 	completion
 }
 
+# On the real mlx5 driver, before the switch and after it.
+preflight_enhanced() {
+	new_mock_host
+	put_stock 9.2-ours
+	put_ours 9.2-ours
+	load_driver stock
+	add_adapter a profile=connectx
+	gives 0 installed ipoibctl preflight 9.2-ours
+	says 'ib? enhanced connected mode the name mlx5_core*'
+	mock_file /etc/modprobe.d/site.conf 'options ib_ipoib ipoib-enhanced=Off'
+	gives 0 installed ipoibctl preflight 9.2-ours
+	says 'ib? verbs connected mode RSS, *'
+	mock_file /etc/modprobe.d/site.conf ''
+
+	rmmod ib_ipoib
+	load_driver trial ipoib_enhanced=1
+	get DEVICE interface_on a ours
+	ethtool -G "$DEVICE" rx 256 tx 128
+	gives 0 installed ipoibctl preflight 9.2-ours
+	says 'Stock would take all current settings.'
+	never_says '*enhanced stock*'
+	echo connected >"/sys/class/net/$DEVICE/mode"
+	gives 0 installed ipoibctl preflight 9.2-ours
+	says "$DEVICE mode connected refused*"
+}
+scenario ipoibctl-preflight-enhanced modules=real,trial,connectx limit=300 -- preflight_enhanced
+
 # completes WORD... -- CHOICES
 completes() {
 	local words=("${@:1:$#-2}")

@@ -21,20 +21,12 @@ works_again() {
 	unless_stock expect sysfs a ud_backend = enhanced
 }
 
-crash() { fail_verb "$1" fatal; }
-reload() { devlink dev reload "pci/$(pci_address "$1")"; }
-
-rebind() {
-	pci_address "$1" >/sys/bus/pci/drivers/mlx5_core/unbind
-	pci_address "$1" >/sys/bus/pci/drivers/mlx5_core/bind
-}
-
 # returns EVENT MODE: mlx5 removes the device and makes it anew. A child goes with it.
 returns() {
 	busy_pair "$2"
 	unless_stock create_child a 8002
 	unless_stock child_up a ib0.8002 10.0.2.1
-	"$1" a
+	"$1_connectx" a
 	revive a "$2"
 	works_again
 }

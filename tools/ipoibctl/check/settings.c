@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Lists the current settings that stock would refuse or ignore. Defaults are left out. */
+/*
+ * Lists the current settings that stock would refuse or ignore, leaving out defaults, and what
+ * changes for an interface of enhanced stock under our driver.
+ */
 #include "check/settings.h"
 
 #include <string.h>
@@ -90,6 +93,11 @@ static void add_mode(struct json_object *settings, const char *kernel, const str
 			    format("refused: datagram mode takes at most %d", MAX_DATAGRAM_MTU));
 }
 
+static bool is_enhanced(const struct iface *iface)
+{
+	return streq(sysfs_read(iface, "ud_backend"), "enhanced");
+}
+
 static void add_checksums(struct json_object *settings, const struct iface *iface)
 {
 	const char *mode = sysfs_read(iface, "csum_mode");
@@ -105,8 +113,10 @@ static void add_flags(struct json_object *settings, const struct iface *iface)
 
 	json_object_object_foreachC(flags, flag) {
 		bool on = json_object_get_boolean(flag.val);
+		bool usual = streq(flag.key, "rc-bundle") ||
+			     (streq(flag.key, "ud-ipv6-offload") && is_enhanced(iface));
 
-		if (on != streq(flag.key, "rc-bundle"))
+		if (on != usual)
 			add_setting(settings, iface,
 				    format("ethtool --set-priv-flags %s %s",
 					   flag.key, on ? "on" : "off"),
@@ -133,10 +143,16 @@ static void add_sizes(struct json_object *settings, const struct iface *iface)
 	struct json_object *parameters = get_member(module, "parameters");
 	long long receive = get_number(parameters, "recv_queue_size");
 
-	add_size(settings, iface, "-L", channels, "combined", sysconf(_SC_NPROCESSORS_ONLN));
-	add_size(settings, iface, "-G", rings, "rx", receive);
+	/* On an enhanced interface the others are mlx5's settings, which stock has too. */
+	if (!is_enhanced(iface)) {
+		add_size(settings, iface, "-L", channels, "combined",
+			 sysconf(_SC_NPROCESSORS_ONLN));
+		add_size(settings, iface, "-G", rings, "rx", receive);
+	}
 	add_size(settings, iface, "-G", rings, "rx-jumbo", 2 * receive);
-	add_size(settings, iface, "-G", rings, "tx", get_number(parameters, "send_queue_size"));
+	if (!is_enhanced(iface))
+		add_size(settings, iface, "-G", rings, "tx",
+			 get_number(parameters, "send_queue_size"));
 	json_object_put(channels);
 	json_object_put(rings);
 	json_object_put(module);
@@ -159,4 +175,39 @@ struct json_object *settings_at_risk(const char *kernel, const char *options,
 		add_sizes(settings, iface);
 	}
 	return settings;
+}
+
+/* The last value counts, and is read as the kernel's kstrtobool() reads it. */
+static bool turns_enhanced_off(const char *options)
+{
+	char *rest = format("%s", options ?: ""), *option, *value;
+	bool off = false;
+
+	while ((option = next_word(&rest))) {
+		value = strchr(option, '=');
+		if (value && streq(parameter_name(option), "ipoib_enhanced"))
+			off = value[1] && (strchr("0nNfF", value[1]) ||
+					   !strncasecmp(value + 1, "of", 2));
+	}
+	return off;
+}
+
+struct json_object *enhanced_changes(const char *options, const struct iface *list)
+{
+	struct json_object *changes = new_array(), *entry;
+	bool off = turns_enhanced_off(options);
+	const struct iface *iface;
+
+	for_each_chosen(iface, list) {
+		if (!streq(iface->driver, "mlx5_core[" MODULE "]"))
+			continue;
+		entry = append_item(changes, new_object());
+		set_text(entry, "interface", iface->name);
+		set_text(entry, "backend", off ? "verbs" : "enhanced");
+		set_text(entry, "gains", "connected mode");
+		set_text(entry, "loses", off ?
+			 "RSS, flow rules and hardware timestamps, because of ipoib_enhanced=0" :
+			 "the name mlx5_core[" MODULE "] in ethtool -i");
+	}
+	return changes;
 }

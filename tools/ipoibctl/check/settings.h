@@ -6,5 +6,6 @@
 
 struct json_object *settings_at_risk(const char *kernel, const char *options,
 				     const struct iface *list);
+struct json_object *enhanced_changes(const char *options, const struct iface *list);
 
 #endif

@@ -41,6 +41,7 @@ static const char *parse_kernel(const char *argument)
 static void preflight_run(const struct request *request, struct json_object *result)
 {
 	const char *kernel = parse_kernel(request->argument ?: running_kernel());
+	const struct iface *list = find_ifaces(NULL);
 	struct json_object *module, *problems;
 
 	set_text(result, "kernel", kernel);
@@ -48,8 +49,8 @@ static void preflight_run(const struct request *request, struct json_object *res
 	problems = set_member(result, "problems", new_array());
 	check_core(problems, kernel);
 	check_installed_driver(problems, kernel, module);
-	set_member(result, "settings",
-		   settings_at_risk(kernel, get_text(module, "options"), find_ifaces(NULL)));
+	set_member(result, "settings", settings_at_risk(kernel, get_text(module, "options"), list));
+	set_member(result, "enhanced", enhanced_changes(get_text(module, "options"), list));
 }
 
 static void preflight_print(struct json_object *result)
@@ -67,6 +68,11 @@ static void preflight_print(struct json_object *result)
 	print_problems(get_member(result, "problems"));
 	if (count_items(get_member(result, "problems")))
 		putchar('\n');
+	if (count_items(get_member(result, "enhanced"))) {
+		puts("Under ipoib-ng, these interfaces of enhanced stock change:");
+		print_table(get_member(result, "enhanced"), "interface backend gains loses");
+		putchar('\n');
+	}
 	if (!count_items(settings)) {
 		puts("Stock would take all current settings.");
 		return;

@@ -55,11 +55,10 @@ static void status_run(const struct request *request, struct json_object *result
 /* This has a line of its own, since scripts count the table's columns. */
 static void print_backends(struct json_object *rows)
 {
+	struct json_object *row;
 	bool any = false;
-	size_t i;
 
-	for (i = 0; i < count_items(rows); i++) {
-		struct json_object *row = json_object_array_get_idx(rows, i);
+	for_each_item(row, rows) {
 		const char *backend = get_text(row, "backend");
 
 		if (!backend)
