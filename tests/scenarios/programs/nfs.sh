@@ -51,7 +51,7 @@ keep_breaking() {
 	for ((;;)); do
 		pause 6
 		adapter n frozen 1
-		pause 0.6
+		pause 2.5
 		adapter n frozen 0
 		echo >>/run/breaks
 	done
