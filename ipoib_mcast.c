@@ -764,6 +764,12 @@ void ipoib_mcast_stop(struct ipoib_iface *iface)
 	iface->mcast->bcast.error = 0;
 }
 
+/* Tells whether the HCA has yet to detach the UD QP of a stopped link from some group. */
+bool ipoib_mcast_is_stuck(const struct ipoib_iface *iface)
+{
+	return !list_empty(&iface->mcast->attachments.stuck);
+}
+
 int ipoib_mcast_create(struct ipoib_iface *iface)
 {
 	struct ipoib_mcast *mcast = kzalloc(sizeof(*mcast), GFP_KERNEL);

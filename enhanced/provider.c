@@ -41,6 +41,16 @@ static void ipoib_enhanced_stop(struct ipoib_ud *ud)
 	ipoib_listener_stop(&to_enhanced(ud)->listener);
 }
 
+static int ipoib_enhanced_lost_pkey(struct ipoib_ud *ud)
+{
+	struct ipoib_enhanced *enhanced = to_enhanced(ud);
+
+	if (!READ_ONCE(enhanced->wanted.open))
+		return 0;
+	WRITE_ONCE(enhanced->wanted.open, false);
+	return -EINPROGRESS;
+}
+
 static int ipoib_enhanced_set_link(struct ipoib_ud *ud, u32 qkey, unsigned int mtu)
 {
 	struct ipoib_enhanced *enhanced = to_enhanced(ud);
@@ -76,9 +86,14 @@ static int ipoib_enhanced_detach(struct ipoib_ud *ud, union ib_gid mgid, u16 mli
 {
 	struct ipoib_enhanced *enhanced = to_enhanced(ud);
 	struct ipoib_iface *iface = enhanced->iface;
+	int err;
 
-	return ipoib_listener_detach(&enhanced->listener, &mgid) ?:
-	       enhanced->rn->detach_mcast(iface->netdev, iface->port->ibdev, &mgid, mlid);
+	err = ipoib_listener_detach(&enhanced->listener, &mgid) ?:
+	      enhanced->rn->detach_mcast(iface->netdev, iface->port->ibdev, &mgid, mlid);
+	/* An attachment that stays may be put to use again. */
+	if (err)
+		ipoib_listener_attach(&enhanced->listener, &mgid, mlid);
+	return err;
 }
 
 /* The provider copies a handle into each send. */
@@ -121,6 +136,7 @@ const struct ipoib_ud_ops ipoib_enhanced_ops = {
 	.may_batch	= ipoib_enhanced_may_batch,
 	.throttle	= ipoib_enhanced_throttle,
 	.timed_out	= ipoib_enhanced_timed_out,
+	.lost_pkey	= ipoib_enhanced_lost_pkey,
 };
 
 /* Lets the provider set itself up, and undoes what it does to our part of the net_device. */
@@ -159,6 +175,9 @@ static const char *ipoib_enhanced_surprise(const struct ipoib_enhanced *enhanced
 	/* The first net_device of a PCI function has its RX queues, whichever module made it. */
 	if (!enhanced->ethtool_ops->get_channels != !!enhanced->parent)
 		return "another driver has the adapter's queues";
+	/* A child counts what it receives by its parent's queue, in arrays sized for its own. */
+	if (enhanced->parent && netdev->real_num_rx_queues < enhanced->parent->nr_queues)
+		return "its parent has more queues than a child can have";
 	if (!rn->send || !rn->set_id || !rn->attach_mcast || !rn->detach_mcast || !ops->ndo_init ||
 	    !ops->ndo_uninit || !ops->ndo_open || !ops->ndo_stop || !ops->ndo_change_mtu ||
 	    !ops->ndo_get_stats64 ||
@@ -246,6 +265,7 @@ int ipoib_enhanced_create(struct ipoib_iface *iface, struct ipoib_iface *parent,
 	enhanced->parent = parent ? parent->enhanced : NULL;
 	enhanced->wanted.mtu = min_t(unsigned int, IPOIB_USUAL_MTU, iface->port->max_ud_mtu);
 	enhanced->refused_at = jiffies - 1;
+	spin_lock_init(&enhanced->stats_lock);
 	INIT_LIST_HEAD(&enhanced->children);
 	INIT_LIST_HEAD(&enhanced->node);
 	enhanced->held = alloc_percpu(struct ipoib_held);
@@ -277,9 +297,15 @@ free:
 	return err;
 }
 
-/* Runs in ndo_uninit, after the back end has been destroyed. Children go before their parent. */
+/*
+ * Runs after the back end has been destroyed: in ndo_uninit, and before that for a child that
+ * has changed to verbs. Children go before their parent.
+ */
 void ipoib_enhanced_uninit(struct ipoib_enhanced *enhanced)
 {
+	if (enhanced->uninited)
+		return;
+	enhanced->uninited = true;
 	list_del(&enhanced->node);
 	enhanced->netdev_ops->ndo_uninit(enhanced->iface->netdev);
 }
@@ -302,13 +328,14 @@ const struct ethtool_ops *ipoib_enhanced_ethtool_ops(const struct ipoib_enhanced
 }
 
 /* Adds what only the provider sees: the datagrams that arrive, and those that it drops. */
-void ipoib_enhanced_add_stats(const struct ipoib_enhanced *enhanced,
-			      struct rtnl_link_stats64 *stats)
+void ipoib_enhanced_add_stats(struct ipoib_enhanced *enhanced, struct rtnl_link_stats64 *stats)
 {
 	struct rtnl_link_stats64 its = {};
 	u64 headers;
 
+	spin_lock_bh(&enhanced->stats_lock);
 	enhanced->netdev_ops->ndo_get_stats64(enhanced->iface->netdev, &its);
+	spin_unlock_bh(&enhanced->stats_lock);
 	/* It counts the headers below IP too, and its two counters are not read at one time. */
 	headers = its.rx_packets * (IB_GRH_BYTES + IPOIB_ENCAP_LEN);
 	stats->rx_packets += its.rx_packets;

@@ -47,6 +47,8 @@ struct ipoib_provider_state {
  * @unfit: why the provider cannot serve this link at all, or NULL
  * @stuck: a TX queue has timed out since the provider was opened
  * @proven: the provider has been opened successfully; under rtnl
+ * @uninited: the provider's ndo_uninit has run; under rtnl
+ * @stats_lock: serialises the provider's ndo_get_stats64, which adds up in a shared buffer
  * @parent: the back end whose RX queues a child receives on, or NULL
  * @children: the back ends that have this one as their @parent; under rtnl
  * @node: the entry among the @children of @parent
@@ -73,6 +75,8 @@ struct ipoib_enhanced {
 	const char *unfit;
 	bool stuck;
 	bool proven;
+	bool uninited;
+	spinlock_t stats_lock;	/* guards the provider's totals */
 	struct ipoib_enhanced *parent;
 	struct list_head children;
 	struct list_head node;

@@ -18,17 +18,21 @@ static bool ipoib_enhanced_receives(const struct ipoib_enhanced *enhanced, unsig
 	return READ_ONCE(enhanced->applied.open) && READ_ONCE(enhanced->applied.mtu) >= mtu;
 }
 
+static bool ipoib_enhanced_serves_link(const struct ipoib_enhanced *enhanced)
+{
+	const struct ipoib_provider_state *wanted = &enhanced->wanted;
+
+	return READ_ONCE(enhanced->applied.open) && !READ_ONCE(enhanced->stuck) &&
+	       READ_ONCE(enhanced->applied.pkey_index) == READ_ONCE(wanted->pkey_index) &&
+	       ipoib_enhanced_receives(enhanced->parent ?: enhanced, READ_ONCE(wanted->mtu));
+}
+
 /* Runs in the worker. Returns -EINPROGRESS if the link has to wait for ipoib_enhanced_sync(). */
 int ipoib_enhanced_check(struct ipoib_enhanced *enhanced)
 {
-	const struct ipoib_provider_state *wanted = &enhanced->wanted;
 	int err = xchg(&enhanced->error, 0);
 
-	if (READ_ONCE(enhanced->applied.open) && !READ_ONCE(enhanced->stuck) &&
-	    READ_ONCE(enhanced->applied.pkey_index) == wanted->pkey_index &&
-	    ipoib_enhanced_receives(enhanced->parent ?: enhanced, wanted->mtu))
-		return 0;
-	return err ?: -EINPROGRESS;
+	return ipoib_enhanced_serves_link(enhanced) ? 0 : err ?: -EINPROGRESS;
 }
 
 int ipoib_enhanced_set_channels(struct ipoib_ud *ud, unsigned int nr_channels)
@@ -130,6 +134,16 @@ static struct ipoib_provider_state ipoib_enhanced_needs(const struct ipoib_enhan
 	return needs;
 }
 
+/* A link that finds no error asks again at once, so this precedes any notification. */
+static void ipoib_enhanced_fail(struct ipoib_enhanced *enhanced, int err)
+{
+	struct ipoib_enhanced *child;
+
+	WRITE_ONCE(enhanced->error, err);
+	list_for_each_entry(child, &enhanced->children, node)
+		WRITE_ONCE(child->error, err);
+}
+
 /* Open queues are not rebuilt for a smaller MTU, as that would interrupt their traffic. */
 static int ipoib_enhanced_apply(struct ipoib_enhanced *enhanced)
 {
@@ -149,7 +163,7 @@ static int ipoib_enhanced_apply(struct ipoib_enhanced *enhanced)
 	if (needs.open && !err && !applied->open)
 		err = ipoib_enhanced_open(enhanced, needs.pkey_index);
 	if (err)
-		WRITE_ONCE(enhanced->error, err);
+		ipoib_enhanced_fail(enhanced, err);
 	ipoib_enhanced_resume(enhanced);
 	return err;
 }
@@ -175,10 +189,12 @@ const char *ipoib_enhanced_sync(struct ipoib_enhanced *enhanced)
 	    !ipoib_enhanced_receives(parent, READ_ONCE(enhanced->wanted.mtu))) {
 		/* The parent has failed, or has yet to see our wish. The link asks again. */
 		WRITE_ONCE(enhanced->error, -EAGAIN);
-		ipoib_link_notify(enhanced->iface, IPOIB_LINK_CHANGED);
+		ipoib_link_notify(enhanced->iface,
+				  parent->applied.open ? IPOIB_LINK_CHANGED : IPOIB_LINK_BROKEN);
 		return NULL;
 	}
-	if (!ipoib_enhanced_apply(enhanced))
+	/* A rebuild that only a child needed may fail, and leave the old queues working. */
+	if (!ipoib_enhanced_apply(enhanced) || ipoib_enhanced_serves_link(enhanced))
 		return NULL;
 	ipoib_link_notify(enhanced->iface, IPOIB_LINK_BROKEN);
 	return enhanced->proven ? NULL : "the adapter's queues cannot be opened";

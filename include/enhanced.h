@@ -24,8 +24,7 @@ void ipoib_enhanced_resume(struct ipoib_enhanced *enhanced);
 
 const struct net_device_ops *ipoib_enhanced_netdev_ops(const struct ipoib_enhanced *enhanced);
 const struct ethtool_ops *ipoib_enhanced_ethtool_ops(const struct ipoib_enhanced *enhanced);
-void ipoib_enhanced_add_stats(const struct ipoib_enhanced *enhanced,
-			      struct rtnl_link_stats64 *stats);
+void ipoib_enhanced_add_stats(struct ipoib_enhanced *enhanced, struct rtnl_link_stats64 *stats);
 
 static inline bool ipoib_is_enhanced(const struct ipoib_iface *iface)
 {

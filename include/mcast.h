@@ -27,6 +27,7 @@ int ipoib_mcast_create(struct ipoib_iface *iface);
 void ipoib_mcast_destroy(struct ipoib_iface *iface);
 int ipoib_mcast_start(struct ipoib_iface *iface);
 void ipoib_mcast_stop(struct ipoib_iface *iface);
+bool ipoib_mcast_is_stuck(const struct ipoib_iface *iface);
 void ipoib_mcast_set_futile(struct ipoib_iface *iface, bool futile);
 void ipoib_mcast_retry(struct ipoib_iface *iface);
 const struct ipoib_broadcast *ipoib_mcast_broadcast(struct ipoib_iface *iface);

@@ -71,6 +71,8 @@ typedef void (*ipoib_heard_fn)(struct ipoib_iface *iface, const struct ipoib_add
  *	is if the TX queue that this CPU has locked is running, and is not that of a channel.
  * @throttle: Stop or wake the TX queue of a channel.
  * @timed_out: Note that the restart which follows is for a stuck TX queue; optional.
+ * @lost_pkey: Receive no more on a stopped link, whose slot in the P_Key table may go to another
+ *	partition; optional. Returns -EINPROGRESS if that takes the port's rtnl work.
  *
  * The operations down to @set_moderation may sleep. Except for @set_channels, they run under
  * the worker mutex.
@@ -97,6 +99,7 @@ struct ipoib_ud_ops {
 	bool (*may_batch)(struct ipoib_ud *ud);
 	void (*throttle)(struct ipoib_ud *ud, unsigned int channel, bool stop);
 	void (*timed_out)(struct ipoib_ud *ud);
+	int (*lost_pkey)(struct ipoib_ud *ud);
 };
 
 extern const struct ipoib_ud_ops ipoib_enhanced_ops;

@@ -14,6 +14,7 @@
 #include "config.h"
 #include "enhanced.h"
 #include "ethtool.h"
+#include "mcast.h"
 #include "netdev.h"
 #include "params.h"
 #include "priv.h"
@@ -136,7 +137,8 @@ static int ipoib_backend_fall_back(struct ipoib_iface *iface, const char *why)
 	ipoib_enhanced_close(iface->enhanced);
 
 	ipoib_worker_lock(&iface->worker);
-	err = ipoib_backend_create_verbs(iface);
+	/* An attachment of the old QP would pass for one of the new. */
+	err = ipoib_mcast_is_stuck(iface) ? -EBUSY : ipoib_backend_create_verbs(iface);
 	if (!err)
 		old->ops->destroy(old);
 	else
@@ -149,7 +151,20 @@ static int ipoib_backend_fall_back(struct ipoib_iface *iface, const char *why)
 	}
 	ipoib_link_resume(iface, err);
 	netdev_unlock_ops(iface->netdev);
+	/* The provider keeps a parent's number of queues fixed while it knows of a child. */
+	if (!err && ipoib_parent(iface))
+		ipoib_enhanced_uninit(iface->enhanced);
 	return err;
+}
+
+static bool ipoib_backend_is_wanted(struct ipoib_iface *iface)
+{
+	struct ipoib_iface *child;
+
+	ipoib_for_each_child(child, iface)
+		if (ipoib_is_enhanced(child) && netif_running(child->netdev))
+			return true;
+	return netif_running(iface->netdev);
 }
 
 /* Runs in the port's rtnl work, for a parent before its children. */
@@ -163,10 +178,14 @@ void ipoib_backend_sync(struct ipoib_iface *iface)
 	netdev_lock_ops(iface->netdev);
 	why = ipoib_enhanced_sync(iface->enhanced);
 	netdev_unlock_ops(iface->netdev);
-	if (!why || !netif_running(iface->netdev))
+	if (!why || !ipoib_backend_is_wanted(iface))
 		return;
-	ipoib_for_each_child(child, iface)
-		if (ipoib_is_enhanced(child) && ipoib_backend_fall_back(child, "its parent does"))
+	ipoib_for_each_child(child, iface) {
+		if (ipoib_is_enhanced(child) && ipoib_backend_fall_back(child, "its parent does")) {
+			/* The parent's link asks again after its pause. */
+			ipoib_link_notify(iface, IPOIB_LINK_BROKEN);
 			return;
+		}
+	}
 	ipoib_backend_fall_back(iface, why);
 }

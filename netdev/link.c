@@ -140,6 +140,8 @@ static int ipoib_link_update(struct ipoib_iface *iface, struct ipoib_port_state 
 
 	if (link->suspended)
 		return 0;
+	if (!state->has_pkey && iface->ud->ops->lost_pkey)
+		return iface->ud->ops->lost_pkey(iface->ud);
 	if (link->up && ipoib_port_state_is_usable(state) && !iface->link.started)
 		return ipoib_backoff_wait(&link->breaks, &iface->link_task) ? -EIO :
 		       ipoib_link_start(iface);
@@ -269,11 +271,13 @@ void ipoib_link_resume(struct ipoib_iface *iface, bool failed)
 	struct ipoib_link *link = ipoib_link(iface);
 
 	ipoib_worker_lock(&iface->worker);
-	ipoib_addr_set_qpn(&iface->link.addr, iface->ud->qpn);
-	link->version++;
 	link->suspended = false;
-	if (failed)
+	if (failed) {
 		ipoib_backoff_fail(&link->breaks, HZ, IPOIB_START_BACKOFF);
+	} else {
+		ipoib_addr_set_qpn(&iface->link.addr, iface->ud->qpn);
+		link->version++;
+	}
 	if (link->up) {
 		if (ipoib_cm_listen(iface))
 			netdev_warn(iface->netdev, "no connection is accepted until the next opening\n");

@@ -113,9 +113,11 @@ child_qkey() {
 	storage 8004 10.0.2
 	expect backend a ib0.8004 = verbs
 	expect backend a ib0 = enhanced
+	on a ethtool -L ib0 combined 1
+	expect queues a rq -eq 1
 	exchange a b 2044 64
 }
-scenario partitions-child-qkey "$REAL" -- child_qkey
+scenario partitions-child-qkey guest=smp limit=240 "$REAL" -- child_qkey
 
 # The Q_Key changes under a parent whose queues a child is using.
 parent_qkey() {
@@ -132,6 +134,80 @@ parent_qkey() {
 	expect queues a sq -eq 0
 }
 scenario partitions-parent-qkey limit=240 "$REAL" -- parent_qkey
+
+# The old QP cannot leave its groups at first.
+stuck_attachment() {
+	load_driver real
+	enhanced_pair datagram
+	fail_verb a detach_mcast 1 all
+	restart_sm Q_Key=0x1234
+	eventually is backend b ib0 = verbs
+	eventually is verb_failures a detach_mcast -ge 1
+	pause 5
+	fail_verb a off
+	within 60 is backend a ib0 = verbs
+	await_link a
+	on b ip neighbour flush dev ib0
+	on a ip neighbour flush dev ib0
+	reach b "${IP4[a]}"
+}
+scenario partitions-stuck-attachment guest=icount limit=240 "$REAL" -- stuck_attachment
+
+# The SM may give the slot to another partition, whose packets the child must not get.
+lost_pkey() {
+	local before
+
+	load_driver real
+	enhanced_pair datagram
+	get before queues a sq
+	storage 8002 10.0.2
+	partitions
+	eventually is queues a sq -eq "$before"
+	expect net a ib0.8002/carrier_reason =~ '^P_Key'
+	partitions Storage=0x0002,ipoib
+	reach a 10.0.2.2
+	expect backend a ib0.8002 = enhanced
+}
+scenario partitions-lost-pkey limit=240 "$REAL" -- lost_pkey
+
+# The parent's queues cannot be rebuilt for the child's MTU. The parent carries on.
+failed_rebuild() {
+	local before
+
+	load_driver real
+	partitions Fast=0x0004,ipoib,mtu=5
+	enhanced_pair datagram
+	create_child a 8004
+	rule hold a JOIN
+	get before queues a sq
+	on a ip link set ib0.8004 up
+	eventually is queues a sq -gt "$before"
+	get before sysfs a carrier_down_count
+	fail_verb a create_cq 1 all
+	rule release
+	rule clear
+	eventually is verb_failures a create_cq -ge 1
+	pause 20
+	expect sysfs a carrier_down_count -eq "$before"
+	expect verb_failures a create_cq -le 20
+	fail_verb a off
+	eventually is net a ib0.8004/carrier -eq 1
+}
+scenario partitions-failed-rebuild guest=icount limit=240 "$REAL" -- failed_rebuild
+
+# The queues of a parent that is down cannot be opened for its child.
+failed_parent() {
+	load_driver real
+	add_adapter a profile=connectx
+	get DEVICE interface_on a ours
+	echo 0x8002 >"/sys/class/net/$DEVICE/create_child"
+	sweep
+	fail_verb a create_cq
+	ip link set "$DEVICE.8002" up
+	eventually is cat "/sys/class/net/$DEVICE.8002/carrier" -eq 1
+	expect cat "/sys/class/net/$DEVICE.8002/ud_backend" = verbs
+}
+scenario partitions-failed-parent "$REAL" -- failed_parent
 
 pkey_at() { echo "$(<"/sys/class/infiniband/a/ports/1/pkeys/$1")"; }
 

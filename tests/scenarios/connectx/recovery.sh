@@ -74,6 +74,24 @@ stuck_queue() {
 }
 scenario recovery-stuck-queue debug guest=icount "$TRIAL" -- stuck_queue
 
+# The queues that a child receives on are closed, and cannot be opened again.
+stuck_parent() {
+	enhanced_pair datagram
+	create_child a 8002
+	child_up a ib0.8002 10.0.2.1
+	reach a "${IP4[b]}"
+	adapter a delay 3000000000
+	{ udp a "${IP4[b]}" 1000 2000 || true; } 2>/dev/null &
+	pause 1
+	adapter a delay 0
+	fail_verb a create_cq 1 all
+	within 60 is verb_failures a create_cq -ge 2
+	within 5 is net a ib0.8002/carrier -eq 0
+	fail_verb a off
+	within 60 is net a ib0.8002/carrier -eq 1
+}
+scenario recovery-stuck-parent debug guest=icount limit=240 "$TRIAL" -- stuck_parent
+
 # Each firmware command of the set-up fails in turn. One that verbs need too leaves no interface.
 failed_setup() {
 	local nth verbs=0 files
