@@ -11,15 +11,17 @@
 #include "provider.h"
 #include "stats.h"
 
-static void ipoib_enhanced_post(struct ipoib_enhanced *enhanced, const struct ipoib_held *held,
-				bool more)
+static __always_inline void ipoib_enhanced_post(struct ipoib_enhanced *enhanced,
+						const struct ipoib_held *held, bool more)
 {
-	skb_tx_timestamp(held->skb);
+	/* Most packets want no timestamp, and this spares them the search for a PHY's clock. */
+	if (unlikely(skb_shinfo(held->skb)->tx_flags))
+		skb_tx_timestamp(held->skb);
 	netdev_xmit_set_more(more);
 	enhanced->rn->send(enhanced->iface->netdev, held->skb, held->ah, held->qpn);
 }
 
-static void ipoib_enhanced_count_lso(struct ipoib_iface *iface, const struct sk_buff *skb)
+static noinline void ipoib_enhanced_count_lso(struct ipoib_iface *iface, const struct sk_buff *skb)
 {
 	unsigned int headers = skb_tcp_all_headers(skb);
 	unsigned int more = (skb->len - headers - 1) / skb_shinfo(skb)->gso_size;
@@ -59,20 +61,37 @@ bool ipoib_enhanced_may_batch(struct ipoib_ud *ud)
 	return this_cpu_read(to_enhanced(ud)->held->skb);
 }
 
+/* Posts the held datagram, and tells whether @txq then has room for another. */
+static __always_inline bool ipoib_enhanced_make_way(struct ipoib_enhanced *enhanced,
+						    struct ipoib_held *held,
+						    const struct netdev_queue *txq)
+{
+	/* If this fills the ring, the provider stops the queue and rings the doorbell anyway. */
+	if (held->skb) {
+		ipoib_enhanced_post(enhanced, held, held->txq == txq);
+		held->skb = NULL;
+	}
+	if (likely(txq && !netif_tx_queue_stopped(txq)))
+		return true;
+	WRITE_ONCE(enhanced->refused_at, jiffies);
+	return false;
+}
+
 /*
  * Finds a queue for a packet that waited, or that the stack gave to another queue. Any that
  * this CPU has locked comes first, since the owner of another may be waiting for our locks.
  */
-static noinline struct netdev_queue *
-ipoib_enhanced_find_queue(struct net_device *netdev, struct sk_buff *skb, unsigned int usable,
-			  bool *locked)
+static struct netdev_queue *ipoib_enhanced_find_queue(struct ipoib_enhanced *enhanced,
+						      struct sk_buff *skb, bool *locked)
 {
+	/* Pairs with the release in ipoib_enhanced_resume(). */
+	unsigned int usable = smp_load_acquire(&enhanced->usable_queues);
 	unsigned int first = skb_get_queue_mapping(skb), index, i;
 	struct netdev_queue *txq;
 
 	for (i = 0; i < 2 * usable; i++) {
 		index = (first + i) % usable;
-		txq = netdev_get_tx_queue(netdev, index);
+		txq = netdev_get_tx_queue(enhanced->iface->netdev, index);
 		*locked = i >= usable;
 		if (*locked ? __netif_tx_trylock(txq) : netif_tx_owned(txq, smp_processor_id())) {
 			skb_set_queue_mapping(skb, index);
@@ -83,45 +102,50 @@ ipoib_enhanced_find_queue(struct net_device *netdev, struct sk_buff *skb, unsign
 	return NULL;
 }
 
-bool ipoib_enhanced_send(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_ah *ah, u32 qpn,
-			 enum ipoib_tx_plan plan)
+/* Sends on any queue, and holds the datagram only if that queue stays locked. */
+static noinline bool ipoib_enhanced_send_anywhere(struct ipoib_ud *ud, struct sk_buff *skb,
+						  struct ipoib_ah *ah, u32 qpn,
+						  enum ipoib_tx_plan plan)
 {
 	struct ipoib_enhanced *enhanced = to_enhanced(ud);
-	/* Pairs with the release in ipoib_enhanced_resume(). */
-	unsigned int usable = smp_load_acquire(&enhanced->usable_queues);
 	struct ipoib_held *held = this_cpu_ptr(enhanced->held);
-	struct net_device *netdev = enhanced->iface->netdev;
-	struct netdev_queue *txq = skb_get_tx_queue(netdev, skb);
-	struct ipoib_held next = { skb, ah->ibah, qpn };
-	bool locked = false, room;
+	bool locked, room;
+	struct netdev_queue *txq = ipoib_enhanced_find_queue(enhanced, skb, &locked);
+	struct ipoib_held next = { skb, ah->ibah, qpn, txq };
 
-	if (unlikely(skb_get_queue_mapping(skb) >= usable ||
-		     !netif_tx_owned(txq, smp_processor_id())))
-		txq = ipoib_enhanced_find_queue(netdev, skb, usable, &locked);
-	/* If this fills the ring, the provider stops the queue and rings the doorbell anyway. */
-	if (held->skb) {
-		ipoib_enhanced_post(enhanced, held, held->txq == txq);
-		held->skb = NULL;
-	}
-
-	room = txq && !netif_tx_queue_stopped(txq);
-	if (likely(room)) {
+	room = ipoib_enhanced_make_way(enhanced, held, txq);
+	if (room) {
 		ipoib_enhanced_commit(enhanced->iface, skb, plan);
-		next.txq = txq;
 		/* On PREEMPT_RT, another task on this CPU could come between two packets. */
-		if (likely(!locked) && !IS_ENABLED(CONFIG_PREEMPT_RT))
-			*held = next;
-		else
+		if (locked || IS_ENABLED(CONFIG_PREEMPT_RT))
 			ipoib_enhanced_post(enhanced, &next, false);
-	} else {
-		WRITE_ONCE(enhanced->refused_at, jiffies);
+		else
+			*held = next;
 	}
-	if (unlikely(locked)) {
+	if (locked) {
 		if (room)
 			txq_trans_cond_update(txq);
 		__netif_tx_unlock(txq);
 	}
 	return room;
+}
+
+bool ipoib_enhanced_send(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_ah *ah, u32 qpn,
+			 enum ipoib_tx_plan plan)
+{
+	struct ipoib_enhanced *enhanced = to_enhanced(ud);
+	struct netdev_queue *txq = skb_get_tx_queue(enhanced->iface->netdev, skb);
+	struct ipoib_held *held = this_cpu_ptr(enhanced->held);
+
+	/* Pairs with the release in ipoib_enhanced_resume(). */
+	if (unlikely(skb_get_queue_mapping(skb) >= smp_load_acquire(&enhanced->usable_queues) ||
+		     !netif_tx_owned(txq, smp_processor_id())) || IS_ENABLED(CONFIG_PREEMPT_RT))
+		return ipoib_enhanced_send_anywhere(ud, skb, ah, qpn, plan);
+	if (unlikely(!ipoib_enhanced_make_way(enhanced, held, txq)))
+		return false;
+	*held = (struct ipoib_held) { skb, ah->ibah, qpn, txq };
+	ipoib_enhanced_commit(enhanced->iface, skb, plan);
+	return true;
 }
 
 /* The provider wakes a queue without telling us, so a datagram that was refused polls. */
