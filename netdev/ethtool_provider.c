@@ -99,21 +99,28 @@ static void ipoib_both_get_ringparam(struct net_device *netdev, struct ethtool_r
 	ipoib_provider(netdev)->get_ringparam(netdev, ring, more, extack);
 }
 
+/* A new tx also sets the send window of connections, as far as send_queue_size allows. */
 static int ipoib_both_set_ringparam(struct net_device *netdev, struct ethtool_ringparam *ring,
 				    struct kernel_ethtool_ringparam *more,
 				    struct netlink_ext_ack *extack)
 {
 	struct ipoib_iface *iface = ipoib_iface(netdev);
-	struct ethtool_ringparam its = *ring;
+	unsigned int send_depth = iface->config.send_depth;
+	struct kernel_ethtool_ringparam old_more = {};
+	struct ethtool_ringparam its = *ring, old = {};
 	int err;
 
 	if (!ipoib_ethtool_rings_are_valid(ring, extack))
 		return -EINVAL;
+	ipoib_provider(netdev)->get_ringparam(netdev, &old, &old_more, extack);
+	if (ring->tx_pending != old.tx_pending)
+		send_depth = min_t(unsigned int, roundup_pow_of_two(ring->tx_pending),
+				   iface->ud->max_send_depth);
 	its.tx_pending = max(its.tx_pending, IPOIB_PROVIDER_MIN_TX);
 	its.rx_jumbo_pending = 0;
 	err = ipoib_provider_set(netdev, set_ringparam, netdev, &its, more, extack);
 	if (!err)
-		ipoib_config_set_rings(iface, iface->config.send_depth, iface->config.recv_depth,
+		ipoib_config_set_rings(iface, send_depth, iface->config.recv_depth,
 				       ring->rx_jumbo_pending);
 	return err;
 }

@@ -55,8 +55,8 @@ by_sysfs() {
 	set_sysfs a delete_child 0x8002
 	eventually is_gone a ib0.8002
 }
-scenario child-sysfs main checked -- by_sysfs ours
-scenario child-sysfs-on-stock debian modules=fabric -- by_sysfs stock
+scenario child-sysfs verbs main checked -- by_sysfs ours
+scenario child-sysfs-on-stock verbs debian modules=fabric -- by_sysfs stock
 
 parent_file() { echo "$3" >"/sys/class/net/$1/$2"; }
 
@@ -217,7 +217,7 @@ steering() {
 	child_reaches a 10.0.3.2
 	expect counter a ud_netif_qps -eq 2
 }
-scenario child-steering stock modules=real -- as ours steering
+scenario child-steering verbs stock modules=real -- as ours steering
 
 # write_as_user FILE TEXT: through a descriptor that root opened.
 write_as_user() { nsenter -n/proc/1/ns/net -S 1000 -F bash -c "echo $2" >"/hosts/a/class/net/ib0/$1"; }
@@ -287,7 +287,7 @@ hundred() {
 	within 100 is counter a ud_qps -eq 1
 	eventually is resources = "$before"
 }
-scenario child-hundred modules=real guest=icount limit=300 -- hundred
+scenario child-hundred verbs modules=real guest=icount limit=300 -- hundred
 
 # all_children_up COUNT: and their joins have ended.
 all_children_up() {

@@ -52,7 +52,7 @@ mode() {
 	reach a "${IP4[b]}" 5000
 }
 scenario control-mode main modules=real -- as ours mode
-scenario control-mode-on-stock debian modules=fabric -- as stock mode
+scenario control-mode-on-stock verbs debian modules=fabric -- as stock mode
 
 # MTU-1: the limits of the MTU in each mode.
 mtu() {
@@ -81,7 +81,7 @@ mtu() {
 	expect sysfs a mtu -eq 1500
 }
 scenario control-mtu modules=real -- as ours mtu
-scenario control-mtu-on-stock debian modules=fabric -- as stock mtu
+scenario control-mtu-on-stock verbs debian modules=fabric -- as stock mtu
 
 # CSUM-1: the words that csum_mode takes.
 csum_mode() {
@@ -123,8 +123,8 @@ parameters() {
 	expect sysfs a tx_queue_len -eq 512
 	transfer a b 4 256
 }
-scenario control-parameters modules=real -- parameters ours
-scenario control-parameters-on-stock debian modules=fabric -- parameters stock
+scenario control-parameters verbs modules=real -- parameters ours
+scenario control-parameters-on-stock verbs debian modules=fabric -- parameters stock
 
 # A line of name, permissions and value for each parameter.
 list_parameters() {
@@ -178,7 +178,7 @@ connection_limit() {
 	done
 	eventually is counter a rc_qps -eq 1
 }
-scenario control-connection-limit modules=real -- connection_limit
+scenario control-connection-limit verbs modules=real -- connection_limit
 
 # At that limit a connection gives way to another peer once it has been idle for 5 s.
 connection_evicted() {
@@ -197,7 +197,7 @@ connection_evicted() {
 	transfer a c 4 128
 	transfer a b 4 128
 }
-scenario control-connection-evicted checked guest=icount -- connection_evicted
+scenario control-connection-evicted verbs checked guest=icount -- connection_evicted
 
 # Stock has no other way in, so its connection stays however idle it is.
 stock_keeps_connection() {
@@ -213,7 +213,7 @@ stock_keeps_connection() {
 	expect statistic a cm_closed -eq 0
 	pings b "${IP4[a]}" 3
 }
-scenario control-stock-keeps-connection guest=icount -- stock_keeps_connection
+scenario control-stock-keeps-connection verbs guest=icount -- stock_keeps_connection
 
 # CM-1: a host that can accept no connection does not show the RC flag.
 no_connections() {
@@ -222,7 +222,7 @@ no_connections() {
 	expect sysfs a address =~ '^00:'
 	refused 'Invalid argument' set_sysfs a mode connected
 }
-scenario control-no-connections modules=real -- no_connections
+scenario control-no-connections verbs modules=real -- no_connections
 
 # The trial build and stock share each port, with an interface each.
 beside_stock() {

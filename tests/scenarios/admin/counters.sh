@@ -153,6 +153,8 @@ never_waits() {
 
 for function in monotonic units congestion never_waits; do
 	name=counters-${function/_/-}
-	scenario "$name" modules=real guest=icount -- as ours "$function"
-	scenario "$name-on-stock" debian modules=fabric guest=icount -- as stock "$function"
+	tags=()
+	[[ $function != monotonic && $function != units ]] || tags=(verbs)
+	scenario "$name" "${tags[@]}" modules=real guest=icount -- as ours "$function"
+	scenario "$name-on-stock" "${tags[@]}" debian modules=fabric guest=icount -- as stock "$function"
 done

@@ -244,8 +244,11 @@ umcast() {
 for function in new_interface link_settings features carrier new_lid first_pkey namespace_ends \
 	address sriov virtual_function two_ports umcast; do
 	name=interface-${function//_/-}
-	scenario "$name" modules=real guest=icount -- as ours "$function"
-	scenario "$name-on-stock" debian modules=fabric guest=icount -- as stock "$function"
+	tags=()
+	[[ $function != sriov && $function != two_ports ]] || tags=(verbs)
+	scenario "$name" "${tags[@]}" modules=real guest=icount -- as ours "$function"
+	[[ $function != first_pkey && $function != address ]] || tags=(verbs)
+	scenario "$name-on-stock" "${tags[@]}" debian modules=fabric guest=icount -- as stock "$function"
 done
 
 no_netpoll() {

@@ -238,7 +238,7 @@ carrier() {
 	finds b 'ib0: no carrier: join refused: *MTU 2048*1024*' "Lower the group's MTU*"
 }
 scenario ipoibctl-carrier limit=400 -- carrier
-scenario ipoibctl-carrier-stock debian modules=fabric limit=400 -- \
+scenario ipoibctl-carrier-stock verbs debian modules=fabric limit=400 -- \
 	port_reasons stock 'not joined' mock_missing_pkey
 
 # keep COMMAND...: repeat COMMAND in the background until stop_keeping.

@@ -45,7 +45,7 @@ memory_on_demand() {
 	expect counter a srqs -eq 1
 	expect counter a rc_recv_posted -gt 0
 }
-scenario batching-memory-on-demand -- memory_on_demand
+scenario batching-memory-on-demand verbs -- memory_on_demand
 
 # Each connection has its own send window: a dead peer stops no other.
 dead_peer() {
@@ -62,7 +62,7 @@ dead_peer() {
 	# That did not have to wait for the dead connection to fail.
 	expect statistic a tx_drop_no_ack -eq 0
 }
-scenario batching-dead-peer checked guest=icount -- dead_peer
+scenario batching-dead-peer verbs checked guest=icount -- dead_peer
 
 # A chain that the adapter refuses is an error with a name, and the link recovers.
 refused_post() {
@@ -74,4 +74,4 @@ refused_post() {
 	expect statistic a tx_errors -eq 1
 	reach a "${IP4[b]}"
 }
-scenario batching-refused-post checked guest=icount -- refused_post
+scenario batching-refused-post verbs checked guest=icount -- refused_post

@@ -198,8 +198,8 @@ forward_to_ethernet() {
 	expect sysfs c statistics/rx_packets -gt 128
 	on b ip link delete eth0
 }
-scenario bundle-forward-ethernet checked -- forward_to_ethernet off
-scenario bundle-forward-ethernet-deferred checked -- forward_to_ethernet on
+scenario bundle-forward-ethernet verbs checked -- forward_to_ethernet off
+scenario bundle-forward-ethernet-deferred verbs checked -- forward_to_ethernet on
 
 # arrives STATISTIC HEADER: a 1000-byte UDP packet after HEADER adds one to it.
 arrives() {

@@ -40,4 +40,4 @@ link_parameters() {
 	# The join names only the MGID, port GID, P_Key and join state.
 	expect sa_requests a Set MCMemberRecord 'mask=0x0000000000010083 *:ffff:ffff join_state=1' -ge 1
 }
-scenario datagram-link-parameters -- link_parameters
+scenario datagram-link-parameters verbs -- link_parameters

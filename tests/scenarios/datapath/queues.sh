@@ -49,8 +49,10 @@ spread() {
 }
 # Emulated on a slow host, the debug kernel sends too little for a peer to count as busy.
 for direction in rx tx; do
-	scenario "queues-spread-$direction-one-peer" debian profiles guest=icount-quad limit=300 -- spread "$direction" b
-	scenario "queues-spread-$direction-two-peers" debian profiles guest=icount-quad limit=300 -- spread "$direction" b c
+	scenario "queues-spread-$direction-one-peer" debian profiles verbs guest=icount-quad limit=300 -- \
+		spread "$direction" b
+	scenario "queues-spread-$direction-two-peers" debian profiles verbs guest=icount-quad limit=300 -- \
+		spread "$direction" b c
 done
 
 # floods FROM TO COUNT
@@ -113,7 +115,7 @@ stock_peer() {
 	transfer a b 4 1024
 	expect cm_messages a b REQ 'sid=0x10' -eq $(($(statistic a cm_closed) + 1))
 }
-scenario queues-stock profiles guest=icount -- stock_peer
+scenario queues-stock verbs profiles guest=icount -- stock_peer
 
 # Stock peers take turns on the channels, in each direction.
 stock_peers() {
@@ -132,7 +134,7 @@ stock_peers() {
 		expect statistic a "${queue}_packets" -gt 0
 	done
 }
-scenario queues-stock-peers profiles guest=icount -- stock_peers
+scenario queues-stock-peers verbs profiles guest=icount -- stock_peers
 
 # An extra connection is a luxury, and evicts nobody.
 no_eviction() {
@@ -149,4 +151,4 @@ no_eviction() {
 	eventually is statistic a cm_failures -ge 1
 	expect cm_messages a c DREQ -eq 0
 }
-scenario queues-extra-evicts-nobody guest=icount -- no_eviction
+scenario queues-extra-evicts-nobody verbs guest=icount -- no_eviction

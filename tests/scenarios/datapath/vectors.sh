@@ -35,7 +35,7 @@ adapters() {
 }
 
 # An interface has nine CQs at most, so a fixed step would never leave one vector of nine.
-scenario vectors-children guest=icount modules=real -- as ours children 9
+scenario vectors-children verbs guest=icount modules=real -- as ours children 9
 scenario vectors-adapters guest=icount modules=real -- as ours adapters
 scenario vectors-children-on-stock slow debian guest=icount modules=fabric -- as stock children 9
 scenario vectors-adapters-on-stock slow debian guest=icount modules=fabric -- as stock adapters

@@ -193,8 +193,10 @@ quick_removal() {
 
 # The debug kernel is slow, and learns nothing more from datagram mode.
 for fault in sm_restart cable_pull driver_swap new_qpn quick_exit; do
-	scenario "fault-${fault//_/-}-connected" guest=icount -- "$fault" connected
-	scenario "fault-${fault//_/-}-datagram" debian guest=icount -- "$fault" datagram
+	tags=()
+	[[ $fault != driver_swap ]] || tags=(verbs)
+	scenario "fault-${fault//_/-}-connected" "${tags[@]}" guest=icount -- "$fault" connected
+	scenario "fault-${fault//_/-}-datagram" "${tags[@]}" debian guest=icount -- "$fault" datagram
 done
 scenario fault-quick-removal-connected checked guest=icount -- quick_removal connected
 scenario fault-quick-removal-datagram debian guest=icount -- quick_removal datagram

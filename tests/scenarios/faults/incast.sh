@@ -27,7 +27,7 @@ no_waiting() {
 	pause 0.2
 	expect counter b ud_rx_empty -ge 36
 }
-scenario incast-fabric-never-waits guest=icount -- no_waiting
+scenario incast-fabric-never-waits verbs guest=icount -- no_waiting
 
 # all_arrive COUNT COMMAND...: host a gets that many packets, and no sender fails.
 all_arrive() {
@@ -91,7 +91,7 @@ buffers_return() {
 	done
 	expect counter a rc_recv_posted -eq 16
 }
-scenario incast-dead-senders stock checked guest=icount modules=trial,peer limit=400 -- \
+scenario incast-dead-senders verbs stock checked guest=icount modules=trial,peer limit=400 -- \
 	dead_senders 200 legacy
 scenario incast-dead-senders-512 slow guest=icount modules=trial,peer limit=400 -- \
 	dead_senders 512 rfc

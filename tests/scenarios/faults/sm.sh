@@ -75,7 +75,7 @@ peer_lid_refused() {
 	by 5000 answers a "${IP4[b]}"
 	expect sa_requests a Get PathRecord fate=refused -eq 4
 }
-scenario sm-peer-lid-refused guest=icount -- peer_lid_refused
+scenario sm-peer-lid-refused verbs guest=icount -- peer_lid_refused
 
 # A cache such as ibacm's answers with the old LID until its entry expires.
 peer_lid_cached() {

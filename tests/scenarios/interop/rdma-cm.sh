@@ -24,7 +24,7 @@ rdma_cm() {
 	rdma_connects a b "${IP4[b]}"
 }
 scenario rdma-cm main modules=real,rdmacm -- as ours rdma_cm
-scenario rdma-cm-on-stock debian modules=rdmacm -- as stock rdma_cm
+scenario rdma-cm-on-stock verbs debian modules=rdmacm -- as stock rdma_cm
 
 # The address is the bond's, so a request is for the bond and not for its member.
 # A second interface on the port makes the address decide.
@@ -56,7 +56,7 @@ rdma_cm_bond() {
 	rmmod bonding
 }
 scenario rdma-cm-bond debian modules=real,rdmacm,bonding -- as ours rdma_cm_bond
-scenario rdma-cm-bond-on-stock debian modules=rdmacm,bonding -- as stock rdma_cm_bond
+scenario rdma-cm-bond-on-stock verbs debian modules=rdmacm,bonding -- as stock rdma_cm_bond
 
 # A team holds its member's address as a bond does.
 rdma_cm_team() {

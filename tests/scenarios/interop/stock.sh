@@ -14,7 +14,7 @@ stock_alone() {
 	transfer a b 4 256
 	expect counter a rc_tx_bytes -gt $((256 * 1024))
 }
-scenario stock-alone main modules=fabric -- stock_alone
+scenario stock-alone verbs main modules=fabric -- stock_alone
 
 # CM-2, CM-6, UD-7: every pair of modes, in both directions. Each side in
 # connected mode opens its own one-way connection.
@@ -67,7 +67,7 @@ fallback() {
 	expect cm_messages a b REQ "sid=$(legacy_id "$(qpn b)") *$private" -eq 1
 	expect cm_messages a b RTU "$private" -eq 1
 }
-scenario stock-legacy-fallback main guest=icount -- fallback
+scenario stock-legacy-fallback verbs main guest=icount -- fallback
 
 # CM-8, CM-9: traffic resumes after either side has closed its connections.
 reconnect() {

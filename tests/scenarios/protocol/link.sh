@@ -196,7 +196,7 @@ wider_scope() {
 	expect sysfs a broadcast = "$site"
 	reach a "${IP6[b]}"
 }
-scenario link-scope stock guest=icount -- wider_scope
+scenario link-scope verbs stock guest=icount -- wider_scope
 
 # The stack keeps the addresses of groups that it joined under the old scope. They move too,
 # without the interface going down.

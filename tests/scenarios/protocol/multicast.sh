@@ -284,4 +284,4 @@ umcast_restart() {
 	pause 3
 	expect counter a mcast_attachments -eq "$(wanted_groups a)"
 }
-scenario multicast-umcast-restart guest=icount -- umcast_restart
+scenario multicast-umcast-restart verbs guest=icount -- umcast_restart
