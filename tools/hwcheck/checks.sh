@@ -146,7 +146,9 @@ measure() {
 	check "$1, 16 streams" rates --parallel 16
 }
 
+# TCP gets the production interface's settings, so that the figures can be compared.
 measure_trial() {
+	trial_ip route replace "$PEER" dev "$TRIAL"
 	write_inside "$SEND_BUFFER" "$(<"$SEND_BUFFER")"
 	measure "$1, datagram, MTU $(trial_file mtu)"
 	can_connect || return

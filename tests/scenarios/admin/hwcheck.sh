@@ -167,6 +167,33 @@ configuration() {
 	cat "/sys/class/net/$PRODUCTION"/{mtu,mode,flags}
 }
 
+# The peer shares the node's kernel, and so loses its driver too. These stand-ins for insmod
+# and modprobe bring it back. Stock takes no interface on an adapter whose queues are taken.
+keep_peer_loaded() {
+	mkdir -p /tmp/bin
+	cat >/tmp/bin/revive <<-END
+		#!/bin/sh -e
+		$(command -v insmod) /modules/stock.ko
+		ip link set \$(ls /sys/class/infiniband/b/device/net | grep '^ib[0-9]') \\
+			netns ${NAMESPACE[b]} name ib0
+		printf '%s\\n' 'address add ${IP4[b]}/24 dev ib0' 'address add ${IP6[b]}/64 dev ib0' \\
+			'link set ib0 up' 'route add 198.19.255.254 dev ib0' |
+			nsenter -n/proc/${NAMESPACE[b]}/ns/net ip -batch -
+	END
+	cat >/tmp/bin/insmod <<-END
+		#!/bin/sh -e
+		$(command -v insmod) "\$@"
+		[ -d /sys/module/ib_ipoib ] || revive
+	END
+	cat >/tmp/bin/modprobe <<-'END'
+		#!/bin/sh -e
+		[ "$1" != --dry-run ] || exit 0
+		rmmod ib_ipoib
+		revive
+	END
+	chmod +x /tmp/bin/*
+}
+
 in_place_of_enhanced() {
 	local before
 
@@ -174,11 +201,7 @@ in_place_of_enhanced() {
 	ip link set "$PRODUCTION" mtu 2000
 	ip address add fd00::5/64 dev "$PRODUCTION" nodad
 	ip route add 10.9.0.0/16 via "${IP4[b]}" metric 7
-	# The guest has no index of modules.
-	mkdir /tmp/bin
-	# shellcheck disable=SC2016 # for that script
-	printf '%s\n' '#!/bin/sh' '[ "$1" = --dry-run ] || insmod /modules/stock.ko' >/tmp/bin/modprobe
-	chmod +x /tmp/bin/modprobe
+	keep_peer_loaded
 	serve_hwcheck
 	get before configuration
 	hwcheck "PATH=/tmp/bin:$PATH" UNLOAD=1 "PEER6=${IP6[b]}" | tee "$HWCHECK_LOG"
