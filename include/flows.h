@@ -10,7 +10,7 @@
 /* What a peer that we are already connected to still needs. */
 enum ipoib_need {
 	IPOIB_NEED_NOTHING,
-	IPOIB_NEED_RENEWAL,	/* Our settings have changed since the handshake. */
+	IPOIB_NEED_RENEWAL,	/* Our settings have changed, or a connection is doubted. */
 	IPOIB_NEED_EXTRA,	/* Bulk flows compete for one connection. */
 };
 

@@ -61,6 +61,7 @@ struct ipoib_flow_meter {
  * @halted: the connection takes no more packets
  * @wants_more_conns: bulk flows compete for the connection; cleared when flows are spread anew
  * @failed: the QP is broken; never cleared
+ * @doubted: the peer may have lost its end, so a new connection should replace this one
  * @heard: a packet has arrived; never cleared
  * @left_reset: the QP has left the Reset state
  * @receives: the peer may send to us
@@ -90,6 +91,7 @@ struct ipoib_rc {
 	bool halted;
 	bool wants_more_conns;
 	bool failed;
+	bool doubted;
 	bool heard;
 	bool left_reset;
 	bool receives;
@@ -112,6 +114,7 @@ static inline bool ipoib_rc_is_starved(const struct ipoib_rc *rc)
 bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb, const struct ipoib_wrap *wrap,
 		   unsigned int bucket);
 void ipoib_rc_doorbell(struct ipoib_rc *rc);
+bool ipoib_rc_doubt(struct ipoib_rc *rc);
 void ipoib_rc_halt(struct ipoib_rc *rc, struct sk_buff_head *unsent);
 
 /* Stops or wakes the TX queue of a channel. */

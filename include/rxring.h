@@ -21,8 +21,7 @@ struct ipoib_rxring;
  * @datagram: each buffer starts with room for a GRH, and is not part of the RX budget
  * @ceiling: the most buffers that the receive queue can hold
  * @done: the completion handler
- * @empty: called from NAPI when the HCA has refused every buffer. A connection's own ring
- *	needs no such handler, as its sender will give up and connect again.
+ * @empty: called from NAPI when the HCA has refused every buffer
  */
 struct ipoib_rxring_attr {
 	struct ipoib_cq *cq;

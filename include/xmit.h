@@ -20,6 +20,7 @@ struct ipoib_cm_peer *ipoib_peer_for_request(struct ipoib_iface *iface,
 					     const struct ipoib_addr *key);
 void ipoib_peer_heard(struct ipoib_iface *iface, const struct ipoib_addr *key, u32 lid);
 void ipoib_peer_probed(struct ipoib_iface *iface, const struct ipoib_addr *key, bool answered);
+void ipoib_peer_claimed(struct ipoib_iface *iface, const struct ipoib_addr *key);
 void ipoib_peer_remove_all(struct ipoib_iface *iface);
 void ipoib_peers_show(struct ipoib_iface *iface, struct seq_file *file);
 void ipoib_connections_show(struct ipoib_iface *iface, struct seq_file *file);

@@ -40,7 +40,11 @@ static int ipoib_notifier_ipv6(struct notifier_block *block, unsigned long event
 
 static int ipoib_notifier_probed(struct net_device *netdev, struct netdev_nested_priv *priv)
 {
-	if (ipoib_netdev_is_ours(netdev))
+	if (!ipoib_netdev_is_ours(netdev))
+		return 0;
+	if (priv->flags == NUD_STALE)
+		ipoib_peer_claimed(ipoib_iface(netdev), priv->data);
+	else
 		ipoib_peer_probed(ipoib_iface(netdev), priv->data, priv->flags == NUD_REACHABLE);
 	return 0;
 }
@@ -56,7 +60,7 @@ static int ipoib_notifier_neighbour(struct notifier_block *block, unsigned long 
 	    neigh->dev->addr_len != INFINIBAND_ALEN)
 		return NOTIFY_DONE;
 	priv.flags = READ_ONCE(neigh->nud_state);
-	if (priv.flags != NUD_REACHABLE && priv.flags != NUD_FAILED)
+	if (!(priv.flags & (NUD_REACHABLE | NUD_STALE | NUD_FAILED)))
 		return NOTIFY_DONE;
 	neigh_ha_snapshot((char *)&key, neigh, neigh->dev);
 	key.flags = 0;

@@ -93,6 +93,9 @@ static int ipoib_port_read_limits(struct ipoib_port *port)
 	err = ib_query_port(ibdev, port->num, &attr);
 	if (err)
 		return err;
+	/* mlx5 reports success even if the firmware did not tell it the MTU. */
+	if (ib_mtu_enum_to_int(attr.max_mtu) < 0)
+		return -EIO;
 	port->max_ud_mtu = ib_mtu_enum_to_int(attr.max_mtu) - IPOIB_ENCAP_LEN;
 	port->offloads = ipoib_csum_offloads(ibdev->ops.driver_id,
 					     ibdev->attrs.device_cap_flags,

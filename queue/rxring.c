@@ -224,7 +224,7 @@ static noinline void ipoib_rxring_refused(struct ipoib_rxring *rxring)
 	ipoib_count(rxring->iface, rx_post_errors);
 	for (wr = rxring->unposted; wr; wr = wr->next)
 		posted--;
-	if (!posted && rxring->attr.empty)
+	if (!posted)
 		rxring->attr.empty(rxring);
 }
 

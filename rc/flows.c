@@ -17,7 +17,7 @@ static bool ipoib_conn_is_usable(const struct ipoib_conn *conn)
 
 static bool ipoib_conn_is_outdated(const struct ipoib_conn *conn)
 {
-	return conn->generation != conn->iface->config.generation;
+	return conn->generation != conn->iface->config.generation || READ_ONCE(conn->rc.doubted);
 }
 
 /* @by has just been established. A shared connection is worth more than a one-way one. */

@@ -15,6 +15,9 @@
 #include "skb.h"
 #include "stats.h"
 
+/* A peer that still has its QP acknowledges far sooner. */
+#define IPOIB_RC_DOUBT_MS 50
+
 #define IPOIB_RC_BACKLOG_BYTES	SZ_4M
 /* Above half of this, stalled connections drop new packets and TCP too stops the TX queue. */
 #define IPOIB_ALL_BACKLOG_BYTES	SZ_64M
@@ -356,6 +359,24 @@ void ipoib_rc_halt(struct ipoib_rc *rc, struct sk_buff_head *unsent)
 	spin_unlock_bh(&rc->lock);
 }
 
+/* The sender would retry for many seconds, and no completion is left to prompt a repost. */
+static void ipoib_rc_rxring_empty(struct ipoib_rxring *rxring)
+{
+	struct ipoib_rc *rc = container_of(rxring, struct ipoib_rc, rxring);
+
+	ipoib_rc_report(rc, &rc->failed);
+}
+
+/* Runs under RCU. Marks the connection if its last sends have long gone unacknowledged. */
+bool ipoib_rc_doubt(struct ipoib_rc *rc)
+{
+	if (!ipoib_txring_used(&rc->txring) ||
+	    time_before(jiffies, READ_ONCE(rc->used) + msecs_to_jiffies(IPOIB_RC_DOUBT_MS)))
+		return false;
+	WRITE_ONCE(rc->doubted, true);
+	return true;
+}
+
 /* Must precede the move to RTR. This is where connected mode takes its receive memory. */
 int ipoib_rc_post_receives(struct ipoib_rc *rc)
 {
@@ -376,6 +397,7 @@ int ipoib_rc_post_receives(struct ipoib_rc *rc)
 			.pages		= ipoib_channel_rx_pages(channel),
 			.ceiling	= ipoib_channel_rq_depth(channel),
 			.done		= ipoib_rc_received,
+			.empty		= ipoib_rc_rxring_empty,
 		};
 
 		ipoib_rxring_init(rxring, &attr);

@@ -127,6 +127,23 @@ void ipoib_peer_probed(struct ipoib_iface *iface, const struct ipoib_addr *key, 
 		ipoib_path_unreachable(path);
 }
 
+/*
+ * Runs under RCU, when an address may have moved to a peer, as it does when a bond fails back.
+ * The peer's DREQ was lost if its cable had been pulled, and the HCA would go on retrying.
+ */
+void ipoib_peer_claimed(struct ipoib_iface *iface, const struct ipoib_addr *key)
+{
+	struct ipoib_path *path = ipoib_peer_find_path(iface, key);
+	struct ipoib_rc *rc;
+	int i;
+
+	for (i = 0; path && i < IPOIB_MAX_TX_CONNS; i++) {
+		rc = rcu_dereference(ipoib_peer_of(path->dest)->cm.flows.rc[i]);
+		if (rc && ipoib_rc_doubt(rc))
+			ipoib_task_schedule(&path->dest->task);
+	}
+}
+
 /* Runs in NAPI, for a frame that shows its sender's LID. */
 void ipoib_peer_heard(struct ipoib_iface *iface, const struct ipoib_addr *key, u32 lid)
 {

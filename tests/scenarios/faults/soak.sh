@@ -13,5 +13,5 @@ short_soak() {
 	done
 }
 scenario soak checked guest=smp modules=trial,peer limit=900 -- short_soak 14
-scenario soak-connectx slow guest=quad modules=trial,peer,connectx limit=2400 -- \
+scenario soak-connectx slow debug guest=quad modules=trial,peer,connectx limit=2400 -- \
 	short_soak 26 connectx
