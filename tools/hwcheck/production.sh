@@ -25,8 +25,16 @@ production_commands() {
 	local family
 
 	echo "link set $PRODUCTION mtu $(<"/sys/class/net/$PRODUCTION/mtu") up"
-	ip -oneline address show dev "$PRODUCTION" scope global |
-		sed -E "s/^[^ ]+ +[^ ]+ +inet6? /address replace /; s/ scope .*/ dev $PRODUCTION/"
+	ip -oneline address show dev "$PRODUCTION" scope global | awk '{
+		text = "address replace " $4
+		for (i = 5; i <= NF; i++) {
+			if ($i ~ /^(brd|peer|metric)$/)
+				text = text " " $i " " $(i + 1)
+			else if ($i ~ /^(nodad|noprefixroute)$/)
+				text = text " " $i
+		}
+		print text, "dev", $2
+	}'
 	for family in -4 -6; do
 		ip "$family" -oneline route show table all dev "$PRODUCTION" |
 			sed -E "/ proto (kernel|ra) /d; s/^/route replace /; s/\$/ dev $PRODUCTION/"
