@@ -93,25 +93,31 @@ stuck_parent() {
 scenario recovery-stuck-parent debug guest=icount limit=240 "$TRIAL" -- stuck_parent
 
 # Each firmware command of the set-up fails in turn. One that verbs need too leaves no interface.
+# Each turn takes a new adapter, since mlx5 offers no queues again after some of these failures.
 failed_setup() {
-	local nth verbs=0 files
+	local nth verbs=0 files before
 
-	add_adapter a profile=connectx
-	for ((nth = 1; ; nth += $1)); do
+	for ((nth = 1; ; nth++)); do
+		add_adapter a profile=connectx
+		get before kernel_said 'using verbs'
 		fail_verb a command "$nth"
 		load_driver trial ipoib_enhanced=1
 		is verb_failures a command -eq 1 || break
 		files=(/sys/class/infiniband/a/device/net/ibt*/ud_backend)
-		[[ ! -e ${files[0]} || $(<"${files[0]}") == enhanced ]] || verbs=$((verbs + 1))
-		expect kernel_said 'using verbs' -eq "$verbs"
+		if [[ -e ${files[0]} && $(<"${files[0]}") == verbs ]]; then
+			verbs=$((verbs + 1))
+			before=$((before + 1))
+		fi
+		expect kernel_said 'using verbs' -eq "$before"
 		rmmod ib_ipoib_trial
+		remove_adapter a
 	done
 	fail_verb a off
-	echo "$verbs of the first $nth commands led to verbs"
-	expect echo "$verbs" -ge $((40 / $1))
+	echo "$verbs of the first $nth commands led to verbs" | show
+	expect echo "$verbs" -ge 40
 	expect cat /sys/class/infiniband/a/device/net/ibt*/ud_backend = enhanced
 }
-scenario recovery-failed-setup slow limit=1200 "$TRIAL" -- failed_setup 1
+scenario recovery-failed-setup slow limit=2400 "$TRIAL" -- failed_setup
 
 failed_open() {
 	host a ours datagram profile=connectx
