@@ -170,6 +170,7 @@ static const char *ipoib_enhanced_surprise(const struct ipoib_enhanced *enhanced
 {
 	const struct net_device *netdev = enhanced->iface->netdev;
 	const struct net_device_ops *ops = enhanced->netdev_ops;
+	unsigned int max_channels = enhanced->iface->config.max_channels;
 	const struct rdma_netdev *rn = enhanced->rn;
 
 	/* The first net_device of a PCI function has its RX queues, whichever module made it. */
@@ -181,8 +182,7 @@ static const char *ipoib_enhanced_surprise(const struct ipoib_enhanced *enhanced
 	if (!rn->send || !rn->set_id || !rn->attach_mcast || !rn->detach_mcast || !ops->ndo_init ||
 	    !ops->ndo_uninit || !ops->ndo_open || !ops->ndo_stop || !ops->ndo_change_mtu ||
 	    !ops->ndo_get_stats64 ||
-	    netdev->num_tx_queues < ipoib_enhanced_channel_queue(enhanced,
-								 enhanced->iface->config.max_channels))
+	    netdev->num_tx_queues < ipoib_enhanced_channel_queue(enhanced, max_channels))
 		return "the adapter's driver lacks something that we need";
 	return NULL;
 }

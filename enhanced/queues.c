@@ -152,7 +152,8 @@ static int ipoib_enhanced_apply(struct ipoib_enhanced *enhanced)
 	bool outdated = needs.pkey_index != applied->pkey_index || READ_ONCE(enhanced->stuck);
 	int err = 0;
 
-	if (needs.open == applied->open && (!needs.open || (!outdated && needs.mtu <= applied->mtu)))
+	if (needs.open == applied->open &&
+	    (!needs.open || (!outdated && needs.mtu <= applied->mtu)))
 		return 0;
 
 	ipoib_enhanced_pause(enhanced);

@@ -77,57 +77,53 @@ static __always_inline bool ipoib_enhanced_make_way(struct ipoib_enhanced *enhan
 	return false;
 }
 
-/*
- * Finds a queue for a packet that waited, or that the stack gave to another queue. Any that
- * this CPU has locked comes first, since the owner of another may be waiting for our locks.
- */
-static struct netdev_queue *ipoib_enhanced_find_queue(struct ipoib_enhanced *enhanced,
-						      struct sk_buff *skb, bool *locked)
+/* This CPU has locked the TX queue @index. Only if it stays locked may the datagram be held. */
+static bool ipoib_enhanced_send_on(struct ipoib_enhanced *enhanced, struct ipoib_held *next,
+				   unsigned int index, enum ipoib_tx_plan plan, bool hold)
 {
-	/* Pairs with the release in ipoib_enhanced_resume(). */
-	unsigned int usable = smp_load_acquire(&enhanced->usable_queues);
-	unsigned int first = skb_get_queue_mapping(skb), index, i;
-	struct netdev_queue *txq;
+	struct ipoib_held *held = this_cpu_ptr(enhanced->held);
 
-	for (i = 0; i < 2 * usable; i++) {
-		index = (first + i) % usable;
-		txq = netdev_get_tx_queue(enhanced->iface->netdev, index);
-		*locked = i >= usable;
-		if (*locked ? __netif_tx_trylock(txq) : netif_tx_owned(txq, smp_processor_id())) {
-			skb_set_queue_mapping(skb, index);
-			return txq;
-		}
-	}
-	*locked = false;
-	return NULL;
+	if (!ipoib_enhanced_make_way(enhanced, held, next->txq))
+		return false;
+	skb_set_queue_mapping(next->skb, index);
+	ipoib_enhanced_commit(enhanced->iface, next->skb, plan);
+	/* On PREEMPT_RT, another task on this CPU could come between two packets. */
+	if (hold && !IS_ENABLED(CONFIG_PREEMPT_RT))
+		*held = *next;
+	else
+		ipoib_enhanced_post(enhanced, next, false);
+	return true;
 }
 
-/* Sends on any queue, and holds the datagram only if that queue stays locked. */
+/*
+ * Sends a packet that waited, or that the stack gave to another queue. Any queue that this CPU
+ * has locked comes first, since the owner of another may be waiting for our locks.
+ */
 static noinline bool ipoib_enhanced_send_anywhere(struct ipoib_ud *ud, struct sk_buff *skb,
 						  struct ipoib_ah *ah, u32 qpn,
 						  enum ipoib_tx_plan plan)
 {
 	struct ipoib_enhanced *enhanced = to_enhanced(ud);
-	struct ipoib_held *held = this_cpu_ptr(enhanced->held);
-	bool locked, room;
-	struct netdev_queue *txq = ipoib_enhanced_find_queue(enhanced, skb, &locked);
-	struct ipoib_held next = { skb, ah->ibah, qpn, txq };
+	/* Pairs with the release in ipoib_enhanced_resume(). */
+	unsigned int usable = smp_load_acquire(&enhanced->usable_queues);
+	unsigned int first = skb_get_queue_mapping(skb), index, i;
+	struct ipoib_held next = { skb, ah->ibah, qpn };
+	bool sent;
 
-	room = ipoib_enhanced_make_way(enhanced, held, txq);
-	if (room) {
-		ipoib_enhanced_commit(enhanced->iface, skb, plan);
-		/* On PREEMPT_RT, another task on this CPU could come between two packets. */
-		if (locked || IS_ENABLED(CONFIG_PREEMPT_RT))
-			ipoib_enhanced_post(enhanced, &next, false);
-		else
-			*held = next;
+	for (i = 0; i < 2 * usable; i++) {
+		index = (first + i) % usable;
+		next.txq = netdev_get_tx_queue(enhanced->iface->netdev, index);
+		if (i < usable && netif_tx_owned(next.txq, smp_processor_id()))
+			return ipoib_enhanced_send_on(enhanced, &next, index, plan, true);
+		if (i < usable || !__netif_tx_trylock(next.txq))
+			continue;
+		sent = ipoib_enhanced_send_on(enhanced, &next, index, plan, false);
+		if (sent)
+			txq_trans_cond_update(next.txq);
+		__netif_tx_unlock(next.txq);
+		return sent;
 	}
-	if (locked) {
-		if (room)
-			txq_trans_cond_update(txq);
-		__netif_tx_unlock(txq);
-	}
-	return room;
+	return ipoib_enhanced_make_way(enhanced, this_cpu_ptr(enhanced->held), NULL);
 }
 
 bool ipoib_enhanced_send(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_ah *ah, u32 qpn,

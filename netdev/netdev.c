@@ -332,7 +332,10 @@ struct net_device *ipoib_netdev_alloc(const char *name, unsigned char assign_typ
 	size_t offset;
 
 	if (!enhanced || !ipoib_enhanced_is_offered(enhanced, &params)) {
-		params = (struct rdma_netdev_alloc_params) { .sizeof_priv = sizeof(*rn), .rxqs = 1 };
+		params = (struct rdma_netdev_alloc_params) {
+			.sizeof_priv	= sizeof(*rn),
+			.rxqs		= 1,
+		};
 		enhanced = NULL;
 	}
 	offset = ALIGN(params.sizeof_priv, __alignof__(*priv));

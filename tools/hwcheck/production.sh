@@ -8,10 +8,10 @@ UNLOADED=	# set while the production driver is away
 
 # Only a lone interface is simple enough to put back.
 check_unloading() {
-	local files=/sys/class/net/$PRODUCTION links
+	local files=/sys/class/net/$PRODUCTION uppers links
 
-	links=("$files"/upper_*)
-	[[ ! -e $files/parent && ${#links[@]} -eq 0 ]] ||
+	uppers=("$files"/upper_*)
+	[[ ! -e $files/parent && ${#uppers[@]} -eq 0 ]] ||
 		die "UNLOAD=1 needs a port's own interface with nothing on top, unlike $PRODUCTION"
 	links=$(ip -brief link show type ipoib | awk -v own="$PRODUCTION" '
 		$1 != own && ($1 ~ /@/ || $NF ~ /[<,]UP[,>]/) { print $1 }' | xargs)

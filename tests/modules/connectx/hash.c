@@ -61,8 +61,8 @@ u32 cx_hash(const struct cx_rss *rss, const struct simfab_frame *frame, struct m
 		end = cx_hash_append(end, rss, frame->l4, sizeof(__be16), ports);
 		cqe->rss_hash_type |= CQE_RSS_HTYPE_L4;
 	}
-	hash = rss->function == MLX5_RX_HASH_FN_TOEPLITZ ? cx_toeplitz(rss->key, input, end - input) :
-							   cx_xor8(input, end - input);
+	hash = rss->function == MLX5_RX_HASH_FN_TOEPLITZ ?
+	       cx_toeplitz(rss->key, input, end - input) : cx_xor8(input, end - input);
 	cqe->rss_hash_result = cpu_to_be32(hash);
 	return hash;
 }

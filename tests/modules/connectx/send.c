@@ -164,7 +164,8 @@ static bool cx_wqe_parse(struct cx_sender *sender, struct cx_wqe *wqe, struct si
 	send->imm = ctrl->imm;
 	send->flags = ctrl->fm_ce_se & MLX5_WQE_CTRL_SOLICITED ? IB_SEND_SOLICITED : 0;
 	return (sender->qp.kind == SIMFAB_RC || cx_wqe_address(wqe, send)) &&
-	       (!sender->ulp || cx_wqe_offloads(wqe, send)) && cx_wqe_data(wqe, &sender->ring, send);
+	       (!sender->ulp || cx_wqe_offloads(wqe, send)) &&
+	       cx_wqe_data(wqe, &sender->ring, send);
 }
 
 static void cx_wqe_count(struct cx_sender *sender, const struct cx_wqe *wqe,
@@ -183,8 +184,8 @@ static void cx_wqe_count(struct cx_sender *sender, const struct cx_wqe *wqe,
 	simfab_log_add(&hca->descriptors,
 		       "%s %s bytes=%u csum=%#04x mss=%u header=%u inline=%u gather=%u",
 		       sender->tis ? "sq" : sender->qp.kind == SIMFAB_RC ? "rc" : "ud",
-		       send->opcode == IB_WR_LSO ? "lso" : "send", bytes, wqe->csum_flags, send->mss,
-		       wqe->header, wqe->copied - wqe->header, send->num_sge);
+		       send->opcode == IB_WR_LSO ? "lso" : "send", bytes, wqe->csum_flags,
+		       send->mss, wqe->header, wqe->copied - wqe->header, send->num_sge);
 }
 
 /* An SQ sends in the name of its underlay QP. Returns false if that is not ready. */

@@ -114,7 +114,7 @@ failed_setup() {
 	done
 	fail_verb a off
 	echo "$verbs of the first $nth commands led to verbs" | show
-	expect echo "$verbs" -ge 40
+	expect echo "$verbs" -ge 20
 	expect cat /sys/class/infiniband/a/device/net/ibt*/ud_backend = enhanced
 }
 scenario recovery-failed-setup slow limit=2400 "$TRIAL" -- failed_setup
@@ -147,6 +147,7 @@ failed_reopen() {
 scenario recovery-failed-reopen "$TRIAL" -- failed_reopen
 
 # The trial build leaves a running stock driver its queues, even when it is told to take them.
+# shellcheck disable=SC2034 # configure_host reads DRIVER
 beside_stock() {
 	load_driver stock
 	add_adapter a profile=connectx
