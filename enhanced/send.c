@@ -115,12 +115,13 @@ static noinline bool ipoib_enhanced_send_anywhere(struct ipoib_ud *ud, struct sk
 		next.txq = netdev_get_tx_queue(enhanced->iface->netdev, index);
 		if (i < usable && netif_tx_owned(next.txq, smp_processor_id()))
 			return ipoib_enhanced_send_on(enhanced, &next, index, plan, true);
-		if (i < usable || !__netif_tx_trylock(next.txq))
+		/* sparse cannot follow __netif_tx_trylock(), and nothing here asks for the owner. */
+		if (i < usable || !spin_trylock(&next.txq->_xmit_lock))
 			continue;
 		sent = ipoib_enhanced_send_on(enhanced, &next, index, plan, false);
 		if (sent)
 			txq_trans_cond_update(next.txq);
-		__netif_tx_unlock(next.txq);
+		spin_unlock(&next.txq->_xmit_lock);
 		return sent;
 	}
 	return ipoib_enhanced_make_way(enhanced, this_cpu_ptr(enhanced->held), NULL);

@@ -47,7 +47,8 @@ has_failed() { is injected "$1" times -eq 0; }
 fail_share() {
 	local interval plenty=1000000
 
-	aim "$1" 32
+	# mlx5 leaks an object for good if it has no memory for the command that destroys it.
+	if compgen -G "$FABRIC/adapters/*/pci" >/dev/null; then aim "$1" 6; else aim "$1" 32; fi
 	get interval injected "$1" interval
 	inject "$1" interval 1
 	inject "$1" times "$plenty"
