@@ -49,6 +49,13 @@ static int ipoib_notifier_probed(struct net_device *netdev, struct netdev_nested
 	return 0;
 }
 
+/* A neighbour also becomes stale with age. The core backdates it only for a new link address. */
+static bool ipoib_neigh_has_moved(const struct neighbour *neigh)
+{
+	return time_after_eq(jiffies, READ_ONCE(neigh->confirmed) +
+				      2 * NEIGH_VAR(neigh->parms, BASE_REACHABLE_TIME));
+}
+
 /* The neighbour may belong to a bond. One that has failed still has its last address. */
 static int ipoib_notifier_neighbour(struct notifier_block *block, unsigned long event, void *data)
 {
@@ -60,7 +67,8 @@ static int ipoib_notifier_neighbour(struct notifier_block *block, unsigned long 
 	    neigh->dev->addr_len != INFINIBAND_ALEN)
 		return NOTIFY_DONE;
 	priv.flags = READ_ONCE(neigh->nud_state);
-	if (!(priv.flags & (NUD_REACHABLE | NUD_STALE | NUD_FAILED)))
+	if (priv.flags == NUD_STALE ? !ipoib_neigh_has_moved(neigh) :
+				      !(priv.flags & (NUD_REACHABLE | NUD_FAILED)))
 		return NOTIFY_DONE;
 	neigh_ha_snapshot((char *)&key, neigh, neigh->dev);
 	key.flags = 0;

@@ -9,9 +9,11 @@
 #if LINUX_VERSION_MAJOR >= 7
 #define SIMFAB_MAP_OPS		.map_phys = map_phys, .unmap_phys = unmap_phys
 #define SIMFAB_DMA_HANDLE	struct ib_dmah *dmah,
+#define SIMFAB_WQ_PERCPU	WQ_PERCPU
 #else
 #define SIMFAB_MAP_OPS		.map_page = map_page, .unmap_page = unmap_phys
 #define SIMFAB_DMA_HANDLE
+#define SIMFAB_WQ_PERCPU	0
 
 static inline void simfab_hrtimer_setup(struct hrtimer *timer,
 					enum hrtimer_restart (*function)(struct hrtimer *timer),

@@ -16,6 +16,7 @@
  */
 #include <linux/wait.h>
 
+#include "compat.h"
 #include "engine.h"
 #include "qp.h"
 #include "transmit.h"
@@ -155,7 +156,8 @@ int simfab_engine_init(void)
 	engine.scratch = kvmalloc(SIMFAB_SCRATCH_SIZE, GFP_KERNEL);
 	if (!engine.scratch)
 		return -ENOMEM;
-	engine.wq = alloc_workqueue("simfab", WQ_MEM_RECLAIM | WQ_CPU_INTENSIVE, 0);
+	engine.wq = alloc_workqueue("simfab",
+				    WQ_MEM_RECLAIM | WQ_CPU_INTENSIVE | SIMFAB_WQ_PERCPU, 0);
 	if (!engine.wq) {
 		kvfree(engine.scratch);
 		return -ENOMEM;

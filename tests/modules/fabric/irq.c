@@ -11,6 +11,7 @@
 #include <linux/percpu.h>
 #include <linux/smp.h>
 
+#include "compat.h"
 #include "irq.h"
 #include "lock.h"
 
@@ -147,7 +148,8 @@ int simfab_irq_init(void)
 		INIT_CSD(&line->ipi, line_ipi, line);
 	}
 	INIT_LIST_HEAD(&work_line.sources);
-	work_line_wq = alloc_workqueue("simfab_events", WQ_MEM_RECLAIM | WQ_HIGHPRI, 0);
+	work_line_wq = alloc_workqueue("simfab_events",
+				       WQ_MEM_RECLAIM | WQ_HIGHPRI | SIMFAB_WQ_PERCPU, 0);
 	return work_line_wq ? 0 : -ENOMEM;
 }
 

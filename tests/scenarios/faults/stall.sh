@@ -80,6 +80,17 @@ hung_receiver() {
 }
 scenario stall-hung-receiver guest=icount limit=200 -- hung_receiver
 
+# The neighbour entry of a late receiver ages meanwhile, which says nothing of its connection.
+ageing_receiver() {
+	pair connected
+	connect_hosts a b
+	pause 15
+	on a sysctl -q net.ipv4.neigh.ib0.{base_reachable_time_ms=2000,delay_first_probe_time=0}
+	on a ip neigh change "${IP4[b]}" dev ib0 nud reachable
+	outlasts 80 burst_while_late 4000 80
+}
+scenario stall-neighbour-ages guest=icount -- ageing_receiver
+
 # mass_death COUNT: that many connected peers die together, and each is sent a packet. A
 # healthy peer on the same channel never waits 50 ms.
 mass_death() {

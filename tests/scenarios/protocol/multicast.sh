@@ -161,8 +161,8 @@ non_member() {
 	expect echoes a 239.1.2.3 1 100 -eq 0
 	by 30000 answers a 239.1.2.3
 
-	# Renewals end with the traffic.
-	pause 25
+	# Renewals end with the traffic. The one for the last packet comes within 30 s.
+	pause 31
 	echo 1 >"$FABRIC/sa_log"
 	pause 30
 	expect sa_requests a Set MCMemberRecord 'mgid=*0f01:0203' -eq 0
