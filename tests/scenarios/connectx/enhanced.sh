@@ -41,8 +41,11 @@ both_at_once() {
 	expect sysfs a ud_backend = enhanced
 	expect driver_name c = 'mlx5_core[ib_ipoib]'
 	connect_hosts a b
+	# At the largest MTU, TCP has no segments to bundle.
+	on a ip route add "${IP4[b]}" dev ib0 mtu 2044
 	flood a b
 	exchange a c 2044 512
+	on a ip route del "${IP4[b]}"
 	exchange a b 65520 512
 	expect statistic a tx_bundles -gt 0
 	expect statistic b rx_bundles -gt 0
