@@ -115,7 +115,7 @@ static noinline bool ipoib_enhanced_send_anywhere(struct ipoib_ud *ud, struct sk
 		next.txq = netdev_get_tx_queue(enhanced->iface->netdev, index);
 		if (i < usable && netif_tx_owned(next.txq, smp_processor_id()))
 			return ipoib_enhanced_send_on(enhanced, &next, index, plan, true);
-		/* sparse cannot follow __netif_tx_trylock(), and nothing here asks for the owner. */
+		/* sparse cannot follow __netif_tx_trylock(), and nothing here needs the owner. */
 		if (i < usable || !spin_trylock(&next.txq->_xmit_lock))
 			continue;
 		sent = ipoib_enhanced_send_on(enhanced, &next, index, plan, false);
