@@ -14,6 +14,7 @@ ALL_DRIVERS=(stock ours veth ours-to-stock stock-to-ours stock-tuned ours-tuned 
 LATENCY=${LATENCY:-20000} RATE=${RATE:-8000}
 # Empty slabs that each cache keeps; 0 leaves that to the kernel.
 SPARE_SLABS=${SPARE_SLABS:-0}
+MODULES=(veth sunrpc grace lockd auth_rpcgss nfs_acl nfsd netfs nfs dns_resolver nfsv4)
 MEMORY_CPUS=4
 SCALES=(20 200 2000)
 EVENTS=(idle boot announce refused job-{datagram,connected} failover dead-{datagram,connected}
@@ -35,9 +36,15 @@ one_of() {
 	die "$1 \"$2\" is not one of: ${*:3}"
 }
 
-unpack_veth() {
+unpack_modules() {
+	local name patterns=()
+
+	for name in "${MODULES[@]}"; do
+		patterns+=("*/$name.ko.xz")
+	done
 	download "$1"
-	dpkg-deb --fsys-tarfile "$1"_*.deb | tar -xO --wildcards '*/veth.ko.xz' | unxz >veth.ko
+	dpkg-deb --fsys-tarfile "$1"_*.deb | tar -x --wildcards --transform 's,.*/,,' "${patterns[@]}"
+	unxz ./*.ko.xz
 	rm "$1"_*.deb
 }
 
@@ -67,9 +74,14 @@ plan_traffic() {
 		"$(awk -v load="$1" '$1 == load { print $1, $2, $3, $4, $5, $6, $7 }' "$BENCH/loads")"
 }
 
-# Enhanced stock has only datagram mode, and no private flags.
-suits_enhanced() {
-	awk -v load="$1" '$1 == load && $2 == "datagram" && $7 == "-"' "$BENCH/loads" | grep -q .
+# suits LOAD DRIVERS. Enhanced interfaces also run the plain loads of datagram mode.
+suits() {
+	if [[ $1 == cx-* ]]; then
+		[[ $2 == *-enhanced || ($2 == veth && $1 == cx-@(tcp|tcp6|big)) ]]
+	else
+		[[ $2 != *-enhanced ]] ||
+			awk -v load="$1" '$1 == load && $2 == "datagram" && $7 == "-"' "$BENCH/loads" | grep -q .
+	fi
 }
 
 plan_memory() {
@@ -83,6 +95,10 @@ plan_memory() {
 plan_scale() {
 	local mode peers
 
+	if [[ $1 == *-enhanced ]]; then
+		plan icount-connectx scale.sh "cx-2000.$1" measure_scale "$1" "$LATENCY" "$RATE" cx 2000
+		return
+	fi
 	for mode in datagram connected; do
 		for peers in "${SCALES[@]}"; do
 			plan icount-scale scale.sh "$mode-$peers.$1" measure_scale "$1" "$LATENCY" "$RATE" \
@@ -100,7 +116,7 @@ plan_control() {
 }
 
 build_guest() {
-	local program veth cc=(gcc -O2 -Wall -Werror)
+	local program modules cc=(gcc -O2 -Wall -Werror)
 
 	say "Building the driver, the simulated fabric and the guest"
 	"$HARNESS/build" "$KERNEL" fabric "$ROOT/built"
@@ -110,9 +126,11 @@ build_guest() {
 		"$HARNESS/build" "$KERNEL" connectx "$ROOT/built"
 		"$HARNESS/extra-modules" "$KERNEL" mlx5 "$ROOT/built"
 	fi
-	veth=$(cached "veth-${KERNEL##*/}" unpack_veth "$(package_behind linux-image-6.12-amd64)")
-	cp "$veth/veth.ko" "$ROOT/modules/"
-	for program in load record spread; do
+	modules=$(cached "bench-${KERNEL##*/}-$(digest <<<"${MODULES[*]}")" unpack_modules \
+		"$(package_behind linux-image-6.12-amd64)")
+	cp "$modules"/*.ko "$ROOT/modules/"
+	cp /usr/bin/chrt "$ROOT/bin/"
+	for program in load mark record spread; do
 		"${cc[@]}" -o "$ROOT/bin/$program" "$BENCH/guest/$program.c"
 	done
 	"${cc[@]}" -shared -fPIC -o "$WORK/plugin.so" "$BENCH/plugin.c"
@@ -123,7 +141,7 @@ build_guest() {
 boot_guest() {
 	[[ -e $WORK/$1.plan ]] || return 0
 	echo "guest $1" >>"$RECORD"
-	"$HARNESS/boot" "$KERNEL" "$WORK/initramfs" 6.12 "$RESULTS" "$WORK/$1.plan" \
+	IPOIB_AVX2=1 "$HARNESS/boot" "$KERNEL" "$WORK/initramfs" 6.12 "$RESULTS" "$WORK/$1.plan" \
 		-chardev "file,id=record,append=on,path=$RECORD" -device isa-debugcon,chardev=record \
 		"${@:2}" >&2 &
 	wait $!
@@ -133,7 +151,7 @@ run_plans() {
 	build_guest
 	say "Measuring; logs: $WORK"
 	boot_guest icount -plugin "$WORK/plugin.so,record=$RECORD"
-	boot_guest icount-connectx -plugin "$WORK/plugin.so,record=$RECORD"
+	boot_guest icount-connectx -plugin "$WORK/plugin.so,record=$RECORD" -m 1024
 	boot_guest icount-scale -plugin "$WORK/plugin.so,record=$RECORD" -m 2048
 	boot_guest icount-control -m 2048
 	boot_guest normal -smp "$MEMORY_CPUS"

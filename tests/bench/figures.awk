@@ -4,10 +4,13 @@
 # presents them. Costs are indexed by load and drivers, and are per unit received.
 
 BEGIN {
-	UNIT["tcp"] = UNIT["gso"] = "KiB"
+	split("tcp big gso sendfile zerocopy iperf iperf-file nfs-read nfs-write", BULK, " ")
+	for (i in BULK) {
+		UNIT[BULK[i]] = "KiB"
+		BYTES[BULK[i]] = 1024
+	}
 	UNIT["udp"] = "packet"
 	UNIT["echo"] = "round trip"
-	BYTES["tcp"] = BYTES["gso"] = 1024
 	BYTES["udp"] = BYTES["echo"] = 64
 	# The entrances of the slab and page allocators.
 	ALLOCATOR = "^(kmem_cache_alloc(_node|_lru|_bulk)?|__kmalloc(_node|_cache|_cache_node" \

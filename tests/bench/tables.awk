@@ -72,7 +72,27 @@ function cost_table(    i, load) {
 			    ratio(load, "stock", "ours") "|" goal[load] "|" \
 			    met(cost[load, "stock"], cost[load, "ours"], goal[load]))
 	}
-	table("Instructions of both hosts, for what was received", 2)
+	table("mlx4, both drivers over verbs: instructions of both hosts", 2)
+}
+
+function connectx_row(load, text, unit, least,    stock, ours) {
+	stock = load SUBSEP "stock-enhanced"
+	ours = load SUBSEP "ours-enhanced"
+	if (stock in units && ours in units)
+		row(sprintf("%s|%s|%.0f|%.0f|%s|%.2f|%s|%s", text, unit, cost[stock], cost[ours],
+			    instructions(load, "veth"), cost[stock] / cost[ours], least,
+			    met(cost[stock], cost[ours], least)))
+}
+
+function connectx_table(    i, load) {
+	row("Load|Per|Enhanced stock|Ours|veth|Stock/ours|Goal|Met")
+	for (i = 1; i <= load_count; i++) {
+		load = loads[i]
+		if (load ~ /^cx-/)
+			connectx_row(load, title[load], UNIT[kind[load]], goal[load])
+	}
+	connectx_row("cx-2000", "UDP to 2000 peers in turn; the sender only", "packet", 1)
+	table("mlx5 at MTU 4092, enhanced stock against our connected mode: instructions of both hosts", 2)
 }
 
 function pair_table(    i, load, text) {
@@ -93,13 +113,13 @@ function enhanced_table(    i, stock, ours) {
 	for (i = 1; i <= load_count; i++) {
 		stock = loads[i] SUBSEP "stock-enhanced"
 		ours = loads[i] SUBSEP "ours-enhanced"
-		if (stock in units && ours in units)
+		if (loads[i] !~ /^cx-/ && stock in units && ours in units)
 			row(sprintf("%s|%s|%.0f|%.0f|%.2f|%.3f|%.3f|%s", title[loads[i]],
 				    UNIT[kind[loads[i]]], cost[stock], cost[ours],
 				    cost[stock] / cost[ours], doorbells[stock], doorbells[ours],
 				    met(cost[stock], cost[ours], 1 / 1.03)))
 	}
-	table("Enhanced IPoIB on both sides: instructions of both hosts, mlx5's included", 2)
+	table("mlx5 at MTU 2044, enhanced datagrams on both sides: instructions of both hosts", 2)
 }
 
 function memory_row(name, text, least,    stock, ours) {
@@ -117,10 +137,11 @@ function memory_table() {
 	memory_row("down", "Interface, down", 50)
 	memory_row("up", "Interface, up and idle", 10)
 	memory_row("first", "First pair of connected hosts, in all", 3)
-	memory_row("early", "One more pair, as 2nd to 4th peers", "")
+	memory_row("early", "One more pair, as 2nd to 4th peers", 1)
 	memory_row("late", "One more pair, as 5th to 8th peers", 3)
 	memory_row("all", "Interface with 8 peers, in all", "")
 	memory_row("busy", "The same, a second after bulk TCP", "")
+	memory_row("connected-2000", "2000 light peers in connected mode, 1 CPU", 20)
 	memory_row("enhanced-down", "Enhanced interface, down", 1)
 	memory_row("enhanced-up", "Enhanced interface, up and idle", 1)
 	memory_row("enhanced-busy", "The same, a second after bulk TCP", 1)
@@ -132,6 +153,8 @@ function scale_table(    i, name, parts) {
 	for (i = 1; i <= crowd_count; i++) {
 		name = crowds[i]
 		split(name, parts, "-")
+		if (parts[1] == "cx")
+			continue
 		row(parts[1] "|" parts[2] "|" instructions(name, "stock") "|" instructions(name, "ours") \
 		    "|" kib(name, "stock") "|" kib(name, "ours"))
 	}
@@ -191,9 +214,10 @@ END {
 		exit
 	}
 	printf "\n%s\n", conditions
+	connectx_table()
+	enhanced_table()
 	cost_table()
 	pair_table()
-	enhanced_table()
 	memory_table()
 	scale_table()
 	control_table()

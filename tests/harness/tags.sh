@@ -22,7 +22,8 @@ read_scenarios() (
 		while shift; [[ ${1-} != -- ]]; do
 			case ${1-} in
 			limit=[1-9]*) limit=${1#*=} ;;
-			guest=icount | guest=icount-quad | guest=smp | guest=quad) guest=${1#*=} ;;
+			guest=icount | guest=icount-avx2 | guest=icount-many | guest=icount-quad | \
+				guest=smp | guest=quad) guest=${1#*=} ;;
 			modules=?*) modules=${1#*=} ;;
 			memory=[1-9]*) memory=${1#*=} ;;
 			*)

@@ -22,6 +22,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -43,8 +45,12 @@ static const struct kind {
 	int size;	/* of a write */
 	int segment;	/* UDP GSO and GRO */
 	bool echo;
+	bool file;
+	int flags;	/* of send() */
 } kinds[] = {
 	{ "tcp", SOCK_STREAM, MIB },
+	{ "sendfile", SOCK_STREAM, MIB, .file = true },
+	{ "zerocopy", SOCK_STREAM, MIB, .flags = MSG_ZEROCOPY },
 	{ "udp", SOCK_DGRAM, 64 },
 	{ "gso", SOCK_DGRAM, 32 * 1400, .segment = 1400 },
 	{ "echo", SOCK_STREAM, 64, .echo = true },
@@ -53,6 +59,7 @@ static const struct kind {
 
 static const struct kind *kind;
 static char buffer[MIB];
+static int file;
 
 static long must(long result, const char *what)
 {
@@ -80,6 +87,8 @@ static void tune(int sender, int receiver)
 		set_option(sender, SOL_TCP, TCP_NODELAY, 1);
 		set_option(receiver, SOL_TCP, TCP_NODELAY, 1);
 	}
+	if (kind->flags & MSG_ZEROCOPY)
+		set_option(sender, SOL_SOCKET, SO_ZEROCOPY, 1);
 	if (kind->segment) {
 		set_option(sender, SOL_UDP, UDP_SEGMENT, kind->segment);
 		set_option(receiver, SOL_UDP, UDP_GRO, 1);
@@ -112,8 +121,19 @@ static void open_sockets(const char *from, const char *to, const char *address,
 
 static void send_one(int fd)
 {
-	if (must(send(fd, buffer, kind->size, 0), "send") != kind->size)
+	char control[128];
+	struct msghdr notice = { .msg_control = control, .msg_controllen = sizeof(control) };
+	long sent;
+
+	if (kind->file)
+		sent = sendfile(fd, file, &(off_t) { 0 }, kind->size);
+	else
+		sent = send(fd, buffer, kind->size, kind->flags);
+	if (must(sent, "send") != kind->size)
 		errx(1, "short write");
+	/* Notices of finished sends merge, so one read keeps up with them. */
+	if (kind->flags & MSG_ZEROCOPY)
+		recvmsg(fd, &notice, MSG_ERRQUEUE | MSG_DONTWAIT);
 }
 
 /* Make as many writes as each order asks for, until there are no more orders. */
@@ -139,6 +159,8 @@ static int start_sender(int fd)
 	must(pipe(orders), "pipe");
 	if (!must(fork(), "fork")) {
 		close(orders[1]);
+		/* Lent pages must be pages of their own, as a real program's are. */
+		memset(buffer, 0x5a, sizeof(buffer));
 		run_sender(fd, orders[0]);
 		exit(0);
 	}
@@ -203,6 +225,8 @@ int main(int argc, char **argv)
 	if (!kind->name || count <= 0)
 		errx(2, "bad kind or count");
 
+	file = must(memfd_create("load", 0), "memfd_create");
+	must(write(file, buffer, sizeof(buffer)), "write");
 	open_sockets(argv[3], argv[4], argv[5], &sender, &receiver);
 	if (kind->type == SOCK_STREAM) {
 		sender = start_sender(sender);

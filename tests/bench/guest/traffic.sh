@@ -5,9 +5,12 @@
 
 # shellcheck source=tests/bench/guest/measure.sh
 . /scenarios/measure.sh
+# shellcheck source=tests/bench/guest/programs.sh
+. /scenarios/programs.sh
 
 TUNED_RINGS=(send_queue_size=512 recv_queue_size=1024)
 TUNED_MODERATION=(rx-usecs 128 rx-frames 64)
+BIG_TCP=196608
 
 # join_by_ipoib DRIVERS MODE MTU FLAG
 join_by_ipoib() {
@@ -19,6 +22,8 @@ join_by_ipoib() {
 	*-tuned) rings=("${TUNED_RINGS[@]}") ;;
 	*-enhanced) options=(profile=connectx) ;;
 	esac
+	[[ $1 != stock-enhanced ]] || mode=datagram
+	((mtu != 4092)) || restart_sm mtu=5
 	[[ $flag != ud-ipv6-offload=on ]] || options+=(tx_ipv6=1)
 	for name in a b; do
 		load_once "${driver[$name]}" "${rings[@]}"
@@ -61,11 +66,21 @@ adapter_totals() {
 		END { print n["doorbells"] + 0, n["completions"] + 0, n["interrupts"] + 0 }' /dev/null "$@"
 }
 
+# run_load KIND COUNT ADDRESS [COUNTER_FILE...]: print the bytes sent and received.
+run_load() {
+	case $1 in
+	iperf) load_iperf "$2" "$3" --parallel=1 "${@:4}" ;;
+	iperf-file) load_iperf "$2" "$3" --zerocopy "${@:4}" ;;
+	nfs-*) load_nfs "$2" "$3" "${1#nfs-}" "${@:4}" ;;
+	*) load "${1/big/tcp}" "$2" "/proc/${NAMESPACE[a]}/ns/net" "/proc/${NAMESPACE[b]}/ns/net" "${@:3}" ;;
+	esac
+}
+
 # measure_traffic DRIVERS LATENCY RATE SPARE_SLABS, then a line of the file "loads"
 measure_traffic() {
 	local drivers=$1 pace="$2 $3" spare=$4
 	local load=$5 mode=$6 mtu=$7 ip=$8 kind=$9 count=${10} flag=${11}
-	local address bytes totals counters=()
+	local address name bytes totals counters=()
 
 	echo 0 >"$FABRIC/wire_check"
 	# What an earlier run left in the caches would change the cost of this one.
@@ -78,12 +93,17 @@ measure_traffic() {
 		join_by_ipoib "$drivers" "$mode" "$mtu" "$flag"
 		counters=("$FABRIC"/adapters/{a,b}/counters)
 	fi
+	# Enhanced stock refuses more than the default.
+	if [[ $kind == big && $drivers != stock* ]]; then
+		for name in a b; do
+			on "$name" ip link set ib0 gso_max_size "$BIG_TCP" gro_max_size "$BIG_TCP"
+		done
+	fi
 	get address address_of b "$ip"
 	reach a "$address"
 
 	record run "$load" "$drivers"
-	get bytes load "$kind" "$count" "/proc/${NAMESPACE[a]}/ns/net" "/proc/${NAMESPACE[b]}/ns/net" \
-		"$address" "${counters[@]}"
+	get bytes run_load "$kind" "$count" "$address" "${counters[@]}"
 	get totals adapter_totals "${counters[@]}"
 	record traffic "$load" "$drivers" "$bytes" "$totals"
 	record_symbols
