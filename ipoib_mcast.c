@@ -33,7 +33,7 @@
 #define IPOIB_JOIN_BACKOFF	(16 * HZ)
 /* Every host may be asking an SA that refuses a join or is silent, so these pauses are longer. */
 #define IPOIB_SA_BACKOFF_FIRST	(2 * HZ)
-#define IPOIB_SA_BACKOFF	(24 * HZ)
+#define IPOIB_SA_BACKOFF	(27 * HZ)
 /* An SM refuses joins for a moment while it sweeps, so the first refusal gets a short pause. */
 #define IPOIB_SWEEP_BACKOFF	(HZ / 4)
 /* The IB core reports the loss of each membership in turn, and is done within this time. */

@@ -211,6 +211,7 @@ unload_modules() {
 clear_fabric() {
 	local path
 
+	echo off >"$FABRIC/pace"
 	unload_modules ipoib_kunit simfab_test rdma_ucm rdma_cm iw_cm ibpeer ib_ipoib_trial
 	[[ -d /sys/module/mlx5_ib ]] || unload_modules ib_uverbs
 	wind_down_stock
@@ -223,6 +224,13 @@ clear_fabric() {
 		[[ $path == */sm ]] || remove_adapter "${path##*/}"
 	done
 	topology clear
+	if [[ -e /tmp/sysctl.changed ]]; then
+		for path in a b c; do
+			# This shell is process 1, whose namespace "on" returns to.
+			(on "$path" sysctl -qw net.ipv4.tcp_min_tso_segs=2)
+		done
+		rm /tmp/sysctl.changed
+	fi
 	# The kernel's own lines about violations are rate-limited.
 	is field "$FABRIC/violations" count -eq 0 || report failure "$(<"$FABRIC/violations")"
 	if [[ -e /tmp/opensm.changed ]]; then

@@ -185,7 +185,8 @@ quick_removal() {
 	by 2000 on b ip link set lo mtu 65536
 	while [[ -d /proc/$remover ]]; do
 		start_clock
-		by 100 on b ip link set lo mtu 65536
+		on b ip link set lo mtu 65536
+		unless_checked by 100 true
 		pause 0.5
 	done
 	wait "$remover"

@@ -18,7 +18,8 @@ frames() {
 	RANDOM=$1
 	good_frames
 	send_mutants ud "$2"
-	expect statistic a rx_drop_type -ge 1
+	# Enhanced datagrams go from mlx5 straight to the stack.
+	is sysfs a ud_backend = enhanced || expect statistic a rx_drop_type -ge 1
 
 	peer_connects a rfc "$(private_data "$(peer_qpn)")$OFFER"
 	good_bundles

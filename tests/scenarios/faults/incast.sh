@@ -10,7 +10,6 @@ load_defaults() {
 # fast_link: 100 Gb/s.
 fast_link() {
 	echo '1000 100000' >"$FABRIC/pace"
-	trap 'echo off >"$FABRIC/pace"' EXIT
 }
 
 # interrupt_after HOST MICROSECONDS
@@ -36,8 +35,8 @@ all_arrive() {
 	get before snmp a Udp NoPorts
 	"${@:2}"
 	pause 0.5
+	within 5 is snmp a Udp NoPorts -eq $((before + $1))
 	expect peer_saw 'sent *' -eq 0
-	expect snmp a Udp NoPorts -eq $((before + $1))
 }
 
 # converge SENDERS rfc|legacy RNR_RETRIES: all are in mid-message at once, on one channel.
