@@ -16,13 +16,14 @@ ipoib-objects := \
 	$(addprefix netdev/, main.o port.o lookup.o notifier.o netlink.o sysfs.o debugfs.o \
 		child.o netdev.o ethtool.o ethtool_provider.o parts.o backend.o config.o link.o \
 		mode.o carrier.o announce.o address.o port_state.o) \
-	$(addprefix xmit/, xmit.o peer.o pmtu.o frag.o) \
+	$(addprefix xmit/, xmit.o peer.o big.o pmtu.o frag.o) \
 	ipoib_cm.o ipoib_mcast.o \
 	$(addprefix sa/, path.o dest.o pending.o ah.o mcmember.o attach.o) \
 	$(addprefix rc/, flows.o conn.o fsm.o rc.o channel.o srq.o throttle.o) \
 	$(addprefix enhanced/, provider.o queues.o send.o listener.o) \
 	ipoib_ud.o \
-	$(addprefix queue/, rx.o rxring.o rxbuf.o txring.o cq.o bundle.o skb.o) \
+	$(addprefix queue/, rx.o rxring.o rxbuf.o txring.o cq.o bundle.o sum.o skb.o \
+		pool.o) \
 	$(addprefix lib/, log.o stats.o limiter.o worker.o params.o) \
 	ipoib_csum.o
 

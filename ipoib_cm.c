@@ -7,6 +7,9 @@
  * all that most stacks know, carries only the active side's packets. We try the
  * RFC ID first, so a wrong guess about a peer costs one round trip.
  *
+ * The first peers are connected to at their first packet. A connection costs memory, and room in
+ * the HCA's cache, so further peers stay on datagrams for as long as their traffic is light.
+ *
  * Datagrams cover every gap: nothing here has to succeed for traffic to flow.
  */
 #include "cm.h"
@@ -18,7 +21,7 @@
 
 /* Every peer in the table may be the kernel's own driver, which needs one in each direction. */
 #define IPOIB_MAX_CONNS		(2 * IPOIB_MAX_PEERS)
-#define IPOIB_MAX_PEER_CONNS	8
+#define IPOIB_MAX_PEER_CONNS	(2 * IPOIB_MAX_TX_CONNS)
 #define IPOIB_MAX_HANDSHAKES	32
 /* All of a server's clients may connect at once, and would repeat their REQs in step. */
 #define IPOIB_MAX_UNREAD_REQS	IPOIB_MAX_PEERS
@@ -39,6 +42,8 @@
 #define IPOIB_LEGACY_HINT	(300 * HZ)
 /* Where datagrams would do instead, only a connection this idle is evicted. */
 #define IPOIB_EVICT_IDLE	(5 * HZ)
+/* This much within a second is worth a connection to any peer. */
+#define IPOIB_BULK_BYTES	SZ_256K
 
 static const enum ipoib_service ipoib_services[] = { IPOIB_SERVICE_RFC, IPOIB_SERVICE_LEGACY };
 
@@ -51,6 +56,7 @@ static const enum ipoib_service ipoib_services[] = { IPOIB_SERVICE_RFC, IPOIB_SE
  * @unread: how many received REQs the worker has not answered
  * @admitted: how many connections have a peer; under the worker mutex
  * @receivers: how many of @admitted we receive on; under the worker mutex
+ * @eager: how many peers have their flag of that name set; written under the worker mutex
  * @handshakes: limits how many of our REQs are both recent and unanswered
  */
 struct ipoib_cm {
@@ -61,6 +67,7 @@ struct ipoib_cm {
 	unsigned int unread;
 	unsigned int admitted;
 	unsigned int receivers;
+	unsigned int eager;
 	struct ipoib_limiter handshakes;
 };
 
@@ -138,8 +145,61 @@ static bool ipoib_cm_make_room(struct ipoib_cm_peer *peer, enum ipoib_service se
 	return true;
 }
 
+static bool ipoib_cm_is_eager(const struct ipoib_cm_peer *peer)
+{
+	return READ_ONCE(peer->eager) ||
+	       READ_ONCE(peer->dest->iface->cm->eager) < READ_ONCE(ipoib_params.eager_peers);
+}
+
+static void ipoib_cm_set_eager(struct ipoib_cm_peer *peer, bool eager)
+{
+	struct ipoib_cm *cm = peer->dest->iface->cm;
+
+	WRITE_ONCE(cm->eager, cm->eager + eager - peer->eager);
+	WRITE_ONCE(peer->eager, eager);
+}
+
+static bool ipoib_cm_is_bulk(struct ipoib_cm_peer *peer, unsigned int len)
+{
+	if (jiffies - READ_ONCE(peer->light_since) < HZ)
+		len += READ_ONCE(peer->light_bytes);
+	else
+		WRITE_ONCE(peer->light_since, jiffies);
+	WRITE_ONCE(peer->light_bytes, len < IPOIB_BULK_BYTES ? len : 0);
+	return len >= IPOIB_BULK_BYTES;
+}
+
+/* A packet of @len bytes found no connection. Returns true if one is worth waiting for. */
+bool ipoib_cm_request_conn(struct ipoib_cm_peer *peer, unsigned int len, bool fits_ud)
+{
+	bool worth_waiting = !READ_ONCE(peer->conn_wait_expired);
+
+	if (!fits_ud || ipoib_cm_is_bulk(peer, len))
+		WRITE_ONCE(peer->heavy, true);
+	else if (!ipoib_cm_is_eager(peer))
+		return false;
+	if (!READ_ONCE(peer->wanted)) {
+		WRITE_ONCE(peer->wanted, true);
+		ipoib_task_schedule(&peer->dest->task);
+	}
+	return worth_waiting;
+}
+
+/* The last eager connection may have gone to another peer since the packet asked for it. */
+static void ipoib_cm_check_evidence(struct ipoib_cm_peer *peer)
+{
+	if (!READ_ONCE(peer->wanted) || READ_ONCE(peer->heavy) || peer->try_legacy ||
+	    ipoib_cm_is_eager(peer))
+		return;
+	WRITE_ONCE(peer->wanted, false);
+	peer->waiting = false;
+	/* A packet that has just begun to wait for the connection asks again. */
+	ipoib_dest_wake(peer->dest);
+}
+
 static void ipoib_cm_add_conn(struct ipoib_cm_peer *peer, struct ipoib_conn *conn)
 {
+	ipoib_cm_set_eager(peer, ipoib_cm_is_eager(peer));
 	ipoib_flows_add(&peer->flows, conn);
 	conn->iface->cm->admitted++;
 	conn->iface->cm->receivers += ipoib_conn_receives(conn);
@@ -157,6 +217,7 @@ static void ipoib_cm_update_flows(struct ipoib_cm_peer *peer)
 	if (!ipoib_flows_publish(&peer->flows))
 		return;
 	WRITE_ONCE(peer->wanted, false);
+	WRITE_ONCE(peer->heavy, false);
 	WRITE_ONCE(peer->conn_wait_expired, false);
 	peer->waiting = false;
 	peer->failed = false;
@@ -212,6 +273,7 @@ static void ipoib_cm_attempt_failed(struct ipoib_cm_peer *peer, struct ipoib_con
 	enum ipoib_retry retry = ipoib_fsm_retry(conn->service, cause, conn->rej_reason);
 	unsigned long delay = 0;
 
+	ipoib_flows_cancel_move(&peer->flows);
 	/* A legacy connection could not replace a shared one, on which the peer sends too. */
 	if (retry == IPOIB_RETRY_LEGACY && ipoib_flows_are_shared(&peer->flows))
 		retry = IPOIB_RETRY_BACKOFF;
@@ -403,15 +465,16 @@ static enum ipoib_event ipoib_cm_admit(struct ipoib_conn *conn)
 	return IPOIB_EV_ACCEPT;
 }
 
-static void ipoib_cm_wants_more_conns(struct ipoib_conn *conn)
+static void ipoib_cm_busy(struct ipoib_conn *conn, bool crowded)
 {
-	ipoib_task_schedule(&ipoib_cm_peer_of(conn)->dest->task);
+	if (!crowded || ipoib_flows_may_move(conn))
+		ipoib_task_schedule(&ipoib_cm_peer_of(conn)->dest->task);
 }
 
 static const struct ipoib_conn_ops ipoib_cm_ops = {
-	.admit			= ipoib_cm_admit,
-	.changed		= ipoib_cm_changed,
-	.wants_more_conns	= ipoib_cm_wants_more_conns,
+	.admit		= ipoib_cm_admit,
+	.changed	= ipoib_cm_changed,
+	.busy		= ipoib_cm_busy,
 };
 
 /* -ENOMEM makes the CM drop the REQ in silence, so that its sender repeats it. */
@@ -453,6 +516,7 @@ static void ipoib_cm_connect(struct ipoib_cm_peer *peer, bool extra)
 	if (ipoib_cm_make_room(peer, service, true, extra))
 		conn = ipoib_conn_create_active(dest->iface, &ipoib_cm_ops, service, extra);
 	if (!conn) {
+		ipoib_flows_cancel_move(&peer->flows);
 		peer->failed = true;
 		ipoib_dest_set_error(dest, "no-room");
 		ipoib_count(dest->iface, cm_failures);
@@ -531,6 +595,10 @@ void ipoib_cm_peer_run(struct ipoib_cm_peer *peer, enum ipoib_need need)
 	if (rcu_access_pointer(peer->flows.rc[0]) ||
 	    READ_ONCE(iface->config.mode) != IPOIB_MODE_CONNECTED)
 		WRITE_ONCE(peer->wanted, false);
+	/* A peer keeps its turn between the two service IDs. */
+	if (list_empty(&peer->flows.conns) && !peer->try_legacy)
+		ipoib_cm_set_eager(peer, false);
+	ipoib_cm_check_evidence(peer);
 	wanted = READ_ONCE(peer->wanted) && rcu_access_pointer(dest->ah);
 	ipoib_cm_limit_wait(peer, wanted);
 	ipoib_cm_await_req(peer);
@@ -560,7 +628,7 @@ const char *ipoib_cm_why_unconnected(struct ipoib_cm_peer *peer)
 		return "connect-failed";
 	if (READ_ONCE(peer->wanted) || peer->peer_req_deadline || ipoib_cm_is_connecting(peer))
 		return "connecting";
-	return "unused";
+	return ipoib_cm_is_eager(peer) ? "unused" : "light";
 }
 
 void ipoib_cm_peer_init(struct ipoib_cm_peer *peer, struct ipoib_path *path)
@@ -574,6 +642,7 @@ void ipoib_cm_peer_init(struct ipoib_cm_peer *peer, struct ipoib_path *path)
 /* The peer has no connections, and its task will not run again. */
 void ipoib_cm_peer_stop(struct ipoib_cm_peer *peer)
 {
+	ipoib_cm_set_eager(peer, false);
 	ipoib_waiter_cancel(&peer->waiter);
 	ipoib_cm_release_slot(peer);
 }

@@ -218,7 +218,7 @@ static __always_inline void ipoib_verbs_post(struct ipoib_verbs *verbs) __must_h
 	if (unlikely(netif_txq_maybe_stop(verbs->txq, ipoib_txring_room(&verbs->txring), 1,
 					  verbs->txring.size / 4) < 0))
 		netif_schedule_queue(verbs->txq);
-	if (unlikely(ipoib_txring_post(&verbs->txring)))
+	if (unlikely(ipoib_txring_post(&verbs->txring, 0)))
 		ipoib_link_notify(verbs->iface, IPOIB_LINK_BROKEN);
 }
 
@@ -312,8 +312,14 @@ static void ipoib_verbs_throttle(struct ipoib_ud *ud, unsigned int channel, bool
 
 static int ipoib_verbs_set_channels(struct ipoib_ud *ud, unsigned int nr_channels)
 {
-	return netif_set_real_num_tx_queues(to_verbs(ud)->iface->netdev,
-					    IPOIB_CHANNEL_QUEUE(nr_channels));
+	const struct ipoib_iface *iface = to_verbs(ud)->iface;
+	unsigned int queues = IPOIB_CHANNEL_QUEUE(nr_channels);
+	struct net_device *netdev = iface->netdev;
+
+	/* The RX queues stay a provider's, even after its interface has changed to verbs. */
+	return netif_set_real_num_queues(netdev, queues,
+					 iface->enhanced ? netdev->real_num_rx_queues :
+							   min(queues, netdev->num_rx_queues));
 }
 
 static int ipoib_verbs_set_moderation(struct ipoib_ud *ud, struct ipoib_moderation moderation)

@@ -9,6 +9,7 @@
 #include <linux/ethtool.h>
 #include <linux/local_lock.h>
 #include <linux/netdevice.h>
+#include <net/netdev_rx_queue.h>
 #include <net/page_pool/helpers.h>
 #include <net/rtnetlink.h>
 
@@ -61,6 +62,31 @@ static inline void netdev_xmit_set_more(bool more)
 #define ndo_hwtstamp_get ndo_eth_ioctl
 #define ndo_hwtstamp_set ndo_eth_ioctl
 #endif
+
+/* Before Linux 6.3, only IPv6 has BIG TCP. */
+#ifndef HAVE_GRO_IPV4_MAX_SIZE
+#define gro_ipv4_max_size gro_max_size
+#endif
+
+#ifdef CONFIG_X86_64
+#include <asm/fpu/api.h>
+#define avx2_usable() \
+	(boot_cpu_has(X86_FEATURE_AVX) && boot_cpu_has(X86_FEATURE_AVX2) && irq_fpu_usable())
+#else
+#define avx2_usable() false
+#define kernel_fpu_begin() do { } while (0)
+#define kernel_fpu_end() do { } while (0)
+#endif
+
+/* Tells whether RPS or RFS is set up for an RX queue. */
+static inline bool netdev_rx_queue_steers(const struct netdev_rx_queue *rxq)
+{
+#ifdef CONFIG_RPS
+	return rcu_access_pointer(rxq->rps_map) || READ_ONCE(rxq->rps_flow_table);
+#else
+	return false;
+#endif
+}
 
 #ifndef HAVE_KERNEL_ETHTOOL_TS_INFO
 #define kernel_ethtool_ts_info ethtool_ts_info

@@ -35,6 +35,8 @@ struct ipoib_private_data {
 /* IEEE 802's first local experimental EtherType. It is never sent without an offer. */
 #define IPOIB_TYPE_BUNDLE	0x88b5
 #define IPOIB_BUNDLE_DEFERRED	BIT(0)
+/* A hint: the payload came straight from pages that their owner may have rewritten. */
+#define IPOIB_BUNDLE_LENT	BIT(0)
 #define IPOIB_BUNDLE_MAX_LEN	(IPOIB_CM_RECEIVE_MTU - IPOIB_ENCAP_LEN)
 #define IPOIB_BUNDLE_MAX_SEGS	1024
 /* Below this length, computing the checksum costs less than deferring it. */
@@ -45,7 +47,7 @@ struct ipoib_bundle {
 	struct ipoib_encap encap;
 	__be16 type;
 	u8 flags;
-	u8 reserved;
+	u8 hints;
 	__be16 segment_size;
 	__sum16 check;
 };

@@ -11,6 +11,10 @@
  * @flows: our connections with the peer, which rc/flows.c keeps
  * @wanted: a packet found no connection; see ipoib_cm_request_conn()
  * @conn_wait_expired: packets that are too big for UD no longer wait for a connection
+ * @heavy: the traffic that set @wanted was bulk, or too big for UD
+ * @eager: the peer has connections, and is one of the first eager_peers that do
+ * @light_bytes: how much was sent as datagrams since @light_since
+ * @light_since: jiffies when the latest second of datagrams began
  * @dest: the peer
  * @path: the path to the peer
  * @waiting: packets may be waiting for a connection, so @deadline is valid
@@ -28,12 +32,17 @@
  * @knows_no_rfc: the peer said that it has no listener on the RFC service ID
  * @legacy_until: jiffies until which we skip the RFC service ID, or 0
  *
- * The fields are written under the worker mutex, except that the data path sets @wanted.
+ * The fields are written under the worker mutex, except that the data path sets @wanted and
+ * @heavy, and keeps @light_bytes and @light_since, of which a lost update does no harm.
  */
 struct ipoib_cm_peer {
 	struct ipoib_flows flows;
 	bool wanted;
 	bool conn_wait_expired;
+	bool heavy;
+	bool eager;
+	unsigned int light_bytes;
+	unsigned long light_since;
 	struct ipoib_dest *dest;
 	struct ipoib_path *path;
 	bool waiting;
@@ -54,17 +63,7 @@ struct ipoib_cm_peer {
 typedef struct ipoib_cm_peer *(*ipoib_find_peer_fn)(struct ipoib_iface *iface,
 						    const struct ipoib_addr *key);
 
-/* The data path found no connection. Returns true if one is still worth waiting for. */
-static inline bool ipoib_cm_request_conn(struct ipoib_cm_peer *peer)
-{
-	bool worth_waiting = !READ_ONCE(peer->conn_wait_expired);
-
-	if (!READ_ONCE(peer->wanted)) {
-		WRITE_ONCE(peer->wanted, true);
-		ipoib_task_schedule(&peer->dest->task);
-	}
-	return worth_waiting;
-}
+bool ipoib_cm_request_conn(struct ipoib_cm_peer *peer, unsigned int len, bool fits_ud);
 
 int ipoib_cm_create(struct ipoib_iface *iface, ipoib_find_peer_fn find_peer);
 void ipoib_cm_destroy(struct ipoib_iface *iface);

@@ -15,12 +15,12 @@ struct seq_file;
  * struct ipoib_conn_ops - how a connection reports to its owner, under the worker mutex
  * @admit: Decide on a received REQ, and return IPOIB_EV_ACCEPT or IPOIB_EV_REFUSE.
  * @changed: The state has changed. A closed connection is gone after this call.
- * @wants_more_conns: Bulk flows compete for the connection.
+ * @busy: Bulk flows compete for the connection, or, if crowded, other connections for its channel.
  */
 struct ipoib_conn_ops {
 	enum ipoib_event (*admit)(struct ipoib_conn *conn);
 	void (*changed)(struct ipoib_conn *conn, enum ipoib_state from, enum ipoib_event cause);
-	void (*wants_more_conns)(struct ipoib_conn *conn);
+	void (*busy)(struct ipoib_conn *conn, bool crowded);
 };
 
 /**
@@ -50,6 +50,7 @@ struct ipoib_request {
  * @extended: both ends made the offer of bundle.h
  * @rnr_forever: both ends retry after an RNR NAK without limit
  * @superseded: a newer connection has taken over our packets
+ * @moving: a new connection on another channel is to replace this one
  * @offered: the IPOIB_EXT_* that we named in the handshake
  * @generation: the generation of our settings at the handshake
  * @state: once the connection is published, changed by ipoib_conn_event() alone;
@@ -85,6 +86,7 @@ struct ipoib_conn {
 	bool extended;
 	bool rnr_forever;
 	bool superseded;
+	bool moving;
 	u8 offered;
 	unsigned int generation;
 	enum ipoib_state state;

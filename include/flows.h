@@ -5,12 +5,13 @@
 
 #include "conn.h"
 
-#define IPOIB_MAX_TX_CONNS 4U
+/* Only a link of 400 Gb/s takes more than half of these. */
+#define IPOIB_MAX_TX_CONNS 8U
 
 /* What a peer that we are already connected to still needs. */
 enum ipoib_need {
 	IPOIB_NEED_NOTHING,
-	IPOIB_NEED_RENEWAL,	/* Our settings have changed, or a connection is doubted. */
+	IPOIB_NEED_RENEWAL,	/* Our settings changed, or a connection is doubted or moves. */
 	IPOIB_NEED_EXTRA,	/* Bulk flows compete for one connection. */
 };
 
@@ -28,6 +29,16 @@ struct ipoib_flows {
 
 #define ipoib_for_each_conn(conn, flows) list_for_each_entry(conn, &(flows)->conns, flows_node)
 
+static inline bool ipoib_flows_are_connected(const struct ipoib_flows *flows)
+{
+	return rcu_access_pointer(flows->rc[0]);
+}
+
+static inline bool ipoib_flows_are_spread(const struct ipoib_flows *flows)
+{
+	return rcu_access_pointer(flows->rc[0]) != rcu_access_pointer(flows->rc[1]);
+}
+
 /* Returns the connection for a bucket of flows, or NULL. */
 static inline struct ipoib_rc *ipoib_flows_rc(struct ipoib_flows *flows, unsigned int bucket)
 {
@@ -40,6 +51,8 @@ void ipoib_flows_add(struct ipoib_flows *flows, struct ipoib_conn *conn);
 void ipoib_flows_del(struct ipoib_conn *conn);
 void ipoib_flows_supersede(struct ipoib_flows *flows, struct ipoib_conn *by);
 bool ipoib_flows_publish(struct ipoib_flows *flows);
+bool ipoib_flows_may_move(struct ipoib_conn *conn);
+void ipoib_flows_cancel_move(struct ipoib_flows *flows);
 bool ipoib_flows_are_shared(struct ipoib_flows *flows);
 enum ipoib_need ipoib_flows_need(struct ipoib_flows *flows);
 

@@ -22,6 +22,7 @@
  * @mad_agent: the agent for the SA requests that the IB core cannot make
  * @offloads: the IPOIB_OFFLOAD_* that the port's UD QPs can be trusted with
  * @max_ud_mtu: the IP MTU of the largest datagram that the port can carry
+ * @max_channels: the most channels that an interface on the port can have
  * @has_srq: the HCA has shared receive queues
  * @receive_mtu: the Receive MTU that we offer in a handshake; 0 without connected mode
  */
@@ -33,6 +34,7 @@ struct ipoib_port {
 	struct ib_mad_agent *mad_agent;
 	unsigned int offloads;
 	unsigned int max_ud_mtu;
+	unsigned int max_channels;
 	bool has_srq;
 	unsigned int receive_mtu;
 };
@@ -51,6 +53,8 @@ struct ipoib_moderation {
  * @umcast: stay out of the groups that a program on this port has joined
  * @all_routers: create no group to send to, and send to the routers while nobody listens
  * @rx_budget: how many receive buffers all connections may have together
+ * @budget_chosen: the operator has set @rx_budget, so it no longer follows the port's rate
+ * @channels_chosen: the same for @nr_channels
  * @exts: the IPOIB_EXT_* that connections may use
  * @nr_channels: how many channels take new connections
  * @max_channels: how many channels exist; fixed at registration
@@ -71,6 +75,8 @@ struct ipoib_config {
 	bool umcast;
 	bool all_routers;
 	unsigned int rx_budget;
+	bool budget_chosen;
+	bool channels_chosen;
 	unsigned int exts;
 	unsigned int nr_channels;
 	unsigned int max_channels;
@@ -97,6 +103,7 @@ struct ipoib_config {
  * @sm_sl: the service level towards the SA
  * @traffic_class: the broadcast group's traffic class, which our paths share
  * @mtu: the IP MTU of a datagram, which the broadcast group dictates
+ * @mbps: the port's rate; may be read at any time
  * @sa_epoch: grows whenever the SA's earlier answers may no longer hold
  *
  * netdev/link.c writes these under the worker mutex. The fields from @addr to @lid change
@@ -116,6 +123,7 @@ struct ipoib_link_attr {
 	u8 sm_sl;
 	u8 traffic_class;
 	unsigned int mtu;
+	unsigned int mbps;
 	unsigned int sa_epoch;
 };
 
@@ -195,6 +203,12 @@ static inline struct ipoib_iface *ipoib_iface(const struct net_device *netdev)
 static inline struct ipoib_iface *ipoib_task_iface(const struct ipoib_task *task)
 {
 	return container_of(task->worker, struct ipoib_iface, worker);
+}
+
+/* Windows and pools are sized for 100 Gb/s. This returns their factor: 1, 2 or 4. */
+static inline unsigned int ipoib_rate_scale(const struct ipoib_iface *iface)
+{
+	return rounddown_pow_of_two(clamp(READ_ONCE(iface->link.mbps) / 100000, 1U, 4U));
 }
 
 static inline void ipoib_assert_worker(struct ipoib_iface *iface)

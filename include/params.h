@@ -20,6 +20,7 @@ struct ipoib_params {
 	bool ud_inline;
 	bool enhanced;
 	int max_enhanced_children;
+	unsigned int eager_peers;
 	int debug_level;
 	int mcast_debug_level;
 };

@@ -49,28 +49,37 @@ struct ipoib_flow_meter {
  * @qp: the QP, or NULL until it is created
  * @mtu: the connection's IP MTU, set before packets may be sent
  * @exts: the IPOIB_EXT_* that both ends agreed to, set before packets may be sent or received
- * @used: jiffies of the latest packet in either direction
- * @lock: serialises senders and send completions
- * @txring: the sends; it has no descriptors if this end never sends
- * @window: how many descriptors of @txring the QP has room for
- * @cqe_quota: how many descriptors of @txring the channel's CQ has room for
- * @backlog: the packets that wait for the window to open
- * @backlog_bytes: the sum of truesize over @backlog
- * @live_epoch: the stall epoch of the channel when the connection last made progress
- * @meter: the load of each flow bucket
- * @halted: the connection takes no more packets
+ * @halted: the connection takes no more packets; written under @lock
  * @wants_more_conns: bulk flows compete for the connection; cleared when flows are spread anew
+ * @crowded: the connection competes with others for its channel; cleared by @task
  * @failed: the QP is broken; never cleared
  * @doubted: the peer may have lost its end, so a new connection should replace this one
  * @heard: a packet has arrived; never cleared
  * @left_reset: the QP has left the Reset state
  * @receives: the peer may send to us
- * @task: the task to schedule when @wants_more_conns, @failed or @heard is set
+ * @window: how many descriptors of @txring may be in use; set before packets may be sent
+ * @cqe_quota: how many descriptors of @txring the channel's CQ has room for; written under @lock
+ * @live_epoch: the stall epoch of the channel when the connection last made progress
+ * @used: jiffies of the latest packet in either direction
+ * @answered: jiffies of the latest completion in either direction
+ * @copy_until: jiffies until which lent pages are copied, or 0; see ipoib_rc_may_lend()
+ * @task: the task to schedule when one of the flags from @wants_more_conns to @heard is set
+ * @backlog: the packets that wait for the window to open; written under @lock
+ * @backlog_bytes: the sum of truesize over @backlog; under @lock
+ * @txring: the sends; it has no descriptors if this end never sends
+ * @lock: serialises senders, and send completions that find a backlog
+ * @tail_seen: the tail of @txring when a sender last looked; under @lock
+ * @held_at: jiffies when a stop of the TX queue last set @crowded; under @lock
+ * @meter: the load of each flow bucket; under @lock
+ * @load: the work that the connection has made for its channel, in bytes; under NAPI
  * @waiter: the connection's entry among those that wait for CQE quota
  * @throttle_node: the entry among the connections that keep the channel's TX queue stopped
  * @srq: the SRQ that @qp receives from, or NULL
  * @rxring: the connection's own receive buffers, if the HCA has no SRQ
  * @last_wqe: completed when the QP will take no more buffers from the SRQ
+ *
+ * Senders and NAPI often run on different CPUs. The fields before @txring change at most once in
+ * a jiffy while the window is open. Those from @lock and from @load on are each one side's own.
  */
 struct ipoib_rc {
 	struct ipoib_channel *channel;
@@ -79,23 +88,31 @@ struct ipoib_rc {
 	struct ib_qp *qp;
 	unsigned int mtu;
 	u8 exts;
-	unsigned long used;
-	spinlock_t lock;	/* guards @txring's producer side, and @window to @halted */
-	struct ipoib_txring txring;
-	unsigned int window;
-	unsigned int cqe_quota;
-	struct sk_buff_head backlog;
-	unsigned int backlog_bytes;
-	unsigned int live_epoch;
-	struct ipoib_flow_meter meter;
 	bool halted;
 	bool wants_more_conns;
+	bool crowded;
 	bool failed;
 	bool doubted;
 	bool heard;
 	bool left_reset;
 	bool receives;
+	unsigned int window;
+	unsigned int cqe_quota;
+	unsigned int live_epoch;
+	unsigned long used;
+	unsigned long answered;
+	unsigned long copy_until;
 	struct ipoib_task *task;
+	struct sk_buff_head backlog;
+	unsigned int backlog_bytes;
+	struct ipoib_txring txring;
+
+	spinlock_t lock;	/* guards @txring's producer side, and the backlog */
+	unsigned int tail_seen;
+	unsigned long held_at;
+	struct ipoib_flow_meter meter;
+
+	unsigned int load ____cacheline_aligned_in_smp;
 	struct ipoib_cqe_waiter waiter;
 	struct list_head throttle_node;
 	struct ipoib_srq *srq;
@@ -113,6 +130,7 @@ static inline bool ipoib_rc_is_starved(const struct ipoib_rc *rc)
 
 bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb, const struct ipoib_wrap *wrap,
 		   unsigned int bucket);
+bool ipoib_rc_may_lend(struct ipoib_rc *rc, const struct sk_buff *skb);
 void ipoib_rc_doorbell(struct ipoib_rc *rc);
 bool ipoib_rc_doubt(struct ipoib_rc *rc);
 void ipoib_rc_halt(struct ipoib_rc *rc, struct sk_buff_head *unsent);

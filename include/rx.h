@@ -21,8 +21,6 @@ struct ipoib_rx_info {
 	u8 exts;
 };
 
-int ipoib_rx_module_init(void);
-void ipoib_rx_module_exit(void);
 void ipoib_rx_read_grh(const struct ib_wc *wc, struct ib_grh *grh);
 void ipoib_rx_peek(const struct ib_wc *wc, void *to, unsigned int len);
 unsigned int ipoib_rx_deliver(const struct ib_wc *wc, const struct ipoib_rx_info *info);

@@ -8,7 +8,9 @@
 
 #include "iface.h"
 
-#define IPOIB_MAX_CHANNELS 8U
+/* Only the parent interface of a port that can reach 400 Gb/s may have more than the first. */
+#define IPOIB_CHANNELS		8U
+#define IPOIB_MAX_CHANNELS	16U
 
 /* ethtool and debugfs number the queues this way, whatever TX queues the stack uses. */
 #define IPOIB_UD_QUEUE			0

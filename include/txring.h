@@ -29,6 +29,7 @@ struct ipoib_tx_desc {
  * @max_inline: the longest send that the HCA copies as it is posted
  * @head: the next descriptor to fill; under the producer's lock
  * @posted: the next descriptor to post; written under the producer's lock
+ * @silent: how many of the last posted sends asked for no completion; written likewise
  * @tail: the next descriptor to free; written by NAPI alone
  */
 struct ipoib_txring {
@@ -38,15 +39,22 @@ struct ipoib_txring {
 	unsigned int size;
 	unsigned int max_sge;
 	unsigned int max_inline;
-	unsigned int head;
+	unsigned int head ____cacheline_aligned_in_smp;
 	unsigned int posted;
-	unsigned int tail;
+	unsigned int silent;
+	unsigned int tail ____cacheline_aligned_in_smp;
 };
 
 static inline unsigned int ipoib_txring_used(const struct ipoib_txring *ring)
 {
 	/* Pairs with the release in ipoib_txring_complete(). */
 	return READ_ONCE(ring->head) - smp_load_acquire(&ring->tail);
+}
+
+/* Returns how many sends a completion is due for. */
+static inline unsigned int ipoib_txring_awaited(const struct ipoib_txring *ring)
+{
+	return max_t(int, ipoib_txring_used(ring) - READ_ONCE(ring->silent), 0);
 }
 
 static inline unsigned int ipoib_txring_room(const struct ipoib_txring *ring)
@@ -71,7 +79,7 @@ int ipoib_txring_create(struct ipoib_txring *ring, struct ipoib_iface *iface, st
 void ipoib_txring_destroy(struct ipoib_txring *ring);
 struct ib_ud_wr *ipoib_txring_add(struct ipoib_txring *ring, struct sk_buff *skb,
 				  unsigned int offset, bool may_inline);
-int ipoib_txring_post(struct ipoib_txring *ring);
+int ipoib_txring_post(struct ipoib_txring *ring, unsigned int max_silent);
 unsigned int ipoib_txring_complete(struct ipoib_txring *ring, const struct ib_wc *wc,
 				   unsigned int *bytes);
 

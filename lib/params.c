@@ -15,6 +15,7 @@ struct ipoib_params ipoib_params __read_mostly = {
 	.ud_inline		= true,
 	.enhanced		= IPOIB_ENHANCED,
 	.max_enhanced_children	= 8,
+	.eager_peers		= 64,
 };
 
 const char *const ipoib_mode_names[] = {
@@ -80,6 +81,9 @@ MODULE_PARM_DESC(recv_queue_size, "Buffers in a receive queue, 2-8192 (default 2
 module_param_named(max_nonsrq_conn_qp, ipoib_params.max_nonsrq_conn_qp, int, 0444);
 MODULE_PARM_DESC(max_nonsrq_conn_qp,
 		 "Connections to receive on if the adapter has no SRQ, 0-4096 (default 128)");
+module_param_named(eager_peers, ipoib_params.eager_peers, uint, 0644);
+MODULE_PARM_DESC(eager_peers,
+		 "Peers to connect to at their first packet, 16384 for all (default 64)");
 module_param_named(announce, ipoib_params.announce, bool, 0644);
 MODULE_PARM_DESC(announce, "Announce IP addresses when added and when the carrier comes (default Y)");
 module_param_named(ud_inline, ipoib_params.ud_inline, bool, 0644);

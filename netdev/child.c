@@ -13,6 +13,7 @@
 #include "backend.h"
 #include "netdev.h"
 #include "priv.h"
+#include "stats.h"
 
 #define IPOIB_MAX_CHILDREN 1024
 
@@ -74,7 +75,8 @@ int ipoib_child_create_sysfs(struct ipoib_iface *parent, u16 pkey, struct netlin
 	    ipoib_priv(ipoib_iface(netdev))->delete_pending)
 		return restart_syscall();
 
-	netdev = ipoib_netdev_alloc(name, NET_NAME_USER, parent->config.max_channels,
+	netdev = ipoib_netdev_alloc(name, NET_NAME_USER,
+				    min(parent->config.max_channels, IPOIB_CHANNELS),
 				    ipoib_backend_suits_child(parent, pkey) ? parent->port : NULL);
 	if (!netdev)
 		return -ENOMEM;

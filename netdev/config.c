@@ -14,29 +14,38 @@
 #include "stats.h"
 #include "ud.h"
 
-unsigned int ipoib_config_max_channels(const struct ipoib_port *port)
+/* A channel is taken to carry this much. */
+#define IPOIB_CHANNEL_MBPS 25000
+
+static unsigned int ipoib_config_default_channels(const struct ipoib_iface *iface)
 {
-	return min_t(u32, port->ibdev->num_comp_vectors, IPOIB_MAX_CHANNELS);
+	return min3(max(READ_ONCE(iface->link.mbps) / IPOIB_CHANNEL_MBPS, IPOIB_CHANNELS),
+		    iface->config.max_channels, num_online_cpus());
+}
+
+static unsigned int ipoib_config_default_budget(const struct ipoib_iface *iface)
+{
+	return 2 * ipoib_params.recv_queue_size * ipoib_rate_scale(iface);
 }
 
 /* Gives an interface that is not yet registered the defaults of its port. */
-void ipoib_config_init(struct ipoib_iface *iface)
+void ipoib_config_init(struct ipoib_iface *iface, unsigned int channel_room)
 {
 	const struct ipoib_port *port = iface->port;
 	int max_depth = rounddown_pow_of_two(port->ibdev->attrs.max_qp_wr);
-	unsigned int queues = IPOIB_CHANNEL_QUEUE(ipoib_config_max_channels(port));
+	unsigned int channels = min(port->max_channels, channel_room);
 
 	iface->config = (struct ipoib_config) {
 		.mode		= port->receive_mtu ? ipoib_params.default_mode :
 						      IPOIB_MODE_DATAGRAM,
-		.rx_budget	= 2 * ipoib_params.recv_queue_size,
+		.rx_budget	= ipoib_config_default_budget(iface),
 		.exts		= IPOIB_EXT_BUNDLE,
-		.nr_channels	= min(ipoib_config_max_channels(port), num_online_cpus()),
-		.max_channels	= ipoib_config_max_channels(port),
-		.first_vector	= ipoib_cq_next_vectors(port->ibdev, queues),
+		.max_channels	= channels,
+		.first_vector	= ipoib_cq_next_vectors(port->ibdev, IPOIB_CHANNEL_QUEUE(channels)),
 		.send_depth	= min(ipoib_params.send_queue_size, max_depth),
 		.recv_depth	= min(ipoib_params.recv_queue_size, max_depth),
 	};
+	iface->config.nr_channels = ipoib_config_default_channels(iface);
 }
 
 /* A new back end has found out what the HCA can do, and how many sends it has room for. */
@@ -107,7 +116,7 @@ void ipoib_config_set_exts(struct ipoib_iface *iface, unsigned int exts)
 	ipoib_worker_unlock(&iface->worker);
 }
 
-int ipoib_config_set_channels(struct ipoib_iface *iface, unsigned int nr_channels)
+static int ipoib_config_change_channels(struct ipoib_iface *iface, unsigned int nr_channels)
 {
 	int err = iface->ud->ops->set_channels(iface->ud, nr_channels);
 
@@ -120,12 +129,36 @@ int ipoib_config_set_channels(struct ipoib_iface *iface, unsigned int nr_channel
 	return 0;
 }
 
+int ipoib_config_set_channels(struct ipoib_iface *iface, unsigned int nr_channels)
+{
+	int err = ipoib_config_change_channels(iface, nr_channels);
+
+	iface->config.channels_chosen |= !err;
+	return err;
+}
+
+/* Runs in the port's rtnl work. A slower link takes no channel away, since that renews them. */
+void ipoib_config_follow_rate(struct ipoib_iface *iface)
+{
+	unsigned int channels = ipoib_config_default_channels(iface);
+
+	if (!iface->config.budget_chosen)
+		WRITE_ONCE(iface->config.rx_budget, ipoib_config_default_budget(iface));
+	if (iface->config.channels_chosen || channels <= iface->config.nr_channels ||
+	    channels <= IPOIB_CHANNELS)
+		return;
+	netdev_lock_ops(iface->netdev);
+	ipoib_config_change_channels(iface, channels);
+	netdev_unlock_ops(iface->netdev);
+}
+
 /* A new size of either datagram ring restarts the link. */
 void ipoib_config_set_rings(struct ipoib_iface *iface, unsigned int send_depth,
 			    unsigned int recv_depth, unsigned int rx_budget)
 {
 	struct ipoib_config *config = &iface->config;
 
+	config->budget_chosen |= rx_budget != config->rx_budget;
 	WRITE_ONCE(config->rx_budget, rx_budget);
 
 	ipoib_worker_lock(&iface->worker);

@@ -5,8 +5,8 @@
 
 #include "iface.h"
 
-unsigned int ipoib_config_max_channels(const struct ipoib_port *port);
-void ipoib_config_init(struct ipoib_iface *iface);
+void ipoib_config_init(struct ipoib_iface *iface, unsigned int channel_room);
+void ipoib_config_follow_rate(struct ipoib_iface *iface);
 void ipoib_config_follow_backend(struct ipoib_iface *iface);
 void ipoib_config_preset_umcast(struct ipoib_iface *iface, bool on);
 void ipoib_config_set_umcast(struct ipoib_iface *iface, bool on);

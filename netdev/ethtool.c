@@ -41,7 +41,7 @@ static unsigned int ipoib_queues(const struct net_device *netdev)
 static int ipoib_get_link_ksettings(struct net_device *netdev,
 				    struct ethtool_link_ksettings *settings)
 {
-	const struct ipoib_link *link = &ipoib_priv(ipoib_iface(netdev))->link;
+	const struct ipoib_link_attr *link = &ipoib_iface(netdev)->link;
 	unsigned int mbps = netif_carrier_ok(netdev) ? READ_ONCE(link->mbps) : 0;
 
 	settings->base.speed = mbps ?: SPEED_UNKNOWN;

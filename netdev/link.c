@@ -134,7 +134,10 @@ static int ipoib_link_update(struct ipoib_iface *iface, struct ipoib_port_state 
 	WRITE_ONCE(iface->link.lmc, state->attr.lmc);
 	iface->link.sm_lid = state->attr.sm_lid;
 	iface->link.sm_sl = state->attr.sm_sl;
-	WRITE_ONCE(link->mbps, ipoib_port_mbps(&state->attr));
+	if (iface->link.mbps != ipoib_port_mbps(&state->attr)) {
+		WRITE_ONCE(iface->link.mbps, ipoib_port_mbps(&state->attr));
+		ipoib_port_schedule_rtnl_work(iface->port);
+	}
 	if (ipoib_link_moved(iface, state))
 		ipoib_link_move(iface, state);
 

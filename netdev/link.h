@@ -12,7 +12,6 @@
  * @suspended: the link stays stopped while its back end is replaced
  * @guid: the GUID to use in place of the port's own, or 0; written under rtnl too
  * @guid_required: there is no carrier while the port lacks @guid
- * @mbps: the port's rate; may be read at any time
  * @version: grows when the net_device needs a new address or MTU
  * @published: the @version that the net_device shows; written under rtnl too
  * @shown_broadcast: the net_device's broadcast address as we last saw it; under rtnl alone
@@ -24,7 +23,6 @@ struct ipoib_link {
 	bool suspended;
 	__be64 guid;
 	bool guid_required;
-	unsigned int mbps;
 	unsigned int version;
 	unsigned int published;
 	struct ipoib_addr shown_broadcast;

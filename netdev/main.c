@@ -8,8 +8,8 @@
 #include "netlink.h"
 #include "notifier.h"
 #include "params.h"
+#include "pool.h"
 #include "port.h"
-#include "rx.h"
 #include "sysfs.h"
 #include "version.h"
 #include "worker.h"
@@ -87,7 +87,7 @@ static int __init ipoib_init(void)
 
 	ipoib_params_check();
 
-	err = ipoib_rx_module_init();
+	err = ipoib_pool_module_init();
 	if (err)
 		return err;
 	err = ipoib_worker_module_init();
@@ -123,7 +123,7 @@ exit_child:
 exit_worker:
 	ipoib_worker_module_exit();
 exit_rx:
-	ipoib_rx_module_exit();
+	ipoib_pool_module_exit();
 	return err;
 }
 module_init(ipoib_init);
@@ -137,7 +137,7 @@ static void __exit ipoib_exit(void)
 	ipoib_debugfs_module_exit();
 	ipoib_child_module_exit();
 	ipoib_worker_module_exit();
-	ipoib_rx_module_exit();
+	ipoib_pool_module_exit();
 }
 module_exit(ipoib_exit);
 

@@ -307,6 +307,7 @@ static void ipoib_netdev_setup(struct net_device *netdev)
 	netdev->watchdog_timeo = IPOIB_WATCHDOG;
 	netdev->hw_features = IPOIB_FEATURES;
 	netdev->features = IPOIB_FEATURES | NETIF_F_HIGHDMA | NETIF_F_VLAN_CHALLENGED;
+	netif_set_tso_max_size(netdev, GSO_MAX_SIZE);
 	/* We need a packet's route in order to lower its path MTU. */
 	netif_keep_dst(netdev);
 }
@@ -334,18 +335,20 @@ struct net_device *ipoib_netdev_alloc(const char *name, unsigned char assign_typ
 	if (!enhanced || !ipoib_enhanced_is_offered(enhanced, &params)) {
 		params = (struct rdma_netdev_alloc_params) {
 			.sizeof_priv	= sizeof(*rn),
-			.rxqs		= 1,
+			.rxqs		= IPOIB_CHANNEL_QUEUE(channels),
 		};
 		enhanced = NULL;
 	}
 	offset = ALIGN(params.sizeof_priv, __alignof__(*priv));
 	netdev = alloc_netdev_mqs(offset + sizeof(*priv), name, assign_type, ipoib_netdev_setup,
-				  max(params.txqs, params.rxqs + channels), params.rxqs);
+				  max(params.txqs, (enhanced ? params.rxqs : 1) + channels),
+				  params.rxqs);
 	if (!netdev)
 		return NULL;
 	rn = netdev_priv(netdev);
 	priv = (void *)rn + offset;
 	priv->sized_for = enhanced;
+	priv->channel_room = channels;
 	rn->clnt_priv = &priv->iface;
 	return netdev;
 }
@@ -365,7 +368,7 @@ void ipoib_netdev_bind(struct net_device *netdev, const struct ipoib_port *port)
 	iface->netdev = netdev;
 	iface->napi_dev = netdev;
 	iface->port = port;
-	ipoib_config_init(iface);
+	ipoib_config_init(iface, ipoib_priv(iface)->channel_room);
 }
 
 /* Registers the port's own interface. Only that one has a device, so udev renames no child. */
@@ -374,7 +377,7 @@ int ipoib_netdev_create(const struct ipoib_port *port)
 	struct net_device *netdev;
 	int err;
 
-	netdev = ipoib_netdev_alloc(IPOIB_IFNAME, NET_NAME_ENUM, ipoib_config_max_channels(port),
+	netdev = ipoib_netdev_alloc(IPOIB_IFNAME, NET_NAME_ENUM, port->max_channels,
 				    READ_ONCE(ipoib_params.enhanced) ? port : NULL);
 	if (!netdev)
 		return -ENOMEM;

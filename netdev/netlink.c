@@ -90,7 +90,7 @@ static struct net_device *ipoib_alloc(struct nlattr *tb[], const char *name,
 				      unsigned char assign_type, unsigned int tx_queues,
 				      unsigned int rx_queues)
 {
-	return ipoib_netdev_alloc(name, assign_type, IPOIB_MAX_CHANNELS, ipoib_guess_provider(tb));
+	return ipoib_netdev_alloc(name, assign_type, IPOIB_CHANNELS, ipoib_guess_provider(tb));
 }
 
 static int ipoib_newlink(struct net_device *netdev, struct rtnl_newlink_params *params,

@@ -5,11 +5,14 @@
 
 #include "port.h"
 #include "backend.h"
+#include "config.h"
 #include "log.h"
 #include "mcmember.h"
 #include "netdev.h"
 #include "params.h"
+#include "port_state.h"
 #include "priv.h"
+#include "stats.h"
 
 static void ipoib_port_notify(struct ipoib_iface *iface, enum ib_event_type event)
 {
@@ -67,6 +70,7 @@ static void ipoib_port_rtnl_work(struct work_struct *work)
 			continue;
 		}
 		ipoib_backend_sync(&each->iface);
+		ipoib_config_follow_rate(&each->iface);
 		ipoib_link_publish(&each->iface);
 	}
 	unregister_netdevice_many(&list_kill);
@@ -82,6 +86,16 @@ static unsigned int ipoib_port_receive_mtu(const struct ipoib_port *port)
 	if (!port->has_srq && !ipoib_params.max_nonsrq_conn_qp)
 		return 0;
 	return min_t(u64, IPOIB_CM_RECEIVE_MTU, (u64)entries * PAGE_SIZE);
+}
+
+/* Each channel needs a TX queue from the start, and the link may not have trained yet. */
+static unsigned int ipoib_port_max_channels(const struct ib_device *ibdev,
+					    const struct ib_port_attr *attr)
+{
+	bool fast = attr->port_cap_flags2 & IB_PORT_LINK_SPEED_NDR_SUP ||
+		    ipoib_port_mbps(attr) >= 400000;
+
+	return min_t(u32, ibdev->num_comp_vectors, fast ? IPOIB_MAX_CHANNELS : IPOIB_CHANNELS);
 }
 
 static int ipoib_port_read_limits(struct ipoib_port *port)
@@ -100,6 +114,7 @@ static int ipoib_port_read_limits(struct ipoib_port *port)
 	port->offloads = ipoib_csum_offloads(ibdev->ops.driver_id,
 					     ibdev->attrs.device_cap_flags,
 					     ibdev->attrs.kernel_cap_flags);
+	port->max_channels = ipoib_port_max_channels(ibdev, &attr);
 	port->has_srq = ibdev->ops.create_srq && ibdev->attrs.max_srq > 0;
 	port->receive_mtu = ipoib_port_receive_mtu(port);
 	return 0;

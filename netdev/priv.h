@@ -18,6 +18,7 @@
  * @sized_for: the port whose provider the net_device has room for, or NULL
  * @from_sysfs: this child was made through sysfs, and can be deleted that way; under rtnl
  * @delete_pending: the port's rtnl work is about to delete this child; under rtnl
+ * @channel_room: how many channels the net_device has queues for
  * @wanted_mtu: the operator's MTU, or 0 to follow the broadcast group; under rtnl, in mode.c
  * @link: the state machine of link.c
  * @carrier: why there is no carrier, in carrier.c
@@ -33,6 +34,7 @@ struct ipoib_priv {
 	const struct ipoib_port *sized_for;
 	bool from_sysfs;
 	bool delete_pending;
+	unsigned int channel_room;
 	unsigned int wanted_mtu;
 	struct ipoib_link link;
 	struct ipoib_carrier carrier;

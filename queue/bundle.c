@@ -11,6 +11,7 @@
 #include <linux/udp.h>
 
 #include "bundle.h"
+#include "sum.h"
 
 static bool ipoib_layout_transport(u8 protocol, const void *packet, unsigned int readable,
 				   unsigned int len, struct ipoib_layout *layout)
@@ -49,6 +50,13 @@ static bool ipoib_layout_read(__be16 type, const void *packet, unsigned int read
 	return layout->segments >= 1 && layout->segments <= IPOIB_BUNDLE_MAX_SEGS;
 }
 
+/* A long TCP segment gains from the faster checksum, and from lending its pages. */
+static bool ipoib_bundle_is_bulk(const struct sk_buff *skb)
+{
+	return skb_is_gso(skb) || (skb->data_len >= IPOIB_VECTOR_MIN_LEN &&
+				   skb->csum_offset == offsetof(struct tcphdr, check));
+}
+
 /**
  * ipoib_bundle_plan - decide whether a packet bound for a connection becomes a bundle
  * @skb: the packet, which starts with a struct ipoib_header
@@ -65,7 +73,8 @@ enum ipoib_tx_plan ipoib_bundle_plan(const struct sk_buff *skb, unsigned int ext
 	unsigned int len = skb->len - IPOIB_HLEN;
 
 	if (!ipoib_bundle_may_pay(skb) ||
-	    !(exts & (shared->gso_size ? IPOIB_EXT_BUNDLE : IPOIB_EXT_DEFER)))
+	    !(exts & ((ipoib_bundle_is_bulk(skb) ? IPOIB_EXT_BUNDLE : 0) |
+		      (shared->gso_size ? 0 : IPOIB_EXT_DEFER))))
 		goto plain;
 	if (skb->ip_summed != CHECKSUM_PARTIAL ||
 	    !ipoib_layout_read(header->encap.type, header + 1, skb_headlen(skb) - IPOIB_HLEN, len,
@@ -86,17 +95,17 @@ plain:
 static __sum16 ipoib_bundle_checksum(const struct ipoib_bundle *bundle, const struct sk_buff *skb,
 				     unsigned int offset)
 {
-	return csum_fold(skb_checksum(skb, offset, skb->len - offset,
-				      csum_partial(bundle, sizeof(*bundle), 0)));
+	return csum_fold(ipoib_skb_sum(skb, offset, csum_partial(bundle, sizeof(*bundle), 0)));
 }
 
-/* @skb is a packet that ipoib_bundle_plan() chose, and that nobody can write to any more. */
+/* @skb is a packet that ipoib_bundle_plan() chose. */
 void ipoib_bundle_build(struct ipoib_bundle *bundle, const struct sk_buff *skb, bool deferred)
 {
 	*bundle = (struct ipoib_bundle) {
 		.encap.type	= htons(IPOIB_TYPE_BUNDLE),
 		.type		= ((const struct ipoib_header *)skb->data)->encap.type,
 		.flags		= deferred ? IPOIB_BUNDLE_DEFERRED : 0,
+		.hints		= !deferred && skb_has_shared_frag(skb) ? IPOIB_BUNDLE_LENT : 0,
 		.segment_size	= htons(skb_shinfo(skb)->gso_size),
 	};
 	if (!deferred)

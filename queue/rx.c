@@ -6,15 +6,15 @@
  * A socket is charged for the whole of each page that a packet takes. TCP compacts its queue
  * when that is full, but other sockets drop, so their packets are copied where that saves much.
  */
-#include <linux/local_lock.h>
 #include <linux/tcp.h>
 #include <linux/udp.h>
 #include <net/ipv6.h>
-#include <net/page_pool/helpers.h>
+#include <net/tcp.h>
 #include <rdma/ib_pack.h>
 
 #include "rx.h"
 #include "bundle.h"
+#include "pool.h"
 #include "rxbuf.h"
 #include "stats.h"
 
@@ -22,55 +22,10 @@
 #define IPOIB_COPYBREAK		256
 #define IPOIB_HEAD_SIZE		(SKB_DATA_ALIGN(NET_SKB_PAD + IPOIB_HLEN + IPOIB_COPYBREAK) + \
 				 SKB_DATA_ALIGN(sizeof(struct skb_shared_info)))
-#define IPOIB_HEAD_POOL_PAGES	(SZ_512K / PAGE_SIZE)
-/* Older page pools take 64 pages at a time, which with 64 KiB pages is 4 MiB for each CPU. */
-#define IPOIB_USE_HEAD_POOLS	(PP_ALLOC_CACHE_REFILL * PAGE_SIZE <= SZ_256K)
 /* With 64 KiB pages, three packets would fill a socket, so any up to this size is copied. */
 #define IPOIB_PAGE_COPYBREAK	(PAGE_SHIFT > 12 ? PAGE_SIZE / 4 : 0)
 /* The most room that a first fragment gets for the rest of its datagram. */
 #define IPOIB_REASSEMBLY_ROOM	(SKB_WITH_OVERHEAD(SZ_8K) - NET_SKB_PAD - NET_IP_ALIGN - IPOIB_HLEN)
-
-/*
- * skb heads come from these pools. napi_alloc_skb() would take a page from the allocator, and
- * on most kernels zero it, for every four packets. With that, "make bench" counts 8% more
- * instructions for TCP in datagram mode, and 2% more for 64-byte UDP.
- */
-struct ipoib_heads {
-	struct page_pool *pool;
-	local_lock_t lock;	/* serialises allocation on PREEMPT_RT */
-};
-
-static DEFINE_PER_CPU(struct ipoib_heads, ipoib_heads) = {
-	.lock = INIT_LOCAL_LOCK(lock),
-};
-
-int ipoib_rx_module_init(void)
-{
-	struct page_pool_params params = {
-		.pool_size	= IPOIB_HEAD_POOL_PAGES,
-		.nid		= NUMA_NO_NODE,
-	};
-	struct page_pool *pool;
-	int cpu;
-
-	for_each_possible_cpu(cpu) {
-		pool = page_pool_create(&params);
-		if (IS_ERR(pool)) {
-			ipoib_rx_module_exit();
-			return PTR_ERR(pool);
-		}
-		per_cpu(ipoib_heads.pool, cpu) = pool;
-	}
-	return 0;
-}
-
-void ipoib_rx_module_exit(void)
-{
-	int cpu;
-
-	for_each_possible_cpu(cpu)
-		page_pool_destroy(per_cpu(ipoib_heads.pool, cpu));
-}
 
 /* Returns an skb for a link header and @room bytes more. */
 static struct sk_buff *ipoib_rx_alloc_linear(struct ipoib_rxring *rxring, unsigned int room)
@@ -89,22 +44,19 @@ static struct sk_buff *ipoib_rx_alloc_linear(struct ipoib_rxring *rxring, unsign
 /* Returns an skb for a link header and IPOIB_COPYBREAK bytes more. */
 static __always_inline struct sk_buff *ipoib_rx_alloc_skb(struct ipoib_rxring *rxring)
 {
-	struct page_pool *pool = this_cpu_read(ipoib_heads.pool);
 	unsigned int offset;
 	struct sk_buff *skb;
 	struct page *page;
 
-	if (!IPOIB_USE_HEAD_POOLS)
+	if (!IPOIB_USE_POOLS)
 		return ipoib_rx_alloc_linear(rxring, IPOIB_COPYBREAK);
 
-	local_lock_nested_bh(&ipoib_heads.lock);
-	page = page_pool_dev_alloc_frag(pool, &offset, IPOIB_HEAD_SIZE);
-	local_unlock_nested_bh(&ipoib_heads.lock);
+	page = ipoib_pool_alloc(IPOIB_HEAD_SIZE, &offset);
 	if (unlikely(!page))
 		return NULL;
 	skb = napi_build_skb(page_address(page) + offset, IPOIB_HEAD_SIZE);
 	if (unlikely(!skb)) {
-		page_pool_put_full_page(pool, page, false);
+		ipoib_pool_put(page);
 		return NULL;
 	}
 	skb_mark_for_recycle(skb);
@@ -275,6 +227,22 @@ static bool ipoib_rx_bundle_csum_ok(struct ipoib_iface *iface, const struct ipoi
 	return true;
 }
 
+/*
+ * For BIG TCP, GRO has to join bundles, but it passes over a dodgy packet. We vouch for a TCP
+ * bundle that looks like GRO's own work. skb_segment() cannot cut a joined packet that has
+ * payload in a linear part, and tiny segments would overflow their count.
+ */
+static void ipoib_rx_allow_merge(struct sk_buff *skb, const struct ipoib_layout *layout)
+{
+	unsigned int *type = &skb_shinfo(skb)->gso_type;
+
+	if (skb_headlen(skb) != layout->headers || skb_shinfo(skb)->gso_size < TCP_MIN_MSS)
+		return;
+	if (*type & SKB_GSO_TCPV4 ? READ_ONCE(skb->dev->gro_ipv4_max_size) > GRO_LEGACY_MAX_SIZE :
+	    *type & SKB_GSO_TCPV6 && READ_ONCE(skb->dev->gro_max_size) > GRO_LEGACY_MAX_SIZE)
+		*type &= ~SKB_GSO_DODGY;
+}
+
 static noinline struct sk_buff *
 ipoib_rx_bundle(struct ipoib_rx_buf *buf, const struct ipoib_bundle *frame,
 		const struct ipoib_rx_info *info, struct ipoib_layout *layout)
@@ -295,7 +263,10 @@ ipoib_rx_bundle(struct ipoib_rx_buf *buf, const struct ipoib_bundle *frame,
 		return NULL;
 
 	if (unlikely(!ipoib_rx_bundle_csum_ok(iface, &bundle, skb))) {
-		ipoib_rx_drop(iface, csum);
+		if (bundle.hints & IPOIB_BUNDLE_LENT)
+			ipoib_rx_drop(iface, rewritten);
+		else
+			ipoib_rx_drop(iface, csum);
 		kfree_skb_reason(skb, SKB_DROP_REASON_SKB_CSUM);
 		return NULL;
 	}
@@ -304,8 +275,10 @@ ipoib_rx_bundle(struct ipoib_rx_buf *buf, const struct ipoib_bundle *frame,
 		kfree_skb_reason(skb, SKB_DROP_REASON_NOMEM);
 		return NULL;
 	}
-	if (layout->segments > 1)
+	if (layout->segments > 1) {
 		ipoib_count_bh(iface, rx_bundles, 1);
+		ipoib_rx_allow_merge(skb, layout);
+	}
 	return skb;
 }
 
@@ -329,6 +302,14 @@ void ipoib_rx_peek(const struct ib_wc *wc, void *to, unsigned int len)
 	ib_dma_sync_single_for_cpu(ibdev, dma, len, DMA_FROM_DEVICE);
 	memcpy(to, page_address(buf->page[0]), len);
 	ib_dma_sync_single_for_device(ibdev, dma, len, DMA_FROM_DEVICE);
+}
+
+/* A queue that steers nothing leaves its packets to the settings of queue 0. */
+static void ipoib_rx_record_queue(struct sk_buff *skb, unsigned int queue)
+{
+	if (queue && queue < READ_ONCE(skb->dev->real_num_rx_queues) &&
+	    netdev_rx_queue_steers(__netif_get_rx_queue(skb->dev, queue)))
+		skb_record_rx_queue(skb, queue);
 }
 
 /*
@@ -364,6 +345,7 @@ unsigned int ipoib_rx_deliver(const struct ib_wc *wc, const struct ipoib_rx_info
 		return 0;
 
 	skb->pkt_type = info->pkt_type;
+	ipoib_rx_record_queue(skb, cq->queue);
 	ipoib_count_queue(iface, cq->queue, rx, layout.segments,
 			  skb->len + (layout.segments - 1) * layout.headers);
 	napi_gro_receive(&cq->napi, skb);

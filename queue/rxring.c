@@ -102,11 +102,13 @@ static int ipoib_rxring_post(struct ipoib_rxring *rxring)
 	return err;
 }
 
-static struct page_pool *ipoib_rx_pool_create(struct ib_device *ibdev, unsigned int order)
+static struct page_pool *ipoib_rx_pool_create(const struct ipoib_iface *iface, unsigned int order)
 {
+	struct ib_device *ibdev = iface->port->ibdev;
 	struct page_pool_params params = {
 		.order		= order,
-		.pool_size	= order ? IPOIB_POOL_LARGE_PAGES : IPOIB_POOL_PAGES,
+		.pool_size	= order ? IPOIB_POOL_LARGE_PAGES * ipoib_rate_scale(iface) :
+					  IPOIB_POOL_PAGES,
 		.nid		= NUMA_NO_NODE,
 		.dev		= ibdev->dma_device,
 		.dma_dir	= DMA_FROM_DEVICE,
@@ -138,7 +140,7 @@ static int ipoib_rxring_create_pools(struct ipoib_rxring *rxring)
 
 	/* No fragment but the first is more than half of its buffer. */
 	for (order = 0; !order || 2 << order <= rxring->attr.pages; order++) {
-		pool = ipoib_rx_pool_create(ipoib_rxring_ibdev(rxring), order);
+		pool = ipoib_rx_pool_create(rxring->iface, order);
 		if (IS_ERR(pool)) {
 			ipoib_rxring_destroy_pools(rxring);
 			return PTR_ERR(pool);

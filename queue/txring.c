@@ -5,6 +5,9 @@
  * Sends are chained and posted with one doorbell. Only the last of a chain asks for a
  * completion, and a completion frees every descriptor up to its own. One producer at a
  * time adds and posts. NAPI frees descriptors without a lock.
+ *
+ * The HCA copies an inline send as it is posted, so a lone one can go without a completion. Its
+ * packet is freed at once, and its descriptor with the next completion.
  */
 #include "txring.h"
 #include "stats.h"
@@ -61,7 +64,8 @@ void ipoib_txring_destroy(struct ipoib_txring *ring)
 	for (; ring->tail != ring->head; ring->tail++) {
 		desc = ipoib_txring_desc(ring, ring->tail);
 		ipoib_tx_desc_unmap(ring->iface->port->ibdev, desc);
-		ipoib_tx_drop(ring->iface, desc->skb, down);
+		if (desc->skb)
+			ipoib_tx_drop(ring->iface, desc->skb, down);
 	}
 	kvfree(ring->descs);
 	ring->descs = NULL;
@@ -124,7 +128,9 @@ struct ib_ud_wr *ipoib_txring_add(struct ipoib_txring *ring, struct sk_buff *skb
 	desc->wr.wr.opcode = IB_WR_SEND;
 	desc->wr.wr.next = &ipoib_txring_desc(ring, ring->head + 1)->wr.wr;
 	WRITE_ONCE(ring->head, ring->head + 1);
-	skb_tx_timestamp(skb);
+	/* Most packets want no timestamp, and this spares them the search for a PHY's clock. */
+	if (unlikely(shared->tx_flags))
+		skb_tx_timestamp(skb);
 	return &desc->wr;
 
 unmap:
@@ -134,25 +140,34 @@ unmap:
 }
 
 /*
+ * Posts the chain. Up to @max_silent sends in a row may ask for no completion.
+ *
  * After a failure part of the chain may be live with no completion to come, so
  * the owner must reset the QP and destroy the ring.
  */
-int ipoib_txring_post(struct ipoib_txring *ring)
+int ipoib_txring_post(struct ipoib_txring *ring, unsigned int max_silent)
 {
-	struct ib_send_wr *first, *last;
+	struct ipoib_tx_desc *first, *last;
+	struct sk_buff *done = NULL;
 	int err;
 
 	if (ring->posted == ring->head)
 		return 0;
 
-	first = &ipoib_txring_desc(ring, ring->posted)->wr.wr;
-	last = &ipoib_txring_desc(ring, ring->head - 1)->wr.wr;
-	last->next = NULL;
-	last->send_flags |= IB_SEND_SIGNALED;
+	first = ipoib_txring_desc(ring, ring->posted);
+	last = ipoib_txring_desc(ring, ring->head - 1);
+	last->wr.wr.next = NULL;
+	if (ring->silent < max_silent && first == last && last->wr.wr.send_flags & IB_SEND_INLINE)
+		swap(done, last->skb);
+	else
+		last->wr.wr.send_flags |= IB_SEND_SIGNALED;
+	WRITE_ONCE(ring->silent, done ? ring->silent + 1 : 0);
 	/* NAPI may free the descriptors once it sees this; see ipoib_txring_covered(). */
 	smp_store_release(&ring->posted, ring->head);
 
-	err = ib_post_send(ring->qp, first, NULL);
+	err = ib_post_send(ring->qp, &first->wr.wr, NULL);
+	if (done)
+		napi_consume_skb(done, NAPI_POLL_WEIGHT);
 	if (unlikely(err))
 		ipoib_count_drop(ring->iface, IPOIB_STAT_tx_errors, IPOIB_STAT_tx_post_errors);
 	return err;
@@ -202,6 +217,8 @@ unsigned int ipoib_txring_complete(struct ipoib_txring *ring, const struct ib_wc
 
 	for (i = 0; i < freed; i++) {
 		desc = ipoib_txring_desc(ring, ring->tail + i);
+		if (!desc->skb)
+			continue;
 		ipoib_tx_desc_unmap(ibdev, desc);
 		len += desc->skb->len;
 		napi_consume_skb(desc->skb, NAPI_POLL_WEIGHT);

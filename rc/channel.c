@@ -20,6 +20,9 @@
 /* With the CQE quota, this fills a CQ of 2048 entries. */
 #define IPOIB_CHANNEL_RECEIVES	766U
 #define IPOIB_CHANNEL_LINGER	(10 * HZ)
+/* Connections that take this many turns in that time compete for their channel. */
+#define IPOIB_CROWDED_TURNS	8
+#define IPOIB_CROWDED_TIME	(HZ / 4)
 #define IPOIB_RQ_DEPTH		128
 /* The CQ has room for this many receive queues of evicted connections that are still draining. */
 #define IPOIB_RQ_DYING		16
@@ -65,9 +68,6 @@ bool ipoib_channel_reserve_cqes(struct ipoib_channel *channel, struct ipoib_cqe_
 /* Runs in NAPI, and offers @spare quota back. Returns how much the channel took. */
 unsigned int ipoib_channel_release_spare_cqes(struct ipoib_channel *channel, unsigned int spare)
 {
-	/* While there is plenty, the connection keeps its quota for the next packet. */
-	if (READ_ONCE(channel->cqe_quota) >= IPOIB_CHANNEL_CQES / 4 * 3)
-		return 0;
 	spare = rounddown(spare, IPOIB_CQE_BATCH);
 	spin_lock(&channel->lock);
 	WRITE_ONCE(channel->cqe_quota, channel->cqe_quota + spare);
@@ -305,6 +305,22 @@ void ipoib_channel_count(struct ipoib_channel *channel, bool sends, bool receive
 		ipoib_srq_lower_floor(&channel->srq);
 		ipoib_srq_lower_floor(&channel->overflow);
 	}
+}
+
+/*
+ * Runs in NAPI, whenever the connection @qpn has made another unit of load. Returns true at
+ * most once in a period, so that the connections move one by one.
+ */
+bool ipoib_channel_is_crowded(struct ipoib_channel *channel, u32 qpn)
+{
+	if (jiffies - channel->turns_since >= IPOIB_CROWDED_TIME) {
+		channel->turns_since = jiffies;
+		channel->turns = 0;
+	}
+	if (qpn == channel->last_qpn)
+		return false;
+	channel->last_qpn = qpn;
+	return ++channel->turns == IPOIB_CROWDED_TURNS;
 }
 
 static void ipoib_channel_idle(struct ipoib_task *task)

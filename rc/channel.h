@@ -29,6 +29,9 @@
  * @cqe_quota: how many CQ entries no connection has reserved for its sends
  * @waiters: the connections that have packets and no quota
  * @throttle: the flow control of the channel's TX queue
+ * @turns: how often one connection's load has followed another's since @turns_since; under NAPI
+ * @turns_since: jiffies when @turns was last cleared; under NAPI
+ * @last_qpn: the connection whose load came last; under NAPI
  * @cq: the completion queue, which exists only while connections need it
  */
 struct ipoib_channel {
@@ -47,6 +50,9 @@ struct ipoib_channel {
 	unsigned int cqe_quota;
 	struct list_head waiters;
 	struct ipoib_throttle throttle;
+	unsigned int turns ____cacheline_aligned_in_smp;
+	unsigned long turns_since;
+	u32 last_qpn;
 	struct ipoib_cq cq;
 };
 
@@ -54,6 +60,12 @@ struct ipoib_channel {
 static inline unsigned int ipoib_channel_rx_pages(const struct ipoib_channel *channel)
 {
 	return DIV_ROUND_UP(channel->iface->port->receive_mtu, PAGE_SIZE);
+}
+
+/* While there is plenty of quota, an idle connection keeps its own for the next packet. */
+static inline bool ipoib_channel_has_plenty(const struct ipoib_channel *channel)
+{
+	return READ_ONCE(channel->cqe_quota) >= IPOIB_CHANNEL_CQES / 4 * 3;
 }
 
 static inline bool ipoib_channel_is_exhausted(const struct ipoib_channel *channel)
@@ -68,6 +80,7 @@ struct ipoib_srq *ipoib_channel_get_srq(struct ipoib_channel *channel);
 void ipoib_channel_put_srq(struct ipoib_channel *channel, struct ipoib_srq *srq);
 void ipoib_channel_srq_broken(struct ipoib_channel *channel);
 void ipoib_channel_count(struct ipoib_channel *channel, bool sends, bool receives, int change);
+bool ipoib_channel_is_crowded(struct ipoib_channel *channel, u32 qpn);
 unsigned int ipoib_channel_rq_depth(const struct ipoib_channel *channel);
 
 bool ipoib_channel_reserve_cqes(struct ipoib_channel *channel, struct ipoib_cqe_waiter *waiter);

@@ -230,6 +230,8 @@ static int ipoib_conn_to_rts(struct ipoib_conn *conn)
 	err = ib_cm_init_qp_attr(conn->id, &attr, &mask);
 	if (err)
 		return err;
+	if (!conn->rnr_forever)
+		ipoib_rc_narrow_window(&conn->rc);
 	attr.retry_cnt = IPOIB_RETRIES;
 	attr.rnr_retry = conn->rnr_forever ? IPOIB_RNR_FOREVER :
 					     min_t(u8, attr.rnr_retry, IPOIB_RNR_RETRIES);
@@ -473,7 +475,7 @@ static bool ipoib_conn_receiver_hung(struct ipoib_conn *conn)
 {
 	const struct ipoib_txring *txring = &conn->rc.txring;
 	unsigned int tail = READ_ONCE(txring->tail);
-	bool busy = ipoib_txring_used(txring);
+	bool busy = ipoib_txring_awaited(txring);
 
 	if (!conn->rnr_forever || conn->state != IPOIB_ST_ESTABLISHED ||
 	    ipoib_task_wait_until(&conn->task, conn->next_check))
@@ -501,7 +503,11 @@ static void ipoib_conn_run(struct ipoib_task *task)
 			return;
 
 	if (READ_ONCE(conn->rc.wants_more_conns))
-		conn->ops->wants_more_conns(conn);
+		conn->ops->busy(conn, false);
+	if (READ_ONCE(conn->rc.crowded)) {
+		WRITE_ONCE(conn->rc.crowded, false);
+		conn->ops->busy(conn, true);
+	}
 	if (conn->state == IPOIB_ST_REQ_RCVD)
 		ipoib_conn_event(conn, conn->ops->admit(conn));
 	else if (!ipoib_task_wait_until(task, ipoib_conn_deadline(conn)))
@@ -606,6 +612,6 @@ void ipoib_conn_show(const struct ipoib_conn *conn, struct seq_file *file)
 		   conn->superseded ? "superseded" : ipoib_state_names[conn->state],
 		   ipoib_service_name(conn->service), conn->active ? "us" : "peer", rc->qpn,
 		   IPOIB_CHANNEL_QUEUE(rc->channel_index), rc->mtu, exts[rc->exts],
-		   ipoib_txring_used(&rc->txring), skb_queue_len_lockless(&rc->backlog),
+		   ipoib_txring_awaited(&rc->txring), skb_queue_len_lockless(&rc->backlog),
 		   jiffies_delta_to_msecs(jiffies - READ_ONCE(rc->used)));
 }

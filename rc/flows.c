@@ -2,13 +2,20 @@
 /*
  * Which of a peer's connections carry our packets, and on which channels.
  *
- * Flows are hashed into buckets, and the buckets are spread over up to four connections.
+ * Flows are hashed into buckets, and the buckets are spread over several connections.
  * A new connection replaces the others unless its REQ called it an extra. Those that it
  * replaces go on receiving until both directions are quiet, so a renewal loses nothing.
+ *
+ * A channel in use costs its receive buffers, so a few connections share one before the next is
+ * opened. When they compete for it, they move to emptier channels by renewal.
  */
 #include "flows.h"
 #include "channel.h"
 #include "rc_qp.h"
+#include "stats.h"
+
+/* A channel takes this many connections before the next one is opened. */
+#define IPOIB_PACKED_CONNS 12
 
 static bool ipoib_conn_is_usable(const struct ipoib_conn *conn)
 {
@@ -17,7 +24,14 @@ static bool ipoib_conn_is_usable(const struct ipoib_conn *conn)
 
 static bool ipoib_conn_is_outdated(const struct ipoib_conn *conn)
 {
-	return conn->generation != conn->iface->config.generation || READ_ONCE(conn->rc.doubted);
+	return conn->generation != conn->iface->config.generation || READ_ONCE(conn->rc.doubted) ||
+	       conn->moving;
+}
+
+static void ipoib_flows_count(struct ipoib_conn *conn, int change)
+{
+	ipoib_channel_count(conn->rc.channel, ipoib_conn_sends(conn), ipoib_conn_receives(conn),
+			    change);
 }
 
 /* @by has just been established. A shared connection is worth more than a one-way one. */
@@ -34,6 +48,7 @@ void ipoib_flows_supersede(struct ipoib_flows *flows, struct ipoib_conn *by)
 		    !ipoib_conn_is_outdated(conn))
 			loser = by;
 		loser->superseded = true;
+		ipoib_flows_count(loser, -1);
 		/* The peer may not have switched yet. */
 		WRITE_ONCE(loser->rc.used, jiffies);
 		ipoib_task_schedule(&loser->task);
@@ -88,6 +103,12 @@ bool ipoib_flows_are_shared(struct ipoib_flows *flows)
 	return false;
 }
 
+/* One connection is taken to carry 50 Gb/s. */
+static unsigned int ipoib_flows_most(const struct ipoib_iface *iface)
+{
+	return min(iface->config.nr_channels, max(2 * ipoib_rate_scale(iface), 4U));
+}
+
 enum ipoib_need ipoib_flows_need(struct ipoib_flows *flows)
 {
 	unsigned int count = 0, wanted = 0;
@@ -100,46 +121,102 @@ enum ipoib_need ipoib_flows_need(struct ipoib_flows *flows)
 			return IPOIB_NEED_RENEWAL;
 		/* Other stacks receive on one CPU however many connections we open. */
 		if (conn->extended && READ_ONCE(conn->rc.wants_more_conns))
-			wanted = min(conn->iface->config.nr_channels, IPOIB_MAX_TX_CONNS);
+			wanted = ipoib_flows_most(conn->iface);
 		count++;
 	}
 	return count < wanted ? IPOIB_NEED_EXTRA : IPOIB_NEED_NOTHING;
 }
 
-/* Returns what @conn, another connection with the same peer, adds to the cost of its channel. */
-static int ipoib_flows_bias(const struct ipoib_conn *conn, const struct ipoib_conn *new)
+/* Returns how many connections @channel has in the directions that @conn carries. */
+static unsigned int ipoib_flows_load(const struct ipoib_channel *channel,
+				     const struct ipoib_conn *conn)
 {
-	if (new->extra)
-		return ipoib_conn_is_usable(conn) ? U16_MAX : 0;
-	/* @new is about to replace @conn in both directions, and may as well use its buffers. */
-	return conn->service == IPOIB_SERVICE_RFC && new->service == IPOIB_SERVICE_RFC ? -2 : 0;
+	return ipoib_conn_sends(conn) * channel->senders +
+	       ipoib_conn_receives(conn) * channel->receivers;
 }
 
-/*
- * Returns the channel with the fewest connections in the directions that @new carries. An
- * extra connection goes to a channel that the peer is not on yet.
- */
+static bool ipoib_flows_use(struct ipoib_flows *flows, const struct ipoib_channel *channel)
+{
+	struct ipoib_conn *conn;
+
+	ipoib_for_each_conn(conn, flows)
+		if (ipoib_conn_is_usable(conn) && conn->rc.channel == channel)
+			return true;
+	return false;
+}
+
+static bool ipoib_flows_are_moving(struct ipoib_flows *flows)
+{
+	struct ipoib_conn *conn;
+
+	ipoib_for_each_conn(conn, flows)
+		if (ipoib_conn_is_usable(conn) && conn->moving)
+			return true;
+	return false;
+}
+
+/* Only a shared connection can move, since a peer renews its one-way connections itself. */
+static int ipoib_flows_cost(struct ipoib_flows *flows, const struct ipoib_channel *channel,
+			    const struct ipoib_conn *new)
+{
+	int load = ipoib_flows_load(channel, new);
+
+	if (new->extra || ipoib_flows_are_moving(flows))
+		return load + (ipoib_flows_use(flows, channel) ? U16_MAX : 0);
+	if (new->service != IPOIB_SERVICE_RFC)
+		return load;
+	/* @new is about to replace the peer's connections, and may as well use their buffers. */
+	if (ipoib_flows_are_shared(flows) && ipoib_flows_use(flows, channel))
+		return load - 2 * U16_MAX;
+	return load < 2 * IPOIB_PACKED_CONNS ? -load : load;
+}
+
 static unsigned int ipoib_flows_pick_channel(struct ipoib_flows *flows,
 					     const struct ipoib_conn *new)
 {
-	const struct ipoib_channel *channel;
 	int cost, least = INT_MAX;
 	unsigned int best = 0, i;
-	struct ipoib_conn *conn;
 
 	for (i = 0; i < new->iface->config.nr_channels; i++) {
-		channel = &new->iface->channels[i];
-		cost = ipoib_conn_sends(new) * channel->senders +
-		       ipoib_conn_receives(new) * channel->receivers;
-		ipoib_for_each_conn(conn, flows)
-			if (conn->rc.channel == channel)
-				cost += ipoib_flows_bias(conn, new);
+		cost = ipoib_flows_cost(flows, &new->iface->channels[i], new);
 		if (cost < least) {
 			least = cost;
 			best = i;
 		}
 	}
 	return best;
+}
+
+/*
+ * @conn competes with others for its channel. Marks it for renewal if that would even out the
+ * channels. Another stack might refuse a second connection.
+ */
+bool ipoib_flows_may_move(struct ipoib_conn *conn)
+{
+	unsigned int load = ipoib_flows_load(conn->rc.channel, conn), i;
+	struct ipoib_iface *iface = conn->iface;
+	const struct ipoib_channel *channel;
+
+	if (!conn->extended || !ipoib_conn_is_usable(conn) || ipoib_flows_are_moving(conn->flows))
+		return false;
+	for (i = 0; i < iface->config.nr_channels && !conn->moving; i++) {
+		channel = &iface->channels[i];
+		/* The connection counts twice on either channel, once for each direction. */
+		conn->moving = ipoib_flows_load(channel, conn) + 2 * 2 <= load &&
+			       !ipoib_flows_use(conn->flows, channel);
+	}
+	if (conn->moving)
+		ipoib_count(iface, cm_moved);
+	return conn->moving;
+}
+
+/* An attempt to connect has failed. A move is not worth another, unless the crowding lasts. */
+void ipoib_flows_cancel_move(struct ipoib_flows *flows)
+{
+	struct ipoib_conn *conn;
+
+	ipoib_for_each_conn(conn, flows)
+		conn->moving = false;
 }
 
 /* Gives a connection that has no QP yet its peer and its channel. */
@@ -149,14 +226,14 @@ void ipoib_flows_add(struct ipoib_flows *flows, struct ipoib_conn *conn)
 	conn->rc.channel_index = ipoib_flows_pick_channel(flows, conn);
 	conn->rc.channel = &conn->iface->channels[conn->rc.channel_index];
 	list_add(&conn->flows_node, &flows->conns);
-	ipoib_channel_count(conn->rc.channel, ipoib_conn_sends(conn), ipoib_conn_receives(conn), 1);
+	ipoib_flows_count(conn, 1);
 }
 
 void ipoib_flows_del(struct ipoib_conn *conn)
 {
 	list_del(&conn->flows_node);
-	ipoib_channel_count(conn->rc.channel, ipoib_conn_sends(conn), ipoib_conn_receives(conn),
-			    -1);
+	if (!conn->superseded)
+		ipoib_flows_count(conn, -1);
 }
 
 void ipoib_flows_init(struct ipoib_flows *flows)

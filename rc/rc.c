@@ -6,6 +6,8 @@
  * connection makes progress, a backlog stops the TX queue; see throttle.c. Once it has stalled,
  * it delays and loses only its own packets.
  */
+#include <net/tcp.h>
+
 #include "rc.h"
 #include "channel.h"
 #include "log.h"
@@ -17,6 +19,11 @@
 
 /* A peer that still has its QP acknowledges far sooner. */
 #define IPOIB_RC_DOUBT_MS 50
+/* After a loss that rewritten pages may have caused, lent pages are copied for this long. */
+#define IPOIB_RC_COPY_TIME (600 * HZ)
+/* A channel hears of each unit of load. A completion weighs as much as this many bytes. */
+#define IPOIB_LOAD_UNIT		SZ_1M
+#define IPOIB_COMPLETION_LOAD	SZ_4K
 
 #define IPOIB_RC_BACKLOG_BYTES	SZ_4M
 /* Above half of this, stalled connections drop new packets and TCP too stops the TX queue. */
@@ -46,6 +53,23 @@ static void ipoib_rc_report(struct ipoib_rc *rc, bool *flag)
 		WRITE_ONCE(*flag, true);
 		ipoib_task_schedule(rc->task);
 	}
+}
+
+/* Runs in NAPI, for a completion that stands for @bytes. */
+static __always_inline void ipoib_rc_completed(struct ipoib_rc *rc, unsigned int bytes)
+{
+	unsigned long now = jiffies;
+
+	if (unlikely(rc->answered != now)) {
+		WRITE_ONCE(rc->answered, now);
+		WRITE_ONCE(rc->used, now);
+	}
+	rc->load += IPOIB_COMPLETION_LOAD + bytes;
+	if (likely(rc->load < IPOIB_LOAD_UNIT))
+		return;
+	rc->load = 0;
+	if (ipoib_channel_is_crowded(rc->channel, rc->qpn))
+		ipoib_rc_report(rc, &rc->crowded);
 }
 
 static void ipoib_rc_qp_event(struct ib_event *event, void *context)
@@ -95,7 +119,7 @@ static void ipoib_rc_received(struct ib_cq *ibcq, struct ib_wc *wc)
 	}
 
 	ipoib_rc_report(rc, &rc->heard);
-	ipoib_rc_touch(rc);
+	ipoib_rc_completed(rc, wc->byte_len);
 	packets = ipoib_rx_deliver(wc, &info);
 	ipoib_count_bh(iface, rx_rc_packets, packets);
 	/* A halted connection's own queue may be in Reset by now. */
@@ -103,26 +127,45 @@ static void ipoib_rc_received(struct ib_cq *ibcq, struct ib_wc *wc)
 		ipoib_rxring_recycle(wc);
 }
 
+/*
+ * Only a completion shows that a receiver has stopped taking packets, so sends go without one
+ * only while the peer has just answered. Fewer than a batch of them can never use up the quota.
+ */
 static void ipoib_rc_post(struct ipoib_rc *rc) __must_hold(&rc->lock)
 {
-	if (unlikely(ipoib_txring_post(&rc->txring)))
+	bool silent = jiffies - READ_ONCE(rc->answered) <= 1 && skb_queue_empty(&rc->backlog) &&
+		      ipoib_channel_has_plenty(rc->channel);
+
+	if (unlikely(ipoib_txring_post(&rc->txring, silent ? IPOIB_CQE_BATCH - 1 : 0)))
 		ipoib_rc_report(rc, &rc->failed);
 }
 
-static void ipoib_rc_set_live(struct ipoib_rc *rc) __must_hold(&rc->lock)
+static bool ipoib_rc_is_live(const struct ipoib_rc *rc)
 {
-	rc->live_epoch = READ_ONCE(rc->channel->throttle.stall_epoch);
+	return READ_ONCE(rc->live_epoch) == READ_ONCE(rc->channel->throttle.stall_epoch);
+}
+
+static void ipoib_rc_set_live(struct ipoib_rc *rc)
+{
+	WRITE_ONCE(rc->live_epoch, READ_ONCE(rc->channel->throttle.stall_epoch));
 }
 
 static __always_inline bool ipoib_rc_window_open(struct ipoib_rc *rc) __must_hold(&rc->lock)
 {
-	unsigned int used = ipoib_txring_used(&rc->txring);
+	unsigned int used = rc->txring.head - rc->tail_seen;
 
-	if (unlikely(READ_ONCE(rc->failed)) || used == rc->window)
+	if (unlikely(READ_ONCE(rc->failed)))
 		return false;
-	if (!used)
+	if (unlikely(!ipoib_rc_is_live(rc)) && !ipoib_txring_awaited(&rc->txring))
 		ipoib_rc_set_live(rc);
-	if (likely(used < rc->cqe_quota))
+	if (likely(used < min(rc->window, rc->cqe_quota)))
+		return true;
+
+	used = ipoib_txring_used(&rc->txring);
+	rc->tail_seen = rc->txring.head - used;
+	if (used == rc->window)
+		return false;
+	if (used < rc->cqe_quota)
 		return true;
 	if (!ipoib_channel_reserve_cqes(rc->channel, rc->cqe_quota ? NULL : &rc->waiter))
 		return false;
@@ -180,21 +223,62 @@ static bool ipoib_rc_is_stalled(const struct ipoib_rc *rc) __must_hold(&rc->lock
 
 	if (READ_ONCE(rc->failed))
 		return true;
-	if (!ipoib_txring_used(&rc->txring))
+	if (!ipoib_txring_awaited(&rc->txring))
 		return READ_ONCE(throttle->stalled);
-	return rc->live_epoch != READ_ONCE(throttle->stall_epoch);
+	return !ipoib_rc_is_live(rc);
+}
+
+static bool ipoib_skb_is_from_tcp(const struct sk_buff *skb)
+{
+	return skb->sk && sk_fullsock(skb->sk) && sk_is_tcp(skb->sk);
+}
+
+/**
+ * ipoib_rc_may_lend - decide whether a bundle is sent from pages that their owner can write to
+ * @rc: the connection
+ * @skb: the packet
+ *
+ * If the pages change after they were summed, the receiver drops the bundle and TCP sends it
+ * again. That could go on for ever, so any loss ends the lending for a while.
+ *
+ * Return: false if the pages must be copied.
+ */
+bool ipoib_rc_may_lend(struct ipoib_rc *rc, const struct sk_buff *skb)
+{
+	unsigned long until = READ_ONCE(rc->copy_until);
+
+	if (!ipoib_skb_is_from_tcp(skb))
+		return false;
+	/* A stale state costs one more loss at worst. */
+	if (data_race(inet_csk(skb->sk)->icsk_ca_state >= TCP_CA_Recovery)) {
+		WRITE_ONCE(rc->copy_until, (jiffies + IPOIB_RC_COPY_TIME) ?: 1);
+		return false;
+	}
+	if (until && time_before(jiffies, until))
+		return false;
+	if (until)
+		WRITE_ONCE(rc->copy_until, 0);
+	return true;
 }
 
 /* A TCP socket limits what it has below the stack, so a few need not hold up other peers. */
 static bool ipoib_rc_limits_itself(const struct ipoib_rc *rc, const struct sk_buff *skb)
 	__must_hold(&rc->lock)
 {
-	return rc->backlog_bytes < IPOIB_RC_BACKLOG_BYTES / 2 &&
-	       skb->sk && sk_fullsock(skb->sk) && skb->sk->sk_protocol == IPPROTO_TCP;
+	return rc->backlog_bytes < IPOIB_RC_BACKLOG_BYTES / 2 && ipoib_skb_is_from_tcp(skb);
 }
 
-/* Consumes a packet that found the window full. */
-static noinline void ipoib_rc_enqueue(struct ipoib_rc *rc, struct sk_buff *skb)
+/* The channel's other connections wait too, however light, so this one should move away. */
+static void ipoib_rc_hold_queue(struct ipoib_rc *rc) __must_hold(&rc->lock)
+{
+	ipoib_throttle_hold(&rc->channel->throttle, &rc->throttle_node);
+	if (jiffies - rc->held_at < HZ)
+		return;
+	rc->held_at = jiffies;
+	ipoib_rc_report(rc, &rc->crowded);
+}
+
+static void ipoib_rc_enqueue(struct ipoib_rc *rc, struct sk_buff *skb)
 	__must_hold(&rc->lock)
 {
 	struct ipoib_iface *iface = rc->channel->iface;
@@ -208,7 +292,7 @@ static noinline void ipoib_rc_enqueue(struct ipoib_rc *rc, struct sk_buff *skb)
 		return;
 	}
 	if (!stalled && (scarce || !ipoib_rc_limits_itself(rc, skb)))
-		ipoib_throttle_hold(&rc->channel->throttle, &rc->throttle_node);
+		ipoib_rc_hold_queue(rc);
 	ipoib_skb_orphan_unconnected(skb);
 	ipoib_rc_charge(rc, skb->truesize);
 	__skb_queue_tail(&rc->backlog, skb);
@@ -228,10 +312,26 @@ static void ipoib_rc_push_backlog(struct ipoib_rc *rc) __must_hold(&rc->lock)
 		ipoib_throttle_release(&rc->channel->throttle, &rc->throttle_node);
 }
 
+/* Consumes a packet that found the window full. */
+static noinline void ipoib_rc_wait(struct ipoib_rc *rc, struct sk_buff *skb)
+	__must_hold(&rc->lock)
+{
+	bool first = skb_queue_empty(&rc->backlog);
+
+	ipoib_rc_enqueue(rc, skb);
+	if (!first)
+		return;
+	/* The last completion may have found no backlog. Pairs with ipoib_rc_sent(). */
+	smp_mb();
+	ipoib_rc_push_backlog(rc);
+}
+
 static void ipoib_rc_release_cqes(struct ipoib_rc *rc) __must_hold(&rc->lock)
 {
 	unsigned int spare = rc->cqe_quota - ipoib_txring_used(&rc->txring);
 
+	if (ipoib_channel_has_plenty(rc->channel))
+		return;
 	spare = ipoib_channel_release_spare_cqes(rc->channel, spare);
 	WRITE_ONCE(rc->cqe_quota, rc->cqe_quota - spare);
 }
@@ -250,11 +350,16 @@ static void ipoib_rc_sent(struct ib_cq *ibcq, struct ib_wc *wc)
 		ipoib_rc_report(rc, &rc->failed);
 	}
 	ipoib_txring_complete(&rc->txring, wc, &bytes);
-	ipoib_rc_touch(rc);
+	ipoib_rc_completed(rc, bytes);
 	ipoib_throttle_progress(&rc->channel->throttle);
+	if (unlikely(!ipoib_rc_is_live(rc)))
+		ipoib_rc_set_live(rc);
 
+	/* Orders the new tail before the look at the backlog. Pairs with ipoib_rc_wait(). */
+	smp_mb();
+	if (skb_queue_empty_lockless(&rc->backlog) && ipoib_channel_has_plenty(rc->channel))
+		return;
 	spin_lock(&rc->lock);
-	ipoib_rc_set_live(rc);
 	ipoib_rc_release_cqes(rc);
 	if (!skb_queue_empty(&rc->backlog))
 		ipoib_rc_push_backlog(rc);
@@ -325,7 +430,7 @@ bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb, const struct ipoib_
 	if (likely(skb_queue_empty(&rc->backlog) && ipoib_rc_window_open(rc)))
 		ipoib_rc_add(rc, skb);
 	else
-		ipoib_rc_enqueue(rc, skb);
+		ipoib_rc_wait(rc, skb);
 	spin_unlock(&rc->lock);
 	ipoib_rc_touch(rc);
 	return true;
@@ -370,7 +475,7 @@ static void ipoib_rc_rxring_empty(struct ipoib_rxring *rxring)
 /* Runs under RCU. Marks the connection if its last sends have long gone unacknowledged. */
 bool ipoib_rc_doubt(struct ipoib_rc *rc)
 {
-	if (!ipoib_txring_used(&rc->txring) ||
+	if (!ipoib_txring_awaited(&rc->txring) ||
 	    time_before(jiffies, READ_ONCE(rc->used) + msecs_to_jiffies(IPOIB_RC_DOUBT_MS)))
 		return false;
 	WRITE_ONCE(rc->doubted, true);
@@ -422,6 +527,8 @@ void ipoib_rc_init(struct ipoib_rc *rc, struct ipoib_task *task)
 {
 	rc->task = task;
 	rc->used = jiffies;
+	rc->answered = jiffies - HZ;
+	rc->held_at = jiffies - HZ;
 	rc->waiter.grant = ipoib_rc_cqes_granted;
 	INIT_LIST_HEAD(&rc->waiter.node);
 	INIT_LIST_HEAD(&rc->throttle_node);
@@ -483,28 +590,47 @@ static int ipoib_rc_create_qp(struct ipoib_rc *rc, struct ib_qp_cap *cap)
 	return 0;
 }
 
+/* A shared connection can carry bundles, so fewer sends fill the link. */
+static unsigned int ipoib_rc_ring_size(const struct ipoib_rc *rc, unsigned int scale)
+{
+	unsigned int depth = rc->channel->iface->config.send_depth;
+
+	return clamp(rc->receives ? depth / 4 * scale : depth / 2, IPOIB_CQE_BATCH,
+		     IPOIB_RC_MAX_TXRING);
+}
+
+static unsigned int ipoib_rc_window_of(unsigned int ring_size)
+{
+	return ring_size < 32 ? ring_size : ring_size - IPOIB_SQ_SPARE;
+}
+
+/* With few RNR retries, a window that grew with the rate could break the connection. */
+void ipoib_rc_narrow_window(struct ipoib_rc *rc)
+{
+	rc->window = min(rc->window, ipoib_rc_window_of(ipoib_rc_ring_size(rc, 1)));
+}
+
 /* Makes the QP and moves it to INIT. ipoib_rc_destroy() cleans up after a failure too. */
 int ipoib_rc_create(struct ipoib_rc *rc, bool sends, bool receives)
 {
 	struct ipoib_iface *iface = rc->channel->iface;
-	/* A shared connection can carry bundles, so fewer sends fill the link. */
-	unsigned int size = clamp(iface->config.send_depth / (receives ? 4 : 2), IPOIB_CQE_BATCH,
-				  IPOIB_RC_MAX_TXRING);
 	struct ib_qp_cap cap = { .max_send_wr = 1, .max_send_sge = 1 };
 	struct ib_qp_attr attr = {
 		.qp_state	= IB_QPS_INIT,
 		.pkey_index	= iface->link.pkey_index,
 		.port_num	= iface->port->num,
 	};
+	unsigned int size;
 	int err;
 
+	rc->receives = receives;
+	size = ipoib_rc_ring_size(rc, ipoib_rate_scale(iface));
 	if (sends) {
-		rc->window = size < 32 ? size : size - IPOIB_SQ_SPARE;
+		rc->window = ipoib_rc_window_of(size);
 		cap.max_send_wr = rc->window;
 		cap.max_send_sge = min_t(int, iface->port->ibdev->attrs.max_send_sge,
 					 IPOIB_MAX_SEND_SGE);
 	}
-	rc->receives = receives;
 
 	err = ipoib_channel_get(rc->channel, ipoib_rc_received);
 	if (err)

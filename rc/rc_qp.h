@@ -8,6 +8,7 @@
 void ipoib_rc_init(struct ipoib_rc *rc, struct ipoib_task *task);
 int ipoib_rc_create(struct ipoib_rc *rc, bool sends, bool receives);
 void ipoib_rc_destroy(struct ipoib_rc *rc);
+void ipoib_rc_narrow_window(struct ipoib_rc *rc);
 int ipoib_rc_post_receives(struct ipoib_rc *rc);
 bool ipoib_rc_rxring_is_oversized(const struct ipoib_rc *rc, unsigned long idle);
 void ipoib_rc_take_flows(struct ipoib_rc *rc, unsigned long *active_flows);

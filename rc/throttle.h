@@ -35,7 +35,12 @@ struct ipoib_throttle {
 /* Runs in NAPI, for each send completion. */
 static inline void ipoib_throttle_progress(struct ipoib_throttle *throttle)
 {
-	WRITE_ONCE(throttle->progress_at, jiffies);
+	unsigned long now = jiffies;
+
+	/* Senders read this cache line. */
+	if (READ_ONCE(throttle->progress_at) == now && !READ_ONCE(throttle->stalled))
+		return;
+	WRITE_ONCE(throttle->progress_at, now);
 	WRITE_ONCE(throttle->stalled, false);
 }
 

@@ -14,10 +14,19 @@
 /* A destination that cannot be reached counts as idle this many times as long. */
 #define IPOIB_UNREACHED_AGEING	16
 
+/* With a constant length, the comparison needs no call. */
+static int ipoib_dest_compare(struct rhashtable_compare_arg *arg, const void *object)
+{
+	const struct ipoib_dest *dest = object;
+
+	return memcmp(arg->key, &dest->addr, sizeof(dest->addr)) != 0;
+}
+
 static const struct rhashtable_params ipoib_dest_params = {
 	.head_offset		= offsetof(struct ipoib_dest, hash),
 	.key_offset		= offsetof(struct ipoib_dest, addr),
 	.key_len		= sizeof(struct ipoib_addr),
+	.obj_cmpfn		= ipoib_dest_compare,
 	.automatic_shrinking	= true,
 };
 

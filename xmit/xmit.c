@@ -16,6 +16,7 @@
 #include <net/ndisc.h>
 
 #include "xmit.h"
+#include "big.h"
 #include "frag.h"
 #include "mcast.h"
 #include "peer.h"
@@ -23,6 +24,9 @@
 #include "skb.h"
 #include "stats.h"
 #include "ud.h"
+
+/* Flows of shorter packets are no reason for more connections. */
+#define IPOIB_WEIGHED_LEN 512
 
 /**
  * struct ipoib_burst - the packets that one CPU has sent and that await their doorbell
@@ -111,9 +115,14 @@ static unsigned int ipoib_tx_offloads(const struct ipoib_iface *iface, const str
 	return offloads;
 }
 
-static unsigned int ipoib_tx_bucket(struct sk_buff *skb)
+/* Hashing is not worth it for a small packet that has only one connection to take. */
+static __always_inline unsigned int ipoib_tx_bucket(const struct ipoib_flows *flows,
+						    struct sk_buff *skb)
 {
-	return reciprocal_scale(skb_get_hash(skb), IPOIB_FLOW_BUCKETS);
+	bool needed = skb->len > IPOIB_WEIGHED_LEN || ipoib_flows_are_spread(flows);
+
+	return reciprocal_scale(needed ? skb_get_hash(skb) : skb_get_hash_raw(skb),
+				IPOIB_FLOW_BUCKETS);
 }
 
 /* Tells whether @skb can leave as a datagram, at once and without being fragmented. */
@@ -136,12 +145,16 @@ static __always_inline void ipoib_tx_route_connected(struct ipoib_iface *iface, 
 						     struct ipoib_tx_ctx *ctx)
 {
 	struct ipoib_cm_peer *cm = &ipoib_peer_of(ctx->dest)->cm;
-	struct ipoib_rc *rc;
+	unsigned int ud_mtu = READ_ONCE(iface->link.mtu);
+	struct ipoib_rc *rc = NULL;
 
-	ctx->bucket = ipoib_tx_bucket(skb);
-	rc = ipoib_flows_rc(&cm->flows, ctx->bucket);
-	if (unlikely(!rc))
-		ctx->wait_for_conn = ipoib_cm_request_conn(cm);
+	if (ipoib_flows_are_connected(&cm->flows)) {
+		ctx->bucket = ipoib_tx_bucket(&cm->flows, skb);
+		rc = ipoib_flows_rc(&cm->flows, ctx->bucket);
+	}
+	if (!rc)
+		ctx->wait_for_conn = ipoib_cm_request_conn(cm, skb->len,
+							   ipoib_pmtu_fits(skb, ud_mtu));
 	else if (likely(ipoib_peer_rc_pays(iface, rc)) && !ipoib_tx_diverts(ctx->dest, rc, skb))
 		ctx->rc = rc;
 }
@@ -181,18 +194,28 @@ static __always_inline int ipoib_tx_checksum(struct sk_buff *skb)
 	return 0;
 }
 
+/* A checksum over pages that their owner may still write to could go stale. */
+static noinline bool ipoib_tx_may_lend(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx,
+				       const struct sk_buff *skb, enum ipoib_tx_plan plan)
+{
+	if (plan != IPOIB_TX_BUNDLE || !ipoib_rc_may_lend(ctx->rc, skb))
+		return false;
+	ipoib_count_bh(iface, tx_lent, 1);
+	return true;
+}
+
 /* Does the CPU's share of @plan. Returns the packet to send, or NULL after a drop. */
 static __always_inline struct sk_buff *
-ipoib_tx_finish(struct ipoib_iface *iface, struct sk_buff *skb, enum ipoib_tx_plan plan,
-		unsigned int max_sge)
+ipoib_tx_finish(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, struct sk_buff *skb,
+		enum ipoib_tx_plan plan)
 {
 	bool cpu_csum = plan == IPOIB_TX_SW_CSUM || plan == IPOIB_TX_BUNDLE;
 	struct sk_buff *copy;
 
-	/* A checksum over pages that their owner may still write to could go stale. */
-	if (unlikely(skb_shinfo(skb)->nr_frags >= max_sge ||
-		     (cpu_csum && skb_has_shared_frag(skb)))) {
-		if (DIV_ROUND_UP(skb->data_len, PAGE_SIZE) < max_sge)
+	if (unlikely(skb_shinfo(skb)->nr_frags >= ctx->max_sge ||
+		     (cpu_csum && skb_has_shared_frag(skb) &&
+		      !ipoib_tx_may_lend(iface, ctx, skb, plan)))) {
+		if (DIV_ROUND_UP(skb->data_len, PAGE_SIZE) < ctx->max_sge)
 			copy = ipoib_skb_copy(skb);
 		else
 			copy = skb_linearize(skb) ? NULL : skb;
@@ -264,7 +287,7 @@ static __always_inline struct sk_buff *
 ipoib_tx_post(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, struct sk_buff *skb,
 	      enum ipoib_tx_plan plan, struct ipoib_wrap *wrap)
 {
-	skb = ipoib_tx_finish(iface, skb, plan, ctx->max_sge);
+	skb = ipoib_tx_finish(iface, ctx, skb, plan);
 	if (unlikely(!skb))
 		return NULL;
 
@@ -303,6 +326,14 @@ static struct sk_buff *ipoib_tx_post_all(struct ipoib_iface *iface,
 	return NULL;
 }
 
+static void ipoib_tx_drop_unsegmented(struct ipoib_iface *iface, struct sk_buff *skb, long err)
+{
+	if (err == -ENOMEM)
+		ipoib_tx_drop(iface, skb, nomem);
+	else
+		ipoib_tx_drop(iface, skb, header);
+}
+
 static noinline struct sk_buff *
 ipoib_tx_segment(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, struct sk_buff *skb)
 {
@@ -310,10 +341,7 @@ ipoib_tx_segment(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, stru
 	struct sk_buff *segments = skb_gso_segment(skb, NETIF_F_SG | NETIF_F_HW_CSUM);
 
 	if (IS_ERR_OR_NULL(segments)) {
-		if (PTR_ERR(segments) == -ENOMEM)
-			ipoib_tx_drop(iface, skb, nomem);
-		else
-			ipoib_tx_drop(iface, skb, header);
+		ipoib_tx_drop_unsegmented(iface, skb, PTR_ERR(segments));
 		return NULL;
 	}
 	consume_skb(skb);
@@ -487,6 +515,20 @@ static void ipoib_tx_packet(struct ipoib_iface *iface, struct ipoib_burst *burst
 		ipoib_tx_enqueue(burst, dest, skb);
 }
 
+/* Returns the pieces of a BIG TCP packet, or drops it. */
+static noinline struct sk_buff *ipoib_tx_split(struct ipoib_iface *iface, struct sk_buff *skb)
+{
+	struct sk_buff *pieces = ipoib_big_split(skb);
+
+	if (IS_ERR(pieces)) {
+		ipoib_tx_drop_unsegmented(iface, skb, PTR_ERR(pieces));
+		return NULL;
+	}
+	ipoib_count_bh(iface, tx_big, 1);
+	consume_skb(skb);
+	return pieces;
+}
+
 /*
  * The core ends a burst without notice if the TX queue stops, and another CPU may stop that of
  * a channel at any time. So only datagrams on their own queue wait for a later doorbell. When
@@ -497,9 +539,15 @@ netdev_tx_t ipoib_tx_xmit(struct sk_buff *skb, struct net_device *netdev)
 	struct ipoib_iface *iface = ipoib_iface(netdev);
 	struct ipoib_burst *burst = this_cpu_ptr(iface->burst);
 	bool more = netdev_xmit_more();
+	struct sk_buff *next;
 
+	if (ipoib_is_big(skb))
+		skb = ipoib_tx_split(iface, skb);
 	local_lock_nested_bh(&iface->burst->lock);
-	ipoib_tx_packet(iface, burst, skb);
+	skb_list_walk_safe(skb, skb, next) {
+		skb_mark_not_on_list(skb);
+		ipoib_tx_packet(iface, burst, skb);
+	}
 	if (!more || burst->rc || !ipoib_ud_call(iface, may_batch))
 		ipoib_tx_doorbell(iface, burst);
 	local_unlock_nested_bh(&iface->burst->lock);
@@ -511,6 +559,7 @@ static noinline int ipoib_tx_channel(struct ipoib_iface *iface, struct sk_buff *
 {
 	struct ipoib_dest *dest = NULL;
 	struct ipoib_rc *rc = NULL;
+	struct ipoib_flows *flows;
 	int channel;
 
 	/* Packet sockets select a queue with BHs on. */
@@ -522,8 +571,9 @@ static noinline int ipoib_tx_channel(struct ipoib_iface *iface, struct sk_buff *
 					      &ipoib_tx_header(skb)->dest);
 		local_unlock_nested_bh(&iface->burst->lock);
 	}
-	if (dest)
-		rc = ipoib_flows_rc(&ipoib_peer_of(dest)->cm.flows, ipoib_tx_bucket(skb));
+	flows = dest ? &ipoib_peer_of(dest)->cm.flows : NULL;
+	if (flows && ipoib_flows_are_connected(flows))
+		rc = ipoib_flows_rc(flows, ipoib_tx_bucket(flows, skb));
 	/* Such a packet will be a datagram, and must feel it when their queue stops. */
 	if (rc && ipoib_rc_is_starved(rc) && ipoib_pmtu_fits(skb, READ_ONCE(iface->link.mtu)))
 		rc = NULL;
@@ -543,6 +593,17 @@ u16 ipoib_tx_select_queue(struct net_device *netdev, struct sk_buff *skb,
 	return ipoib_ud_call(iface, select_queue, skb, channel);
 }
 
+/* A BIG TCP packet has ordinary headers only once it is split. */
+static bool ipoib_tx_suits_lso(const struct ipoib_iface *iface, const struct sk_buff *skb)
+{
+	unsigned int offloads = ipoib_tx_offloads(iface, skb, false);
+
+	if (!ipoib_is_big(skb))
+		return ipoib_csum_plan(skb, offloads) == IPOIB_TX_HW_LSO;
+	return offloads & IPOIB_OFFLOAD_LSO &&
+	       (offloads & IPOIB_OFFLOAD_IPV6 || skb->protocol == htons(ETH_P_IP));
+}
+
 /*
  * Leaves segmentation to the core for a datagram that cannot use LSO, because the core can
  * requeue the segments that the ring has no room for. The transport may still change.
@@ -555,8 +616,7 @@ netdev_features_t ipoib_tx_features_check(struct sk_buff *skb, struct net_device
 	if (!skb_is_gso(skb))
 		return features;
 	if (skb_headlen(skb) >= IPOIB_HLEN &&
-	    (ipoib_tx_may_connect(iface, skb) ||
-	     ipoib_csum_plan(skb, ipoib_tx_offloads(iface, skb, false)) == IPOIB_TX_HW_LSO))
+	    (ipoib_tx_may_connect(iface, skb) || ipoib_tx_suits_lso(iface, skb)))
 		return features;
 	return features & ~NETIF_F_GSO_MASK;
 }

@@ -16,6 +16,7 @@
 #include <linux/if_packet.h>
 #include <linux/net_tstamp.h>
 #include <linux/sock_diag.h>
+#include <linux/rtnetlink.h>
 #include <linux/sockios.h>
 #include <net/if.h>
 #include <netdb.h>
@@ -140,6 +141,27 @@ static int socket_for(const char *host, int type, int protocol, struct address *
 static int do_enter_namespace(char **argv)
 {
 	return enter(argv[0]);
+}
+
+static int do_set_link_attribute(char **argv)
+{
+	struct {
+		struct nlmsghdr head;
+		struct ifinfomsg link;
+		struct rtattr attribute;
+		__u32 value;
+	} request = {
+		{ sizeof(request), RTM_SETLINK, NLM_F_REQUEST | NLM_F_ACK },
+		{ .ifi_index = if_nametoindex(INTERFACE) },
+		{ RTA_LENGTH(sizeof(__u32)), atoi(argv[0]) },
+		atoi(argv[1]),
+	};
+	int fd = keep(socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE));
+
+	if (send(fd, &request, sizeof(request), 0) < 0 || recv(fd, buffer, BLOCK, 0) < 0)
+		return -1;
+	errno = -((struct nlmsgerr *)NLMSG_DATA(buffer))->error;
+	return errno ? -1 : 0;
 }
 
 static int do_read_statistic(char **argv)
@@ -739,6 +761,8 @@ static void __attribute((constructor)) fill_pattern(void)
 
 /* Move the shell into a network namespace. */
 BUILTIN(enter_namespace, 1, "NAMESPACE_FILE");
+/* Set a 32-bit IFLA_* attribute that "ip" is too old for. */
+BUILTIN(set_link_attribute, 2, "NUMBER VALUE");
 /* Print one value of "ethtool -S". */
 BUILTIN(read_statistic, 1, "NAME");
 /* Print the MTU that the stack would use towards an address. */

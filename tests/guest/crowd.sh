@@ -34,10 +34,11 @@ send_to_each() {
 }
 
 # light_peers COUNT: neighbours that accept connections, as stock does, and discard
-# what they are sent. The scripted peer plays them all.
+# what they are sent. The scripted peer plays them all, and our driver connects to each.
 light_peers() {
 	local i qpn
 
+	[[ -z $OURS ]] || set_parameter eager_peers 16384
 	invent_peers "$1"
 	rule stand_in p
 	for ((i = 0; i < $1; i++)); do

@@ -73,6 +73,14 @@ load_driver() {
 	esac
 }
 
+# set_parameter NAME VALUE, of the build of our driver that is loaded.
+set_parameter() {
+	local module=ib_ipoib
+
+	[[ $OURS != trial ]] || module+=_trial
+	echo "$2" >"/sys/module/$module/parameters/$1"
+}
+
 # as ours|stock FUNCTION [ARG...]: run a scenario that holds for both drivers, with
 # the real build for ours. It sets SUBJECT.
 as() {

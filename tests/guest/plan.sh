@@ -8,7 +8,7 @@
 enable -f /guest/builtins.so \
 	enter_namespace read_statistic route_mtu send_udp join_group send_echoes copy_over_tcp \
 	copy_over_udp open_capture read_capture send_frame count_timestamps fill_udp_socket \
-	attach_header_check read_header_check hardware_timestamps
+	attach_header_check read_header_check hardware_timestamps set_link_attribute
 
 # shellcheck source=tests/guest/assert.sh
 . /guest/assert.sh

@@ -121,12 +121,26 @@ hashed_transfer() {
 }
 
 # sendfile_is_copied FROM TO: sendfile() lends pages that may change, so a connection
-# copies them before it computes their checksum.
+# without bundles copies them before it computes their checksum.
 sendfile_is_copied() {
 	connect_hosts "$1" "$2"
 	head -c 1m /random >/tmp/lent
 	hashed_transfer "$1" "$2" "$(sha256sum </tmp/lent)" cat /tmp/lent
 	expect statistic "$1" tx_copied -gt 0
+}
+
+# fill_gso_packets HOST: TCP would size them by its rate, which is low in an emulator.
+fill_gso_packets() {
+	on "$1" sysctl -qw net.ipv4.tcp_min_tso_segs=255
+	: >/tmp/sysctl.changed
+}
+
+# allow_big_tcp HOST gso|gro. Debian 12's "ip" knows only the limit for IPv6.
+allow_big_tcp() {
+	local -A ipv4_attribute=([gso]=63 [gro]=64)
+
+	on "$1" ip link set ib0 "$2_max_size" 196608
+	on "$1" set_link_attribute "${ipv4_attribute[$2]}" 196608
 }
 
 # iperf FROM TO 4|6 [IPERF_OPTION...]: print iperf3's report.

@@ -34,10 +34,18 @@ static struct sk_buff *from_a_ring(struct kunit *test, int *releases)
 	return skb;
 }
 
+static struct sk_buff *copy_of(struct sk_buff *skb)
+{
+	local_bh_disable();
+	skb = ipoib_skb_copy(skb);
+	local_bh_enable();
+	return skb;
+}
+
 static void a_copy_takes_the_destructor_whole(struct kunit *test)
 {
 	int releases = 0;
-	struct sk_buff *copy = ipoib_skb_copy(from_a_ring(test, &releases));
+	struct sk_buff *copy = copy_of(from_a_ring(test, &releases));
 
 	KUNIT_ASSERT_NOT_NULL(test, copy);
 	KUNIT_EXPECT_EQ(test, releases, 0);
@@ -51,7 +59,7 @@ static void a_copy_still_asks_for_its_timestamp(struct kunit *test)
 
 	skb_shinfo(skb)->tx_flags = SKBTX_SW_TSTAMP;
 	skb_shinfo(skb)->tskey = 77;
-	skb = ipoib_skb_copy(skb);
+	skb = copy_of(skb);
 	KUNIT_ASSERT_NOT_NULL(test, skb);
 	KUNIT_EXPECT_EQ(test, skb_shinfo(skb)->tx_flags, SKBTX_SW_TSTAMP);
 	KUNIT_EXPECT_EQ(test, skb_shinfo(skb)->tskey, 77);

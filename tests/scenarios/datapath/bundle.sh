@@ -53,12 +53,6 @@ scenario bundle-deferred-mlx4 -- bundles on profile=mlx4
 scenario bundle-deferred-mlx5 main -- bundles on profile=mlx5
 scenario bundle-deferred-plain checked -- bundles on profile=plain
 
-bundled_sendfile() {
-	small_pair off
-	sendfile_is_copied a b
-}
-scenario bundle-sendfile checked -- bundled_sendfile
-
 # A feature needs both ends.
 one_sided() {
 	load_driver trial default_mode=connected
@@ -198,8 +192,8 @@ forward_to_ethernet() {
 	expect sysfs c statistics/rx_packets -gt 128
 	on b ip link delete eth0
 }
-scenario bundle-forward-ethernet verbs checked -- forward_to_ethernet off
-scenario bundle-forward-ethernet-deferred verbs checked -- forward_to_ethernet on
+scenario bundle-forward-ethernet verbs checked debug -- forward_to_ethernet off
+scenario bundle-forward-ethernet-deferred verbs checked debug -- forward_to_ethernet on
 
 # arrives STATISTIC HEADER: a 1000-byte UDP packet after HEADER adds one to it.
 arrives() {

@@ -101,6 +101,7 @@ scenario connected-peer-restart guest=icount -- peer_restart
 
 connected_sendfile() {
 	pair connected
+	set_flag a rc-bundle off
 	sendfile_is_copied a b
 }
 scenario connected-sendfile -- connected_sendfile

@@ -21,3 +21,27 @@ inline() {
 	done
 }
 scenario inline-mlx5 main checked -- inline
+
+# While the peer answers, only every eighth inline send asks for a completion. After a pause the
+# next one does, so a receiver that has hung is still noticed.
+unsignalled() {
+	pair connected profile=mlx5
+	connect_hosts a b
+	adapter a counters 0
+	for _ in {1..64}; do
+		pings a "${IP4[b]}" 1
+	done
+	expect counter a rc_send_wrs -eq 64
+	expect counter a rc_send_completions -ge 8
+	expect counter a rc_send_completions -le 16
+	pause 0.1
+	adapter a counters 0
+	nudge a b
+	eventually is counter a rc_send_completions -eq 1
+
+	# Sends that asked for none are not lost with their connection.
+	pings a "${IP4[b]}" 3
+	on a ip link set ib0 down
+	expect statistic a tx_dropped -eq 0
+}
+scenario inline-unsignalled debian guest=icount -- unsignalled

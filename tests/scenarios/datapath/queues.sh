@@ -152,3 +152,88 @@ no_eviction() {
 	expect cm_messages a c DREQ -eq 0
 }
 scenario queues-extra-evicts-nobody verbs guest=icount -- no_eviction
+
+# Light peers share a channel. Once they compete for it, one moves, and every byte arrives.
+moving() {
+	load_driver trial default_mode=connected recv_queue_size=64
+	trio default
+	on a ethtool -L ib0 combined 4
+	connect_hosts b a
+	connect_hosts c a
+	transfer b a 4 4096
+	transfer c a 4 4096
+	expect counter a srqs -eq 1
+	expect statistic a cm_moved -eq 0
+
+	flood b a
+	flood c a
+	within 30 is statistic a rx_queue_2_bytes -gt $((8 << 20))
+	expect statistic a cm_moved -eq 1
+	expect statistic a cm_established -eq 3
+	expect count_running -eq 2
+	expect statistic b tx_dropped -eq 0
+	expect statistic c tx_dropped -eq 0
+}
+scenario queues-moving debian guest=icount -- moving
+
+# A flood that stops the TX queue leaves it to the light peer.
+flood_moves() {
+	trio connected
+	on a ethtool -L ib0 combined 4
+	connect_hosts a b
+	connect_hosts a c
+	nudge a b
+	echo 20000 100 >"$FABRIC/pace"
+	udp a 10.0.0.200 1000 2000
+	expect statistic a cm_moved -eq 1
+	expect statistic a tx_queue_2_packets -gt 1000
+	expect statistic a tx_dropped -eq 0
+}
+scenario queues-flood-moves guest=icount -- flood_moves
+
+# A move that the peer refuses is not tried again once the flood is over.
+move_refused() {
+	local requests
+
+	trio connected
+	on a ethtool -L ib0 combined 4
+	connect_hosts a b
+	connect_hosts a c
+	nudge a b
+	adapter b fail 'create_qp 1 all'
+	echo 20000 100 >"$FABRIC/pace"
+	udp a 10.0.0.200 1000 500
+	eventually is statistic a cm_failures -ge 1
+	pause 5
+	get requests statistic a cm_req_sent
+	pause 20
+	expect statistic a cm_req_sent -eq "$requests"
+	pings a "${IP4[b]}" 3 30000 whole
+}
+scenario queues-move-refused verbs guest=icount -- move_refused
+
+# How many packets the last CPU takes in during a burst from host b.
+steered() {
+	local before after
+
+	read -r before _ < <(tail -n 1 /proc/net/softnet_stat)
+	udp b "${IP4[a]}" 100 20
+	pause 0.1
+	read -r after _ < <(tail -n 1 /proc/net/softnet_stat)
+	echo $((0x$after - 0x$before))
+}
+
+# A channel follows the RPS settings of its own RX queue, or else those of queue 0.
+steering() {
+	pair connected vectors=1
+	connect_hosts b a
+	expect steered -lt 10
+	set_sysfs a queues/rx-0/rps_cpus 8
+	expect steered -ge 20
+	set_sysfs a queues/rx-1/rps_cpus 2
+	expect steered -lt 10
+	set_sysfs a queues/rx-0/rps_cpus 0
+	set_sysfs a queues/rx-1/rps_cpus 8
+	expect steered -ge 20
+}
+scenario queues-steering debian verbs guest=icount-quad -- steering

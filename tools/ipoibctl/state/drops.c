@@ -6,14 +6,17 @@
 #include "lib/text.h"
 #include "lib/value.h"
 
-/* Our driver counts drops by cause. The echo of our own multicast packet is not a loss. */
+/*
+ * Our driver counts drops by cause. The echo of our own multicast packet is not a loss, and
+ * neither is a bundle of rewritten pages, which TCP sends again.
+ */
 static bool counts_loss(const struct iface *iface, const char *name)
 {
 	if (!iface->ours)
 		return streq(name, "rx_dropped") || streq(name, "tx_dropped") ||
 		       streq(name, "tx_errors");
 	if (starts_with(name, "rx_drop_"))
-		return !streq(name, "rx_drop_echo");
+		return !streq(name, "rx_drop_echo") && !streq(name, "rx_drop_rewritten");
 	return starts_with(name, "tx_drop_") || ends_with(name, "_wc_errors") ||
 	       ends_with(name, "_post_errors");
 }
