@@ -2,7 +2,7 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
-TESTING := demo check test test-full soak coverage lint bench profile check-kernels
+TESTING := demo check test test-full soak coverage lint bench bench-native profile check-kernels
 PACKAGING := deb rpm install uninstall
 
 define HELP
@@ -30,6 +30,7 @@ Testing in QEMU, with no InfiniBand hardware:
   coverage       the driver's line coverage
   check-kernels  compile for the newest kernel, also with clang and for arm64
   bench          instruction counts and memory, beside stock's
+  bench-native   time the vector checksum on this machine
   profile        where one of bench's loads spends its instructions
 
 Testing on hardware:

@@ -2,7 +2,7 @@
 #
 # See Documentation/dev/testing.rst.
 
-.PHONY: check test test-full soak coverage demo lint bench profile check-kernels
+.PHONY: check test test-full soak coverage demo lint bench bench-native profile check-kernels
 
 test check lint:
 	@harness/packages $@
@@ -24,3 +24,7 @@ demo:
 bench profile:
 	@harness/packages $@
 	@bench/$@
+
+bench-native:
+	@harness/packages bench
+	@bench/native

@@ -9,7 +9,7 @@
 
 BENCH=$TESTS/bench
 ALL_DRIVERS=(stock ours veth ours-to-stock stock-to-ours stock-tuned ours-tuned stock-again
-	stock-enhanced ours-enhanced)
+	stock-enhanced ours-enhanced stock-tuned-enhanced ours-tuned-enhanced)
 # Guest nanoseconds from a doorbell to the wire, and the link's Mbit/s.
 LATENCY=${LATENCY:-20000} RATE=${RATE:-8000}
 # Empty slabs that each cache keeps; 0 leaves that to the kernel.
@@ -76,8 +76,11 @@ plan_traffic() {
 
 # suits LOAD DRIVERS. Enhanced interfaces also run the plain loads of datagram mode.
 suits() {
-	if [[ $1 == cx-* ]]; then
-		[[ $2 == *-enhanced || ($2 == veth && $1 == cx-@(tcp|tcp6|big)) ]]
+	if [[ $2 == *-tuned-enhanced ]]; then
+		# Nobody would delay the interrupts of requests and answers.
+		[[ $1 == cx-* && $1 != cx-echo ]]
+	elif [[ $1 == cx-* ]]; then
+		[[ $2 == *-enhanced || ($2 == veth && $1 == cx-@(tcp|big)) ]]
 	else
 		[[ $2 != *-enhanced ]] ||
 			awk -v load="$1" '$1 == load && $2 == "datagram" && $7 == "-"' "$BENCH/loads" | grep -q .
@@ -105,6 +108,10 @@ plan_scale() {
 				"$mode" "$peers"
 		done
 	done
+}
+
+plan_lines() {
+	plan icount-quad traffic.sh "lines.$1" measure_lines "$1" "$LATENCY" "$RATE"
 }
 
 plan_control() {
@@ -153,6 +160,7 @@ run_plans() {
 	boot_guest icount -plugin "$WORK/plugin.so,record=$RECORD"
 	boot_guest icount-connectx -plugin "$WORK/plugin.so,record=$RECORD" -m 1024
 	boot_guest icount-scale -plugin "$WORK/plugin.so,record=$RECORD" -m 2048
+	boot_guest icount-quad -plugin "$WORK/plugin.so,record=$RECORD,lines=on"
 	boot_guest icount-control -m 2048
 	boot_guest normal -smp "$MEMORY_CPUS"
 	boot_guest normal-connectx -smp "$MEMORY_CPUS" -m 2048

@@ -35,6 +35,10 @@ FILENAME ~ /record$/ && $1 == "traffic" {
 	interrupts[$2, $3] = $8 / units[$2, $3]
 }
 
+FILENAME ~ /record$/ && $1 == "lines" {
+	units[$2, $3] = $5 / BYTES["echo"]
+}
+
 FILENAME ~ /record$/ && $1 == "memory" {
 	memory[$2, $3] = $4 / 1024
 }
@@ -54,6 +58,8 @@ FILENAME ~ /record$/ && $1 == "control" {
 
 FILENAME ~ /functions$/ && ($1, $2) in units {
 	cost[$1, $2] += $6 / units[$1, $2]
+	if ($3 ~ /^(ib_ipoib|drivers$)/)
+		driver_cost[$1, $2] += $6 / units[$1, $2]
 	simulator[$1, $2] += $7 / units[$1, $2]
 	if ($4 ~ ALLOCATOR)
 		allocations[$1, $2] += $5 / units[$1, $2]

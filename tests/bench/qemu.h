@@ -3,10 +3,12 @@
 #ifndef BENCH_QEMU_H
 #define BENCH_QEMU_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #define QEMU_PLUGIN_CB_NO_REGS	0
+#define QEMU_PLUGIN_MEM_RW	3
 
 struct qemu_plugin_insn;
 struct qemu_plugin_tb;
@@ -18,6 +20,11 @@ void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id,
 void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_plugin_tb *tb,
 					  void (*cb)(unsigned int cpu, void *data),
 					  int flags, void *data);
+void qemu_plugin_register_vcpu_mem_cb(struct qemu_plugin_insn *insn,
+				      void (*cb)(unsigned int cpu, uint32_t info, uint64_t address,
+						 void *data),
+				      int flags, int accesses, void *data);
+bool qemu_plugin_mem_is_store(uint32_t info);
 uint64_t qemu_plugin_tb_vaddr(const struct qemu_plugin_tb *tb);
 size_t qemu_plugin_tb_n_insns(const struct qemu_plugin_tb *tb);
 struct qemu_plugin_insn *qemu_plugin_tb_get_insn(const struct qemu_plugin_tb *tb, size_t index);

@@ -75,17 +75,24 @@ function cost_table(    i, load) {
 	table("mlx4, both drivers over verbs: instructions of both hosts", 2)
 }
 
-function connectx_row(load, text, unit, least,    stock, ours) {
-	stock = load SUBSEP "stock-enhanced"
-	ours = load SUBSEP "ours-enhanced"
-	if (stock in units && ours in units)
-		row(sprintf("%s|%s|%.0f|%.0f|%s|%.2f|%s|%s", text, unit, cost[stock], cost[ours],
-			    instructions(load, "veth"), cost[stock] / cost[ours], least,
-			    met(cost[stock], cost[ours], least)))
+# The cost of a driver with its defaults or tuned, whichever is less.
+function best(load, driver,    plain, tuned) {
+	plain = cost[load, driver "-enhanced"]
+	tuned = has(load, driver "-tuned-enhanced") ? cost[load, driver "-tuned-enhanced"] : plain
+	return tuned < plain ? tuned : plain
+}
+
+function connectx_row(load, text, unit, least) {
+	if (has(load, "stock-enhanced") && has(load, "ours-enhanced"))
+		row(sprintf("%s|%s|%.0f|%.0f|%s|%s|%.2f|%s|%s", text, unit, best(load, "stock"),
+			    best(load, "ours"), instructions(load, "veth"),
+			    ratio(load, "stock-enhanced", "ours-enhanced"),
+			    best(load, "stock") / best(load, "ours"), least,
+			    met(best(load, "stock"), best(load, "ours"), least)))
 }
 
 function connectx_table(    i, load) {
-	row("Load|Per|Enhanced stock|Ours|veth|Stock/ours|Goal|Met")
+	row("Load|Per|Stock, best|Ours, best|veth|Stock/ours, defaults|Stock/ours, best|Goal|Met")
 	for (i = 1; i <= load_count; i++) {
 		load = loads[i]
 		if (load ~ /^cx-/)
@@ -161,6 +168,16 @@ function scale_table(    i, name, parts) {
 	table("One host that sends 64-byte UDP to many peers in turn: instructions, and memory for those peers", 1)
 }
 
+function lines_table() {
+	row("Code that touches the line|Stock|Ours")
+	if (has("lines", "stock") && has("lines", "ours")) {
+		row(sprintf("All|%.1f|%.1f", cost["lines", "stock"], cost["lines", "ours"]))
+		row(sprintf("The driver's|%.1f|%.1f", driver_cost["lines", "stock"],
+			    driver_cost["lines", "ours"]))
+	}
+	table("Cache lines that change CPU in one round trip of connected TCP ping-pong, on mlx4", 1)
+}
+
 function control_row(name, text,    stock, ours, fewer) {
 	stock = name SUBSEP "stock"
 	ours = name SUBSEP "ours"
@@ -220,5 +237,6 @@ END {
 	pair_table()
 	memory_table()
 	scale_table()
+	lines_table()
 	control_table()
 }

@@ -23,7 +23,8 @@ load_iperf() {
 	server=$!
 	eventually listening b 5201
 	clear_counters "${@:4}"
-	on a mark iperf3 --client "$2" --bytes "$1M" --length 1M --interval 0 --json "$3" >/tmp/iperf
+	on a mark iperf3 --client "$2" --bytes "$1M" --repeating-payload --interval 0 --json "$3" \
+		>/tmp/iperf
 	wait "$server"
 	on a sysctl -qw net.ipv4.tcp_wmem='4096 16384 4194304'
 	on b sysctl -qw net.ipv4.tcp_rmem='4096 131072 6291456'
@@ -49,7 +50,7 @@ start_nfs() {
 	echo "nfsd ${IP4[a]} $never a" >"$rpc/auth.unix.ip/channel"
 	# The flags are insecure, no_subtree_check and fsid.
 	echo "a /nfs/export $never $((0x2402)) 0 0 0" >"$rpc/nfsd.export/channel"
-	echo "a 1 \\x00000000 $never /nfs/export" >"$rpc/nfsd.fh/channel"
+	printf '%s\n' "a 1 \\x00000000 $never /nfs/export" >"$rpc/nfsd.fh/channel"
 	pause 12
 	on a mount -t nfs4 -o "vers=4.2,addr=$1,clientaddr=${IP4[a]}" "$1:/" /nfs/import
 }

@@ -43,6 +43,7 @@ measure_scale() {
 	subnet_up
 	eventually is adapter_info p state = active
 	light_peers "$peers"
+	[[ $driver == stock ]] || set_parameter eager_peers 64
 	within 60 all_settled "$peers"
 
 	record run "$4-$peers" "$1"

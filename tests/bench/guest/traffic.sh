@@ -10,7 +10,6 @@
 
 TUNED_RINGS=(send_queue_size=512 recv_queue_size=1024)
 TUNED_MODERATION=(rx-usecs 128 rx-frames 64)
-BIG_TCP=196608
 
 # join_by_ipoib DRIVERS MODE MTU FLAG
 join_by_ipoib() {
@@ -22,7 +21,7 @@ join_by_ipoib() {
 	*-tuned) rings=("${TUNED_RINGS[@]}") ;;
 	*-enhanced) options=(profile=connectx) ;;
 	esac
-	[[ $1 != stock-enhanced ]] || mode=datagram
+	[[ $1 != stock*-enhanced ]] || mode=datagram
 	((mtu != 4092)) || restart_sm mtu=5
 	[[ $flag != ud-ipv6-offload=on ]] || options+=(tx_ipv6=1)
 	for name in a b; do
@@ -33,9 +32,11 @@ join_by_ipoib() {
 	subnet_up
 	for name in a b; do
 		[[ $1 != *-enhanced ]] || expect queues "$name" rq -ge 1
-		[[ $1 != ours-enhanced ]] || expect sysfs "$name" ud_backend = enhanced
+		[[ $1 != ours*-enhanced ]] || expect sysfs "$name" ud_backend = enhanced
 		set_sysfs "$name" mtu "$mtu"
 		[[ $1 != *-tuned ]] || on "$name" ethtool -C ib0 "${TUNED_MODERATION[@]}"
+		[[ $1 != *-tuned-enhanced ]] || on "$name" ethtool -C ib0 adaptive-rx off adaptive-tx off \
+			"${TUNED_MODERATION[@]}" "${TUNED_MODERATION[@]/rx/tx}"
 	done
 	if [[ $mode == connected ]]; then
 		connect_hosts a b
@@ -96,7 +97,8 @@ measure_traffic() {
 	# Enhanced stock refuses more than the default.
 	if [[ $kind == big && $drivers != stock* ]]; then
 		for name in a b; do
-			on "$name" ip link set ib0 gso_max_size "$BIG_TCP" gro_max_size "$BIG_TCP"
+			allow_big_tcp "$name" gso
+			allow_big_tcp "$name" gro
 		done
 	fi
 	get address address_of b "$ip"
@@ -107,4 +109,22 @@ measure_traffic() {
 	get totals adapter_totals "${counters[@]}"
 	record traffic "$load" "$drivers" "$bytes" "$totals"
 	record_symbols
+}
+
+# measure_lines ours|stock LATENCY RATE: requests and answers, with the programs on one CPU
+# and every interrupt on another.
+measure_lines() {
+	local bytes
+
+	echo 0 >"$FABRIC/wire_check"
+	echo "$2 $3" >"$FABRIC/pace"
+	load_once "$1"
+	SUBJECT=$1 pair connected profile=mlx4 vectors=1
+	connect_hosts a b
+	connect_hosts b a
+	record run lines "$1"
+	get bytes taskset 8 load echo 500 "/proc/${NAMESPACE[a]}/ns/net" "/proc/${NAMESPACE[b]}/ns/net" \
+		"${IP4[b]}"
+	record lines lines "$1" "$bytes"
+	record --symbols
 }
