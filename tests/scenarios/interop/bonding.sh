@@ -40,14 +40,16 @@ milliseconds() { echo $((${EPOCHREALTIME/./} / 1000)); }
 
 # fail_over ADAPTER MEMBER BYTES: pull that cable, and time b's echoes until MEMBER answers.
 fail_over() {
-	local start took=0
+	local start took=0 limit=1000
 
+	# Stock may first run out of retries on its old connection to a member that has returned.
+	[[ ${DRIVER[b]} == ours ]] || limit=10000
 	get start milliseconds
 	adapter "$1" cable 0
-	until is echoes b "${IP4[a]}" 1 10 "$3" whole -eq 1 || ((took >= 1000)); do
+	until is echoes b "${IP4[a]}" 1 10 "$3" whole -eq 1 || ((took >= limit)); do
 		took=$(($(milliseconds) - start))
 	done
-	expect echo $(($(milliseconds) - start)) -lt 1000
+	expect echo $(($(milliseconds) - start)) -lt "$limit"
 	echo "failover to $2 took $SEEN ms"
 	expect bond_file active_slave = "$2"
 }
