@@ -224,12 +224,9 @@ clear_fabric() {
 		[[ $path == */sm ]] || remove_adapter "${path##*/}"
 	done
 	topology clear
-	if [[ -e /tmp/sysctl.changed ]]; then
-		for path in a b c; do
-			# This shell is process 1, whose namespace "on" returns to.
-			(on "$path" sysctl -qw net.ipv4.tcp_min_tso_segs=2)
-		done
-		rm /tmp/sysctl.changed
+	if [[ -e /tmp/tcp.changed ]]; then
+		tcp_defaults 2 16384 131072
+		rm /tmp/tcp.changed
 	fi
 	# The kernel's own lines about violations are rate-limited.
 	is field "$FABRIC/violations" count -eq 0 || report failure "$(<"$FABRIC/violations")"

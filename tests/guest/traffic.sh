@@ -129,10 +129,21 @@ sendfile_is_copied() {
 	expect statistic "$1" tx_copied -gt 0
 }
 
-# fill_gso_packets HOST: TCP would size them by its rate, which is low in an emulator.
+# tcp_defaults SEGMENTS SEND_BUFFER RECEIVE_BUFFER, on every host. Process 1 may call this, and
+# "on" returns to that one's namespace, so each gets a subshell.
+tcp_defaults() {
+	local name
+
+	for name in a b c; do
+		(on "$name" sysctl -qw "net.ipv4.tcp_min_tso_segs=$1" "net.ipv4.tcp_wmem=4096 $2 4194304" \
+			"net.ipv4.tcp_rmem=4096 $3 6291456")
+	done
+}
+
+# TCP would size its packets by its rate and its windows, which depend on the kernel's speed.
 fill_gso_packets() {
-	on "$1" sysctl -qw net.ipv4.tcp_min_tso_segs=255
-	: >/tmp/sysctl.changed
+	tcp_defaults 255 4194304 6291456
+	: >/tmp/tcp.changed
 }
 
 # allow_big_tcp HOST gso|gro. Debian 12's "ip" knows only the limit for IPv6.

@@ -37,7 +37,7 @@ file_server() {
 
 	cluster default_mode=connected send_queue_size=512 recv_queue_size=1024
 	big_and_moderated
-	fill_gso_packets a
+	fill_gso_packets
 	head -c 2m /random >/tmp/file
 	for name in b c; do
 		hashed_transfer a "$name" "$(sha256sum </tmp/file)" cat /tmp/file
@@ -62,7 +62,7 @@ router() {
 	# Both subnets are on one link here, so a redirect would take the router out of the way.
 	on a sysctl -qw net.ipv4.conf.{all,ib0}.send_redirects=0
 	allow_big_tcp b gso
-	fill_gso_packets b
+	fill_gso_packets
 	IP4["c"]=10.0.1.3
 	transfer b c 4 8192
 	transfer c b 4 2048

@@ -18,7 +18,7 @@ to_peer() {
 	host b "$2" "$3"
 	subnet_up
 	[[ $1 == datagram ]] || connect_hosts a b
-	fill_gso_packets a
+	fill_gso_packets
 	transfer a b 4 1024
 	expect statistic a tx_big -eq 0
 	allow_big_tcp a gso
@@ -51,7 +51,7 @@ joined() {
 	pair connected
 	set_sysfs a mtu 4092
 	connect_hosts a b
-	fill_gso_packets a
+	fill_gso_packets
 	allow_big_tcp a gso
 	# GRO joins only what one poll finds.
 	on b ethtool -C ib0 rx-usecs 2000 rx-frames 0

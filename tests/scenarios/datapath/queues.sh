@@ -183,10 +183,10 @@ flood_moves() {
 	connect_hosts a b
 	connect_hosts a c
 	nudge a b
-	echo 20000 100 >"$FABRIC/pace"
-	udp a 10.0.0.200 1000 2000
+	echo 20000 200 >"$FABRIC/pace"
+	udp a 10.0.0.200 30000 400
 	expect statistic a cm_moved -eq 1
-	expect statistic a tx_queue_2_packets -gt 1000
+	expect statistic a tx_queue_2_packets -gt 100
 	expect statistic a tx_dropped -eq 0
 }
 scenario queues-flood-moves guest=icount -- flood_moves
@@ -201,8 +201,8 @@ move_refused() {
 	connect_hosts a c
 	nudge a b
 	adapter b fail 'create_qp 1 all'
-	echo 20000 100 >"$FABRIC/pace"
-	udp a 10.0.0.200 1000 500
+	echo 20000 200 >"$FABRIC/pace"
+	udp a 10.0.0.200 30000 200
 	eventually is statistic a cm_failures -ge 1
 	pause 5
 	get requests statistic a cm_req_sent

@@ -22,7 +22,7 @@ released_peer() {
 	set_sysfs a mtu 2044
 	hashed_transfer a b "$(sha256sum </tmp/lent)" cat /tmp/lent
 	expect statistic a tx_lent -gt 0
-	fill_gso_packets a
+	fill_gso_packets
 	allow_big_tcp a gso
 	exchange a b 2044 4096
 	expect statistic a tx_big -gt 0
