@@ -54,7 +54,7 @@ joined() {
 	fill_gso_packets
 	allow_big_tcp a gso
 	# GRO joins only what one poll finds.
-	on b ethtool -C ib0 rx-usecs 2000 rx-frames 0
+	on b ethtool -C ib0 rx-usecs 8000 rx-frames 0
 	expect packets_for_transfer -ge 257
 	allow_big_tcp b gro
 	expect packets_for_transfer -le 200

@@ -16,17 +16,6 @@ released_peer() {
 	connect_hosts "$1" "$2"
 	set_sysfs "$2" mode connected
 	exchange a b 65520 1024
-	# Lent pages, in one long segment and in many, and then BIG TCP.
-	head -c 1m /random >/tmp/lent
-	hashed_transfer a b "$(sha256sum </tmp/lent)" cat /tmp/lent
-	set_sysfs a mtu 2044
-	hashed_transfer a b "$(sha256sum </tmp/lent)" cat /tmp/lent
-	expect statistic a tx_lent -gt 0
-	fill_gso_packets
-	allow_big_tcp a gso
-	exchange a b 2044 4096
-	expect statistic a tx_big -gt 0
-	expect statistic b rx_dropped -eq 0
 	for name in a b; do
 		expect statistic "$name" tx_bundles -gt 0
 		expect statistic "$name" rx_bundles -gt 0
@@ -38,6 +27,18 @@ released_peer() {
 		eventually is snmp "${name#* }" Udp NoPorts -eq $((before + 100))
 		expect counter "${name#* }" rc_rx_empty -gt 0
 	done
+
+	# Lent pages, in one long segment and in many, and then BIG TCP.
+	head -c 1m /random >/tmp/lent
+	hashed_transfer a b "$(sha256sum </tmp/lent)" cat /tmp/lent
+	set_sysfs a mtu 2044
+	hashed_transfer a b "$(sha256sum </tmp/lent)" cat /tmp/lent
+	expect statistic a tx_lent -gt 0
+	fill_gso_packets
+	allow_big_tcp a gso
+	exchange a b 2044 4096
+	expect statistic a tx_big -gt 0
+	expect statistic b rx_dropped -eq 0
 	expect cm_messages '*' '*' REQ -eq 1
 }
 scenario released-passive slow guest=icount modules=trial,released -- released_peer a b
