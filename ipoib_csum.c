@@ -29,16 +29,25 @@ unsigned int ipoib_csum_offloads(u32 driver_id, u64 device_caps, u64 kernel_caps
 static __always_inline u8 ipoib_csum_plain_protocol(const struct sk_buff *skb, unsigned int usable)
 {
 	const struct ipoib_header *header = (const void *)skb->data;
-	u8 protocol, transport;
+	unsigned int readable = skb_headlen(skb) - IPOIB_HLEN, len = skb->len - IPOIB_HLEN;
+	const struct iphdr *ip = (const void *)(header + 1);
+	u8 protocol, transport = sizeof(*ip);
 
-	protocol = ipoib_ip_protocol(header->encap.type, header + 1, skb_headlen(skb) - IPOIB_HLEN,
-				     skb->len - IPOIB_HLEN, &transport);
-	if (!protocol || skb->ip_summed != CHECKSUM_PARTIAL ||
-	    skb_checksum_start_offset(skb) != IPOIB_HLEN + transport)
+	if (skb->ip_summed != CHECKSUM_PARTIAL)
 		return 0;
-	if (header->encap.type == htons(ETH_P_IP) ? transport != sizeof(struct iphdr) :
-	    !(usable & IPOIB_OFFLOAD_IPV6))
-		return 0;
+	if (likely(header->encap.type == htons(ETH_P_IP))) {
+		/* With no options to allow for, this is shorter than ipoib_ip_protocol(). */
+		if (skb_checksum_start_offset(skb) != IPOIB_HLEN + sizeof(*ip) ||
+		    readable < sizeof(*ip) || ip->version != 4 || ip->ihl != sizeof(*ip) / 4 ||
+		    ip_is_fragment(ip) || ntohs(ip->tot_len) != len)
+			return 0;
+		protocol = ip->protocol;
+	} else {
+		protocol = ipoib_ip_protocol(header->encap.type, ip, readable, len, &transport);
+		if (!(usable & IPOIB_OFFLOAD_IPV6) ||
+		    skb_checksum_start_offset(skb) != IPOIB_HLEN + transport)
+			return 0;
+	}
 	if (protocol == IPPROTO_TCP && skb->csum_offset == offsetof(struct tcphdr, check))
 		return IPPROTO_TCP;
 	if (protocol == IPPROTO_UDP && skb->csum_offset == offsetof(struct udphdr, check))

@@ -133,7 +133,6 @@ const struct ipoib_ud_ops ipoib_enhanced_ops = {
 	.send		= ipoib_enhanced_send,
 	.doorbell	= ipoib_enhanced_doorbell,
 	.await_room	= ipoib_enhanced_await_room,
-	.may_batch	= ipoib_enhanced_may_batch,
 	.throttle	= ipoib_enhanced_throttle,
 	.timed_out	= ipoib_enhanced_timed_out,
 	.lost_pkey	= ipoib_enhanced_lost_pkey,

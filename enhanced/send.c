@@ -5,6 +5,7 @@
  *
  * The provider rings its doorbell only with a datagram, and a burst may end in a packet that
  * is no datagram. So each datagram is held until the next one comes or the burst ends.
+ * Only a running queue holds one, so the stack is sure to go on with its burst.
  */
 #include <linux/tcp.h>
 
@@ -53,12 +54,6 @@ void ipoib_enhanced_doorbell(struct ipoib_ud *ud)
 		return;
 	ipoib_enhanced_post(enhanced, held, false);
 	held->skb = NULL;
-}
-
-/* A queue with a held datagram is running, so the stack goes on with its burst. */
-bool ipoib_enhanced_may_batch(struct ipoib_ud *ud)
-{
-	return this_cpu_read(to_enhanced(ud)->held->skb);
 }
 
 /* Posts the held datagram, and tells whether @txq then has room for another. */

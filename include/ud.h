@@ -69,6 +69,7 @@ typedef void (*ipoib_heard_fn)(struct ipoib_iface *iface, const struct ipoib_add
  * @await_room: Schedule the task once a @send that was refused is worth repeating.
  * @may_batch: Tell whether the stack is sure to go on with its burst after this packet, as it
  *	is if the TX queue that this CPU has locked is running, and is not that of a channel.
+ *	NULL if @send itself leaves a datagram unposted only on such a queue.
  * @throttle: Stop or wake the TX queue of a channel.
  * @timed_out: Note that the restart which follows is for a stuck TX queue; optional.
  * @lost_pkey: Receive no more on a stopped link, whose slot in the P_Key table may go to another
@@ -130,7 +131,12 @@ u16 ipoib_enhanced_select_queue(struct ipoib_ud *ud, struct sk_buff *skb, int ch
 bool ipoib_enhanced_send(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_ah *ah, u32 qpn,
 			 enum ipoib_tx_plan plan);
 void ipoib_enhanced_doorbell(struct ipoib_ud *ud);
-bool ipoib_enhanced_may_batch(struct ipoib_ud *ud);
+
+static inline bool ipoib_ud_may_batch(struct ipoib_ud *ud)
+{
+	return !ud->ops->may_batch ||
+	       INDIRECT_CALL_1(ud->ops->may_batch, ipoib_verbs_may_batch, ud);
+}
 
 /* Calls a per-packet operation, without a retpoline. */
 #define ipoib_ud_call(iface, op, ...)							\

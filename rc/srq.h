@@ -5,8 +5,8 @@
 
 #include "rxring.h"
 
-/* The floor of an RX ring covers this many messages in progress. */
-#define IPOIB_FEW_SENDERS (IPOIB_RXRING_START / 2)
+/* The floor of an RX ring covers messages in progress from eight peers, and a handshake's QP. */
+#define IPOIB_FEW_SENDERS (IPOIB_RXRING_START / 2 + 1)
 
 /**
  * struct ipoib_srq - a shared receive queue; written under the worker mutex unless noted

@@ -8,7 +8,8 @@
  * hint, so any queue can send any packet.
  *
  * The inlining hints keep a common packet within one stack frame. Without them, "make bench"
- * counts up to 1% more instructions.
+ * counts up to 1% more instructions. The rare paths take a copy of the context, so that the
+ * common one can keep it in registers.
  */
 #include <linux/icmpv6.h>
 #include <linux/local_lock.h>
@@ -195,10 +196,10 @@ static __always_inline int ipoib_tx_checksum(struct sk_buff *skb)
 }
 
 /* A checksum over pages that their owner may still write to could go stale. */
-static noinline bool ipoib_tx_may_lend(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx,
+static noinline bool ipoib_tx_may_lend(struct ipoib_iface *iface, struct ipoib_rc *rc,
 				       const struct sk_buff *skb, enum ipoib_tx_plan plan)
 {
-	if (plan != IPOIB_TX_BUNDLE || !ipoib_rc_may_lend(ctx->rc, skb))
+	if (plan != IPOIB_TX_BUNDLE || !ipoib_rc_may_lend(rc, skb))
 		return false;
 	ipoib_count_bh(iface, tx_lent, 1);
 	return true;
@@ -214,7 +215,7 @@ ipoib_tx_finish(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, struc
 
 	if (unlikely(skb_shinfo(skb)->nr_frags >= ctx->max_sge ||
 		     (cpu_csum && skb_has_shared_frag(skb) &&
-		      !ipoib_tx_may_lend(iface, ctx, skb, plan)))) {
+		      !ipoib_tx_may_lend(iface, ctx->rc, skb, plan)))) {
 		if (DIV_ROUND_UP(skb->data_len, PAGE_SIZE) < ctx->max_sge)
 			copy = ipoib_skb_copy(skb);
 		else
@@ -335,7 +336,7 @@ static void ipoib_tx_drop_unsegmented(struct ipoib_iface *iface, struct sk_buff 
 }
 
 static noinline struct sk_buff *
-ipoib_tx_segment(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, struct sk_buff *skb)
+ipoib_tx_segment(struct ipoib_iface *iface, struct ipoib_tx_ctx ctx, struct sk_buff *skb)
 {
 	/* The checksums stay partial here, since each segment gets its own plan. */
 	struct sk_buff *segments = skb_gso_segment(skb, NETIF_F_SG | NETIF_F_HW_CSUM);
@@ -345,25 +346,25 @@ ipoib_tx_segment(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, stru
 		return NULL;
 	}
 	consume_skb(skb);
-	return ipoib_tx_post_all(iface, ctx, segments);
+	return ipoib_tx_post_all(iface, &ctx, segments);
 }
 
 /* Handles a packet that is too big for its transport, and is not TCP. */
 static noinline struct sk_buff *
-ipoib_tx_fragment(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, struct sk_buff *skb)
+ipoib_tx_fragment(struct ipoib_iface *iface, struct ipoib_tx_ctx ctx, struct sk_buff *skb)
 {
-	struct sk_buff *fragments = ipoib_fragment(skb, ctx->mtu);
+	struct sk_buff *fragments = ipoib_fragment(skb, ctx.mtu);
 
 	if (IS_ERR(fragments)) {
 		if (PTR_ERR(fragments) == -ENOMEM)
 			ipoib_tx_drop(iface, skb, nomem);
 		else
-			ipoib_pmtu_too_big(iface, skb, ctx->mtu);
+			ipoib_pmtu_too_big(iface, skb, ctx.mtu);
 		return NULL;
 	}
 	consume_skb(skb);
 	ipoib_count(iface, tx_fragmented);
-	return ipoib_tx_post_all(iface, ctx, fragments);
+	return ipoib_tx_post_all(iface, &ctx, fragments);
 }
 
 /* Sends or drops @skb. Returns what has to wait: all of it, or a list of its segments. */
@@ -390,11 +391,11 @@ ipoib_tx_try(struct ipoib_iface *iface, struct ipoib_burst *burst, struct ipoib_
 	}
 
 	if (unlikely(!ipoib_pmtu_fits(skb, ctx.mtu)) && !ipoib_pmtu_split_tcp(skb, ctx.mtu))
-		return ctx.wait_for_conn ? skb : ipoib_tx_fragment(iface, &ctx, skb);
+		return ctx.wait_for_conn ? skb : ipoib_tx_fragment(iface, ctx, skb);
 
 	plan = ipoib_tx_plan(iface, &ctx, skb, &wrap.layout);
 	if (plan == IPOIB_TX_SW_SEGMENT)
-		return ipoib_tx_segment(iface, &ctx, skb);
+		return ipoib_tx_segment(iface, ctx, skb);
 	return ipoib_tx_post(iface, &ctx, skb, plan, &wrap);
 }
 
@@ -486,6 +487,27 @@ static noinline void ipoib_tx_enqueue(struct ipoib_burst *burst, struct ipoib_de
 	ipoib_dest_drain(dest, ipoib_tx_try_pending, burst);
 }
 
+/* Sends each piece of a BIG TCP packet as if it had come alone. */
+static noinline void ipoib_tx_big(struct ipoib_burst *burst, struct ipoib_dest *dest,
+				  struct sk_buff *skb)
+{
+	struct sk_buff *pieces = ipoib_big_split(skb), *next;
+
+	if (IS_ERR(pieces)) {
+		ipoib_tx_drop_unsegmented(dest->iface, skb, PTR_ERR(pieces));
+		return;
+	}
+	ipoib_count_bh(dest->iface, tx_big, 1);
+	consume_skb(skb);
+	skb_list_walk_safe(pieces, skb, next) {
+		skb_mark_not_on_list(skb);
+		if (!ipoib_dest_has_pending(dest))
+			skb = ipoib_tx_try_pending(dest, skb, burst);
+		if (skb)
+			ipoib_tx_enqueue(burst, dest, skb);
+	}
+}
+
 static void ipoib_tx_packet(struct ipoib_iface *iface, struct ipoib_burst *burst,
 			    struct sk_buff *skb)
 {
@@ -507,26 +529,16 @@ static void ipoib_tx_packet(struct ipoib_iface *iface, struct ipoib_burst *burst
 	dest = ipoib_tx_dest(iface, burst, skb);
 	if (unlikely(!dest))
 		return;
+	if (ipoib_is_big(skb)) {
+		ipoib_tx_big(burst, dest, skb);
+		return;
+	}
 
 	/* Only address resolution overtakes the pending packets, which may depend on it. */
 	if (likely(!ipoib_dest_has_pending(dest)) || ipoib_tx_is_resolution(skb))
 		skb = ipoib_tx_try(iface, burst, dest, skb);
 	if (unlikely(skb))
 		ipoib_tx_enqueue(burst, dest, skb);
-}
-
-/* Returns the pieces of a BIG TCP packet, or drops it. */
-static noinline struct sk_buff *ipoib_tx_split(struct ipoib_iface *iface, struct sk_buff *skb)
-{
-	struct sk_buff *pieces = ipoib_big_split(skb);
-
-	if (IS_ERR(pieces)) {
-		ipoib_tx_drop_unsegmented(iface, skb, PTR_ERR(pieces));
-		return NULL;
-	}
-	ipoib_count_bh(iface, tx_big, 1);
-	consume_skb(skb);
-	return pieces;
 }
 
 /*
@@ -539,16 +551,10 @@ netdev_tx_t ipoib_tx_xmit(struct sk_buff *skb, struct net_device *netdev)
 	struct ipoib_iface *iface = ipoib_iface(netdev);
 	struct ipoib_burst *burst = this_cpu_ptr(iface->burst);
 	bool more = netdev_xmit_more();
-	struct sk_buff *next;
 
-	if (ipoib_is_big(skb))
-		skb = ipoib_tx_split(iface, skb);
 	local_lock_nested_bh(&iface->burst->lock);
-	skb_list_walk_safe(skb, skb, next) {
-		skb_mark_not_on_list(skb);
-		ipoib_tx_packet(iface, burst, skb);
-	}
-	if (!more || burst->rc || !ipoib_ud_call(iface, may_batch))
+	ipoib_tx_packet(iface, burst, skb);
+	if (!more || burst->rc || !ipoib_ud_may_batch(READ_ONCE(iface->ud)))
 		ipoib_tx_doorbell(iface, burst);
 	local_unlock_nested_bh(&iface->burst->lock);
 	return NETDEV_TX_OK;
