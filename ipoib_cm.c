@@ -592,7 +592,7 @@ void ipoib_cm_peer_run(struct ipoib_cm_peer *peer, enum ipoib_need need)
 
 	ipoib_assert_worker(iface);
 
-	if (rcu_access_pointer(peer->flows.rc[0]) ||
+	if (ipoib_flows_are_connected(&peer->flows) ||
 	    READ_ONCE(iface->config.mode) != IPOIB_MODE_CONNECTED)
 		WRITE_ONCE(peer->wanted, false);
 	/* A peer keeps its turn between the two service IDs. */

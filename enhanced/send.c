@@ -10,14 +10,13 @@
 #include <linux/tcp.h>
 
 #include "provider.h"
+#include "skb.h"
 #include "stats.h"
 
 static __always_inline void ipoib_enhanced_post(struct ipoib_enhanced *enhanced,
 						const struct ipoib_held *held, bool more)
 {
-	/* Most packets want no timestamp, and this spares them the search for a PHY's clock. */
-	if (unlikely(skb_shinfo(held->skb)->tx_flags))
-		skb_tx_timestamp(held->skb);
+	ipoib_skb_tx_timestamp(held->skb);
 	netdev_xmit_set_more(more);
 	enhanced->rn->send(enhanced->iface->netdev, held->skb, held->ah, held->qpn);
 }

@@ -20,4 +20,11 @@ static inline void ipoib_skb_orphan_unconnected(struct sk_buff *skb)
 		skb_orphan(skb);
 }
 
+/* Most packets want no timestamp, and this spares them the search for a PHY's clock. */
+static __always_inline void ipoib_skb_tx_timestamp(struct sk_buff *skb)
+{
+	if (unlikely(skb_shinfo(skb)->tx_flags))
+		skb_tx_timestamp(skb);
+}
+
 #endif

@@ -124,6 +124,7 @@ static int ipoib_link_update(struct ipoib_iface *iface, struct ipoib_port_state 
 {
 	const struct ipoib_broadcast *bcast = ipoib_mcast_broadcast(iface);
 	struct ipoib_link *link = ipoib_link(iface);
+	unsigned int mbps;
 	int err;
 
 	err = ipoib_port_state_read(iface, state);
@@ -134,8 +135,9 @@ static int ipoib_link_update(struct ipoib_iface *iface, struct ipoib_port_state 
 	WRITE_ONCE(iface->link.lmc, state->attr.lmc);
 	iface->link.sm_lid = state->attr.sm_lid;
 	iface->link.sm_sl = state->attr.sm_sl;
-	if (iface->link.mbps != ipoib_port_mbps(&state->attr)) {
-		WRITE_ONCE(iface->link.mbps, ipoib_port_mbps(&state->attr));
+	mbps = ipoib_port_mbps(&state->attr);
+	if (iface->link.mbps != mbps) {
+		WRITE_ONCE(iface->link.mbps, mbps);
 		ipoib_port_schedule_rtnl_work(iface->port);
 	}
 	if (ipoib_link_moved(iface, state))

@@ -92,7 +92,7 @@ static int __init ipoib_init(void)
 		return err;
 	err = ipoib_worker_module_init();
 	if (err)
-		goto exit_rx;
+		goto exit_pool;
 	err = ipoib_child_module_init();
 	if (err)
 		goto exit_worker;
@@ -122,7 +122,7 @@ exit_child:
 	ipoib_child_module_exit();
 exit_worker:
 	ipoib_worker_module_exit();
-exit_rx:
+exit_pool:
 	ipoib_pool_module_exit();
 	return err;
 }

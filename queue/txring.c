@@ -10,6 +10,7 @@
  * packet is freed at once, and its descriptor with the next completion.
  */
 #include "txring.h"
+#include "skb.h"
 #include "stats.h"
 
 static struct ipoib_tx_desc *ipoib_txring_desc(const struct ipoib_txring *ring,
@@ -128,9 +129,7 @@ struct ib_ud_wr *ipoib_txring_add(struct ipoib_txring *ring, struct sk_buff *skb
 	desc->wr.wr.opcode = IB_WR_SEND;
 	desc->wr.wr.next = &ipoib_txring_desc(ring, ring->head + 1)->wr.wr;
 	WRITE_ONCE(ring->head, ring->head + 1);
-	/* Most packets want no timestamp, and this spares them the search for a PHY's clock. */
-	if (unlikely(shared->tx_flags))
-		skb_tx_timestamp(skb);
+	ipoib_skb_tx_timestamp(skb);
 	return &desc->wr;
 
 unmap:
