@@ -35,6 +35,7 @@ measure_scale() {
 	echo "$2 $3" >"$FABRIC/pace"
 	if [[ $mode == cx ]]; then
 		profile=connectx mode=connected
+		restart_sm mtu=5
 		[[ $driver == ours ]] || mode=datagram
 	fi
 	load_once "$driver"

@@ -94,10 +94,10 @@ measure_traffic() {
 		join_by_ipoib "$drivers" "$mode" "$mtu" "$flag"
 		counters=("$FABRIC"/adapters/{a,b}/counters)
 	fi
-	# Enhanced stock refuses more than the default.
-	if [[ $kind == big && $drivers != stock* ]]; then
+	if [[ $kind == big ]]; then
 		for name in a b; do
-			allow_big_tcp "$name" gso
+			# Enhanced stock refuses to send more than the default.
+			[[ $drivers == stock* ]] || allow_big_tcp "$name" gso
 			allow_big_tcp "$name" gro
 		done
 	fi

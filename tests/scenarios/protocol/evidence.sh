@@ -19,7 +19,7 @@ first_peers() {
 	expect statistic a tx_dropped -eq 0
 	expect counter a ud_tx_ucast_no_grh -ge $((2 * 36))
 
-	# A peer that leaves makes room for another.
+	# A restart of the link frees every place.
 	on a ip link set ib0 down
 	on a ip link set ib0 up
 	await_link a
