@@ -43,7 +43,7 @@
  * @room_task: the task to schedule when @txring has room again, or NULL
  * @rxring: the receive buffers
  * @heard: told of the sender of each multicast, and of each answer to ARP or neighbour discovery
- * @max_inline: the longest inline send that the HCA granted
+ * @cap: the sizes that the HCA granted
  * @running: the back end is between start and stop; under the worker mutex
  * @repair: revives the QP after an error completion
  * @cq: the completions of both directions
@@ -61,7 +61,7 @@ struct ipoib_verbs {
 	struct ipoib_task *room_task;
 	struct ipoib_rxring rxring;
 	ipoib_heard_fn heard;
-	unsigned int max_inline;
+	struct ib_qp_cap cap;
 	bool running;
 	struct ipoib_task repair;
 	struct ipoib_cq cq;
@@ -270,12 +270,10 @@ static void ipoib_verbs_add(struct ipoib_verbs *verbs, struct sk_buff *skb, stru
 	ipoib_count_queue(iface, IPOIB_UD_QUEUE, tx, 1, skb->len - IPOIB_HLEN);
 
 	verbs->batch_bytes += skb->len;
-	if (ipoib_txring_batch_full(&verbs->txring) || !ipoib_txring_room(&verbs->txring))
-		ipoib_verbs_post(verbs);
 }
 
 bool ipoib_verbs_send(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_ah *ah, u32 qpn,
-		      enum ipoib_tx_plan plan)
+		      enum ipoib_tx_plan plan, bool more)
 {
 	struct ipoib_verbs *verbs = to_verbs(ud);
 	bool room;
@@ -284,6 +282,8 @@ bool ipoib_verbs_send(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_ah 
 	room = ipoib_txring_room(&verbs->txring);
 	if (likely(room))
 		ipoib_verbs_add(verbs, skb, ah, qpn, plan);
+	if (!more || ipoib_txring_batch_full(&verbs->txring) || !ipoib_txring_room(&verbs->txring))
+		ipoib_verbs_post(verbs);
 	spin_unlock(&verbs->lock);
 	return room;
 }
@@ -395,10 +395,12 @@ static int ipoib_verbs_create_rings(struct ipoib_verbs *verbs)
 		.empty		= ipoib_verbs_rxring_empty,
 	};
 	struct ib_qp_cap cap = {
-		.max_send_sge		= verbs->ud.max_sge,
-		.max_inline_data	= READ_ONCE(ipoib_params.ud_inline) ? verbs->max_inline : 0,
+		.max_send_wr	= verbs->cap.max_send_wr,
+		.max_send_sge	= verbs->ud.max_sge,
 	};
 
+	if (READ_ONCE(ipoib_params.ud_inline))
+		cap.max_inline_data = verbs->cap.max_inline_data;
 	ipoib_rxring_init(&verbs->rxring, &attr);
 	ipoib_rxring_set_floor(&verbs->rxring, config->recv_depth);
 	return ipoib_txring_create(&verbs->txring, verbs->iface, verbs->qp, config->send_depth,
@@ -470,6 +472,8 @@ static int ipoib_verbs_create_qp(struct ipoib_verbs *verbs, u32 flags)
 	};
 	int spare = 0;
 
+	if (ibdev->ops.driver_id == RDMA_DRIVER_MLX4)
+		attr.cap.max_send_wr = ipoib_sq_depth(attr.cap.max_send_wr);
 	if (port->offloads & IPOIB_OFFLOAD_LSO) {
 		attr.create_flags |= IB_QP_CREATE_IPOIB_UD_LSO;
 		if (ibdev->ops.driver_id == RDMA_DRIVER_MLX5)
@@ -484,7 +488,7 @@ static int ipoib_verbs_create_qp(struct ipoib_verbs *verbs, u32 flags)
 		return PTR_ERR(verbs->qp);
 	verbs->ud.qpn = verbs->qp->qp_num;
 	verbs->ud.max_sge = min_t(int, attr.cap.max_send_sge - spare, IPOIB_MAX_SEND_SGE);
-	verbs->max_inline = attr.cap.max_inline_data;
+	verbs->cap = attr.cap;
 	return 0;
 }
 

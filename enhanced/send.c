@@ -95,7 +95,7 @@ static bool ipoib_enhanced_send_on(struct ipoib_enhanced *enhanced, struct ipoib
  */
 static noinline bool ipoib_enhanced_send_anywhere(struct ipoib_ud *ud, struct sk_buff *skb,
 						  struct ipoib_ah *ah, u32 qpn,
-						  enum ipoib_tx_plan plan)
+						  enum ipoib_tx_plan plan, bool more)
 {
 	struct ipoib_enhanced *enhanced = to_enhanced(ud);
 	/* Pairs with the release in ipoib_enhanced_resume(). */
@@ -108,7 +108,7 @@ static noinline bool ipoib_enhanced_send_anywhere(struct ipoib_ud *ud, struct sk
 		index = (first + i) % usable;
 		next.txq = netdev_get_tx_queue(enhanced->iface->netdev, index);
 		if (i < usable && netif_tx_owned(next.txq, smp_processor_id()))
-			return ipoib_enhanced_send_on(enhanced, &next, index, plan, true);
+			return ipoib_enhanced_send_on(enhanced, &next, index, plan, more);
 		/* sparse cannot follow __netif_tx_trylock(), and nothing here needs the owner. */
 		if (i < usable || !spin_trylock(&next.txq->_xmit_lock))
 			continue;
@@ -122,7 +122,7 @@ static noinline bool ipoib_enhanced_send_anywhere(struct ipoib_ud *ud, struct sk
 }
 
 bool ipoib_enhanced_send(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_ah *ah, u32 qpn,
-			 enum ipoib_tx_plan plan)
+			 enum ipoib_tx_plan plan, bool more)
 {
 	struct ipoib_enhanced *enhanced = to_enhanced(ud);
 	struct netdev_queue *txq = skb_get_tx_queue(enhanced->iface->netdev, skb);
@@ -131,11 +131,13 @@ bool ipoib_enhanced_send(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_
 	/* Pairs with the release in ipoib_enhanced_resume(). */
 	if (unlikely(skb_get_queue_mapping(skb) >= smp_load_acquire(&enhanced->usable_queues) ||
 		     !netif_tx_owned(txq, smp_processor_id())) || IS_ENABLED(CONFIG_PREEMPT_RT))
-		return ipoib_enhanced_send_anywhere(ud, skb, ah, qpn, plan);
+		return ipoib_enhanced_send_anywhere(ud, skb, ah, qpn, plan, more);
 	if (unlikely(!ipoib_enhanced_make_way(enhanced, held, txq)))
 		return false;
 	*held = (struct ipoib_held) { skb, ah->ibah, qpn, txq };
 	ipoib_enhanced_commit(enhanced->iface, skb, plan);
+	if (!more)
+		ipoib_enhanced_doorbell(ud);
 	return true;
 }
 

@@ -129,7 +129,7 @@ static inline bool ipoib_rc_is_starved(const struct ipoib_rc *rc)
 }
 
 bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb, const struct ipoib_wrap *wrap,
-		   unsigned int bucket);
+		   unsigned int bucket, bool more);
 bool ipoib_rc_may_lend(struct ipoib_rc *rc, const struct sk_buff *skb);
 void ipoib_rc_doorbell(struct ipoib_rc *rc);
 bool ipoib_rc_doubt(struct ipoib_rc *rc);

@@ -25,6 +25,7 @@ struct ipoib_tx_desc {
  * @qp: the QP that the sends are posted to
  * @descs: the descriptors
  * @size: the number of descriptors, a power of two
+ * @limit: how many of them the QP has room for
  * @max_sge: how many gather entries one send may use
  * @max_inline: the longest send that the HCA copies as it is posted
  * @head: the next descriptor to fill; under the producer's lock
@@ -37,6 +38,7 @@ struct ipoib_txring {
 	struct ib_qp *qp;
 	struct ipoib_tx_desc *descs;
 	unsigned int size;
+	unsigned int limit;
 	unsigned int max_sge;
 	unsigned int max_inline;
 	unsigned int head ____cacheline_aligned_in_smp;
@@ -59,7 +61,7 @@ static inline unsigned int ipoib_txring_awaited(const struct ipoib_txring *ring)
 
 static inline unsigned int ipoib_txring_room(const struct ipoib_txring *ring)
 {
-	return ring->size - ipoib_txring_used(ring);
+	return ring->limit - ipoib_txring_used(ring);
 }
 
 /* Posting half a ring at a time lets the HCA work while we fill the other half. */

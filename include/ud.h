@@ -65,6 +65,7 @@ typedef void (*ipoib_heard_fn)(struct ipoib_iface *iface, const struct ipoib_add
  *	back end knows how the TX queues are numbered.
  * @send: Consume a packet that starts with a struct ipoib_header and needs no more from the
  *	CPU, and return true. Or return false and leave it alone, if it cannot be sent now.
+ *	Unless more packets follow, it also does the work of @doorbell.
  * @doorbell: Post whatever @send has held back. It follows before BHs are enabled again.
  * @await_room: Schedule the task once a @send that was refused is worth repeating.
  * @may_batch: Tell whether the stack is sure to go on with its burst after this packet, as it
@@ -94,7 +95,7 @@ struct ipoib_ud_ops {
 
 	u16 (*select_queue)(struct ipoib_ud *ud, struct sk_buff *skb, int channel);
 	bool (*send)(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_ah *ah, u32 qpn,
-		     enum ipoib_tx_plan plan);
+		     enum ipoib_tx_plan plan, bool more);
 	void (*doorbell)(struct ipoib_ud *ud);
 	void (*await_room)(struct ipoib_ud *ud, struct ipoib_task *task);
 	bool (*may_batch)(struct ipoib_ud *ud);
@@ -124,12 +125,12 @@ static inline void ipoib_ud_set_queue(struct net_device *netdev, unsigned int qu
 /* These are declared only for ipoib_ud_call(). */
 u16 ipoib_verbs_select_queue(struct ipoib_ud *ud, struct sk_buff *skb, int channel);
 bool ipoib_verbs_send(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_ah *ah, u32 qpn,
-		      enum ipoib_tx_plan plan);
+		      enum ipoib_tx_plan plan, bool more);
 void ipoib_verbs_doorbell(struct ipoib_ud *ud);
 bool ipoib_verbs_may_batch(struct ipoib_ud *ud);
 u16 ipoib_enhanced_select_queue(struct ipoib_ud *ud, struct sk_buff *skb, int channel);
 bool ipoib_enhanced_send(struct ipoib_ud *ud, struct sk_buff *skb, struct ipoib_ah *ah, u32 qpn,
-			 enum ipoib_tx_plan plan);
+			 enum ipoib_tx_plan plan, bool more);
 void ipoib_enhanced_doorbell(struct ipoib_ud *ud);
 
 static inline bool ipoib_ud_may_batch(struct ipoib_ud *ud)

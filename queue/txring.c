@@ -51,6 +51,7 @@ int ipoib_txring_create(struct ipoib_txring *ring, struct ipoib_iface *iface, st
 	}
 	*ring = (struct ipoib_txring) {
 		.iface = iface, .qp = qp, .descs = descs, .size = size,
+		.limit = min(size, cap->max_send_wr),
 		.max_sge = min_t(u32, cap->max_send_sge, IPOIB_MAX_SEND_SGE),
 		.max_inline = IS_ENABLED(CONFIG_HIGHMEM) ? 0 : cap->max_inline_data,
 	};

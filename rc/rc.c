@@ -35,8 +35,6 @@
 #define IPOIB_LEGACY_BURST	128U
 /* One connection gets at most half of the CQE quota, and so could not fill a larger ring. */
 #define IPOIB_RC_MAX_TXRING	512U
-/* mlx4 adds this many requests to a send queue before it rounds up to a power of two. */
-#define IPOIB_SQ_SPARE		5
 
 static void ipoib_rc_touch(struct ipoib_rc *rc)
 {
@@ -131,7 +129,7 @@ static void ipoib_rc_received(struct ib_cq *ibcq, struct ib_wc *wc)
  * Only a completion shows that a receiver has stopped taking packets, so sends go without one
  * only while the peer has just answered. Fewer than a batch of them can never use up the quota.
  */
-static void ipoib_rc_post(struct ipoib_rc *rc) __must_hold(&rc->lock)
+static __always_inline void ipoib_rc_post(struct ipoib_rc *rc) __must_hold(&rc->lock)
 {
 	bool silent = jiffies - READ_ONCE(rc->answered) <= 1 && skb_queue_empty(&rc->backlog) &&
 		      ipoib_channel_has_plenty(rc->channel);
@@ -407,13 +405,12 @@ static void ipoib_rc_account_flow(struct ipoib_rc *rc, unsigned int bucket, unsi
  * @skb: the packet, with a finished checksum or else a @wrap and a writable header
  * @wrap: the bundle header for the packet, or NULL
  * @bucket: the bucket of the packet's flow
- *
- * ipoib_rc_doorbell() must follow before the RCU read section ends.
+ * @more: leave the doorbell to ipoib_rc_doorbell(), which follows within the RCU read section
  *
  * Return: false if the connection has halted; only then is @skb not consumed.
  */
 bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb, const struct ipoib_wrap *wrap,
-		   unsigned int bucket)
+		   unsigned int bucket, bool more)
 {
 	if (wrap)
 		*ipoib_rc_wrap_of(skb) = *wrap;
@@ -431,6 +428,8 @@ bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb, const struct ipoib_
 		ipoib_rc_add(rc, skb);
 	else
 		ipoib_rc_wait(rc, skb);
+	if (!more)
+		ipoib_rc_post(rc);
 	spin_unlock(&rc->lock);
 	ipoib_rc_touch(rc);
 	return true;
@@ -599,15 +598,10 @@ static unsigned int ipoib_rc_ring_size(const struct ipoib_rc *rc, unsigned int s
 		     IPOIB_RC_MAX_TXRING);
 }
 
-static unsigned int ipoib_rc_window_of(unsigned int ring_size)
-{
-	return ring_size < 32 ? ring_size : ring_size - IPOIB_SQ_SPARE;
-}
-
 /* With few RNR retries, a window that grew with the rate could break the connection. */
 void ipoib_rc_narrow_window(struct ipoib_rc *rc)
 {
-	rc->window = min(rc->window, ipoib_rc_window_of(ipoib_rc_ring_size(rc, 1)));
+	rc->window = min(rc->window, ipoib_sq_depth(ipoib_rc_ring_size(rc, 1)));
 }
 
 /* Makes the QP and moves it to INIT. ipoib_rc_destroy() cleans up after a failure too. */
@@ -626,7 +620,7 @@ int ipoib_rc_create(struct ipoib_rc *rc, bool sends, bool receives)
 	rc->receives = receives;
 	size = ipoib_rc_ring_size(rc, ipoib_rate_scale(iface));
 	if (sends) {
-		rc->window = ipoib_rc_window_of(size);
+		rc->window = ipoib_sq_depth(size);
 		cap.max_send_wr = rc->window;
 		cap.max_send_sge = min_t(int, iface->port->ibdev->attrs.max_send_sge,
 					 IPOIB_MAX_SEND_SGE);

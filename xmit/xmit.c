@@ -55,6 +55,8 @@ struct ipoib_burst {
  * @max_sge: how many gather entries the chosen transport allows
  * @offloads: the IPOIB_OFFLOAD_* that the packet may use
  * @wait_for_conn: a connection is on its way, and worth waiting for
+ * @hold_rc: a connection leaves its doorbell to the burst
+ * @hold_ud: so does the datagram back end
  */
 struct ipoib_tx_ctx {
 	struct ipoib_burst *burst;
@@ -66,6 +68,8 @@ struct ipoib_tx_ctx {
 	unsigned int max_sge;
 	unsigned int offloads;
 	bool wait_for_conn;
+	bool hold_rc;
+	bool hold_ud;
 };
 
 static const struct ipoib_header *ipoib_tx_header(const struct sk_buff *skb)
@@ -248,7 +252,7 @@ static void ipoib_tx_doorbell_rc(struct ipoib_burst *burst)
 	burst->rc = NULL;
 }
 
-static void ipoib_tx_doorbell(struct ipoib_iface *iface, struct ipoib_burst *burst)
+static __always_inline void ipoib_tx_doorbell(struct ipoib_iface *iface, struct ipoib_burst *burst)
 {
 	ipoib_tx_doorbell_rc(burst);
 	if (burst->ud)
@@ -271,16 +275,18 @@ static __always_inline bool
 ipoib_tx_post_rc(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, struct sk_buff *skb,
 		 enum ipoib_tx_plan plan, struct ipoib_wrap *wrap)
 {
-	if (ctx->burst->rc != ctx->rc) {
+	if (!ctx->hold_rc) {
+		ipoib_tx_doorbell(iface, ctx->burst);
+	} else if (ctx->burst->rc != ctx->rc) {
 		ipoib_tx_doorbell_rc(ctx->burst);
 		ctx->burst->rc = ctx->rc;
 	}
 	if (plan != IPOIB_TX_BUNDLE && plan != IPOIB_TX_DEFER)
-		return ipoib_rc_send(ctx->rc, skb, NULL, ctx->bucket);
+		return ipoib_rc_send(ctx->rc, skb, NULL, ctx->bucket, ctx->hold_rc);
 	ipoib_bundle_build(&wrap->bundle, skb, plan == IPOIB_TX_DEFER);
 	if (plan == IPOIB_TX_DEFER)
 		ipoib_count_bh(iface, tx_csum_deferred, 1);
-	return ipoib_rc_send(ctx->rc, skb, wrap, ctx->bucket);
+	return ipoib_rc_send(ctx->rc, skb, wrap, ctx->bucket, ctx->hold_rc);
 }
 
 /* Hands one packet to its transport. Returns it if it has to wait. */
@@ -296,9 +302,9 @@ ipoib_tx_post(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, struct 
 	if (ctx->rc)
 		return ipoib_tx_post_rc(iface, ctx, skb, plan, wrap) ? NULL : skb;
 
-	ctx->burst->ud = true;
+	ctx->burst->ud = ctx->hold_ud;
 	if (likely(ipoib_ud_call(iface, send, skb, ctx->ah, ipoib_addr_qpn(&ctx->dest->addr),
-				 plan)))
+				 plan, ctx->hold_ud)))
 		return NULL;
 	ipoib_dest_wake(ctx->dest);
 	return skb;
@@ -306,11 +312,13 @@ ipoib_tx_post(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, struct 
 
 /* Sends the segments or fragments of one packet. Returns those that have to wait. */
 static struct sk_buff *ipoib_tx_post_all(struct ipoib_iface *iface,
-					 const struct ipoib_tx_ctx *ctx, struct sk_buff *list)
+					 struct ipoib_tx_ctx *ctx, struct sk_buff *list)
 {
 	struct sk_buff *skb, *next;
 	struct ipoib_wrap wrap;
 
+	ctx->hold_rc = true;
+	ctx->hold_ud = true;
 	skb_list_walk_safe(list, skb, next) {
 		skb_mark_not_on_list(skb);
 		if (unlikely(skb_is_gso(skb) || !ipoib_pmtu_fits(skb, ctx->mtu))) {
@@ -369,16 +377,14 @@ ipoib_tx_fragment(struct ipoib_iface *iface, struct ipoib_tx_ctx ctx, struct sk_
 
 /* Sends or drops @skb. Returns what has to wait: all of it, or a list of its segments. */
 static __always_inline struct sk_buff *
-ipoib_tx_try(struct ipoib_iface *iface, struct ipoib_burst *burst, struct ipoib_dest *dest,
-	     struct sk_buff *skb)
+ipoib_tx_try(struct ipoib_iface *iface, struct ipoib_tx_ctx ctx, struct sk_buff *skb)
 {
-	struct ipoib_tx_ctx ctx = { .burst = burst, .dest = dest };
 	enum ipoib_tx_plan plan;
 	struct ipoib_wrap wrap;
 
 	ipoib_tx_route(iface, skb, &ctx);
 	if (unlikely(!ctx.rc && !ctx.ah)) {
-		if (ipoib_mcast_has_no_listeners(dest))
+		if (ipoib_mcast_has_no_listeners(ctx.dest))
 			ctx.ah = ipoib_mcast_all_routers_ah(iface, skb);
 		if (!ctx.ah)
 			return skb;
@@ -402,7 +408,9 @@ ipoib_tx_try(struct ipoib_iface *iface, struct ipoib_burst *burst, struct ipoib_
 static struct sk_buff *ipoib_tx_try_pending(struct ipoib_dest *dest, struct sk_buff *skb,
 					    void *burst)
 {
-	return ipoib_tx_try(dest->iface, burst, dest, skb);
+	struct ipoib_tx_ctx ctx = { .burst = burst, .dest = dest, .hold_rc = true, .hold_ud = true };
+
+	return ipoib_tx_try(dest->iface, ctx, skb);
 }
 
 /* Runs in the worker, after ipoib_dest_wake(). */
@@ -509,8 +517,9 @@ static noinline void ipoib_tx_big(struct ipoib_burst *burst, struct ipoib_dest *
 }
 
 static void ipoib_tx_packet(struct ipoib_iface *iface, struct ipoib_burst *burst,
-			    struct sk_buff *skb)
+			    struct sk_buff *skb, bool more)
 {
+	struct ipoib_tx_ctx ctx = { .burst = burst, .hold_ud = more };
 	struct ipoib_dest *dest;
 
 	/* Pairs with the release in ipoib_link_finish(). */
@@ -534,9 +543,10 @@ static void ipoib_tx_packet(struct ipoib_iface *iface, struct ipoib_burst *burst
 		return;
 	}
 
+	ctx.dest = dest;
 	/* Only address resolution overtakes the pending packets, which may depend on it. */
 	if (likely(!ipoib_dest_has_pending(dest)) || ipoib_tx_is_resolution(skb))
-		skb = ipoib_tx_try(iface, burst, dest, skb);
+		skb = ipoib_tx_try(iface, ctx, skb);
 	if (unlikely(skb))
 		ipoib_tx_enqueue(burst, dest, skb);
 }
@@ -553,8 +563,8 @@ netdev_tx_t ipoib_tx_xmit(struct sk_buff *skb, struct net_device *netdev)
 	bool more = netdev_xmit_more();
 
 	local_lock_nested_bh(&iface->burst->lock);
-	ipoib_tx_packet(iface, burst, skb);
-	if (!more || burst->rc || !ipoib_ud_may_batch(READ_ONCE(iface->ud)))
+	ipoib_tx_packet(iface, burst, skb, more);
+	if (!more || burst->rc || (burst->ud && !ipoib_ud_may_batch(READ_ONCE(iface->ud))))
 		ipoib_tx_doorbell(iface, burst);
 	local_unlock_nested_bh(&iface->burst->lock);
 	return NETDEV_TX_OK;
