@@ -133,6 +133,17 @@ void ipoib_task_schedule(struct ipoib_task *task)
 	spin_unlock_irqrestore(&worker->lock, flags);
 }
 
+/* Not every kernel can shut a timer down, so a stopped task's is not armed again. */
+static void ipoib_task_arm(struct ipoib_task *task, unsigned long when)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&task->worker->lock, flags);
+	if (!task->stopped)
+		timer_reduce(&task->timer, when);
+	spin_unlock_irqrestore(&task->worker->lock, flags);
+}
+
 /*
  * Returns true if @when is still ahead, and then has the task run by that time.
  * The earliest deadline wins. Each run clears the deadline, so a task sets it anew.
@@ -142,14 +153,14 @@ bool ipoib_task_wait_until(struct ipoib_task *task, unsigned long when)
 {
 	if (time_after_eq(jiffies, when) || time_after(when, jiffies + 3600 * HZ))
 		return false;
-	timer_reduce(&task->timer, when);
+	ipoib_task_arm(task, when);
 	return true;
 }
 
 /* Lets a task poll for a condition that no event reports. */
 void ipoib_task_schedule_soon(struct ipoib_task *task)
 {
-	timer_reduce(&task->timer, jiffies + ipoib_jitter(msecs_to_jiffies(IPOIB_SOON_MS)));
+	ipoib_task_arm(task, jiffies + ipoib_jitter(msecs_to_jiffies(IPOIB_SOON_MS)));
 }
 
 static void ipoib_free_work_run(struct work_struct *work)

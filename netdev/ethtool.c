@@ -27,7 +27,7 @@ static void ipoib_get_drvinfo(struct net_device *netdev, struct ethtool_drvinfo 
 	BUILD_BUG_ON(sizeof(info->fw_version) < IB_FW_VERSION_NAME_MAX);
 
 	strscpy(info->driver, KBUILD_MODNAME, sizeof(info->driver));
-	strscpy(info->version, IPOIB_VERSION, sizeof(info->version));
+	strscpy(info->version, IPOIB_SHORT_VERSION, sizeof(info->version));
 	ib_get_device_fw_str(ibdev, info->fw_version);
 	if (ibdev->dev.parent)
 		strscpy(info->bus_info, dev_name(ibdev->dev.parent), sizeof(info->bus_info));
@@ -225,10 +225,9 @@ static int ipoib_set_coalesce(struct net_device *netdev, struct ethtool_coalesce
 
 const struct ethtool_ops ipoib_ethtool_ops = {
 	.supported_coalesce_params = ETHTOOL_COALESCE_RX_USECS | ETHTOOL_COALESCE_RX_MAX_FRAMES,
-	.op_needs_rtnl		= ETHTOOL_OP_NEEDS_RTNL_GLINK | ETHTOOL_OP_NEEDS_RTNL_SPFLAGS |
-				  ETHTOOL_OP_NEEDS_RTNL_SCHANNELS |
-				  ETHTOOL_OP_NEEDS_RTNL_SCOALESCE |
-				  ETHTOOL_OP_NEEDS_RTNL_SRINGPARAM,
+	ETHTOOL_OPS_NEED_RTNL(ETHTOOL_OP_NEEDS_RTNL_GLINK | ETHTOOL_OP_NEEDS_RTNL_SPFLAGS |
+			      ETHTOOL_OP_NEEDS_RTNL_SCHANNELS | ETHTOOL_OP_NEEDS_RTNL_SCOALESCE |
+			      ETHTOOL_OP_NEEDS_RTNL_SRINGPARAM)
 	.get_drvinfo		= ipoib_get_drvinfo,
 	.get_link		= ethtool_op_get_link,
 	.get_link_ext_state	= ipoib_get_link_ext_state,

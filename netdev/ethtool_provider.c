@@ -173,7 +173,7 @@ void ipoib_ethtool_add_provider(struct ipoib_iface *iface)
 	ops->get_ts_info = ipoib_both_get_ts_info;
 	if (ipoib_parent(iface))
 		return;
-	ops->op_needs_rtnl |= ours->op_needs_rtnl;
+	ethtool_ops_add_rtnl_needs(ops, ours);
 	ops->get_drvinfo = ours->get_drvinfo;
 	ops->get_link_ext_state = ours->get_link_ext_state;
 	ops->get_link_ksettings = ours->get_link_ksettings;

@@ -286,7 +286,7 @@ void ipoib_netdev_set_ops(struct ipoib_iface *iface)
 	iface->netdev->netdev_ops = ops;
 }
 
-static void ipoib_netdev_setup(struct net_device *netdev)
+void ipoib_netdev_setup(struct net_device *netdev)
 {
 	netdev->netdev_ops = &ipoib_netdev_ops;
 	netdev->header_ops = &ipoib_header_ops;
@@ -312,6 +312,18 @@ static void ipoib_netdev_setup(struct net_device *netdev)
 	netif_keep_dst(netdev);
 }
 
+/* Puts our part of the private area after the first @before bytes. */
+void ipoib_netdev_place(struct net_device *netdev, size_t before, unsigned int channels,
+			const struct ipoib_port *sized_for)
+{
+	struct rdma_netdev *rn = netdev_priv(netdev);
+	struct ipoib_priv *priv = (void *)rn + ipoib_netdev_priv_size(before) - sizeof(*priv);
+
+	priv->sized_for = sized_for;
+	priv->channel_room = channels;
+	rn->clnt_priv = &priv->iface;
+}
+
 /**
  * ipoib_netdev_alloc - allocate a net_device, which unregistering frees
  * @name: its name, or a pattern
@@ -328,28 +340,20 @@ struct net_device *ipoib_netdev_alloc(const char *name, unsigned char assign_typ
 {
 	struct rdma_netdev_alloc_params params;
 	struct net_device *netdev;
-	struct ipoib_priv *priv;
-	struct rdma_netdev *rn;
-	size_t offset;
 
 	if (!enhanced || !ipoib_enhanced_is_offered(enhanced, &params)) {
 		params = (struct rdma_netdev_alloc_params) {
-			.sizeof_priv	= sizeof(*rn),
+			.sizeof_priv	= sizeof(struct rdma_netdev),
 			.rxqs		= IPOIB_CHANNEL_QUEUE(channels),
 		};
 		enhanced = NULL;
 	}
-	offset = ALIGN(params.sizeof_priv, __alignof__(*priv));
-	netdev = alloc_netdev_mqs(offset + sizeof(*priv), name, assign_type, ipoib_netdev_setup,
+	netdev = alloc_netdev_mqs(ipoib_netdev_priv_size(params.sizeof_priv), name, assign_type,
+				  ipoib_netdev_setup,
 				  max(params.txqs, (enhanced ? params.rxqs : 1) + channels),
 				  params.rxqs);
-	if (!netdev)
-		return NULL;
-	rn = netdev_priv(netdev);
-	priv = (void *)rn + offset;
-	priv->sized_for = enhanced;
-	priv->channel_room = channels;
-	rn->clnt_priv = &priv->iface;
+	if (netdev)
+		ipoib_netdev_place(netdev, params.sizeof_priv, channels, enhanced);
 	return netdev;
 }
 

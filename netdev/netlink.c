@@ -175,7 +175,7 @@ struct rtnl_link_ops ipoib_link_ops __read_mostly = {
 	.maxtype	= IFLA_IPOIB_MAX,
 	.policy		= ipoib_policy,
 	.validate	= ipoib_validate,
-	.alloc		= ipoib_alloc,
+	RTNL_LINK_ALLOC(ipoib_alloc)
 	.newlink	= ipoib_newlink,
 	.dellink	= ipoib_dellink,
 	.get_link_net	= ipoib_get_link_net,

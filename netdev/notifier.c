@@ -14,6 +14,12 @@
 #include "netdev.h"
 #include "xmit.h"
 
+/* A neighbour's link address, without flags, and its new NUD_* state. */
+struct ipoib_neigh_update {
+	struct ipoib_addr key __aligned(4);
+	u8 state;
+};
+
 static int ipoib_notifier_address(struct net_device *netdev, unsigned long event,
 				  const struct in6_addr *ip)
 {
@@ -40,12 +46,14 @@ static int ipoib_notifier_ipv6(struct notifier_block *block, unsigned long event
 
 static int ipoib_notifier_probed(struct net_device *netdev, struct netdev_nested_priv *priv)
 {
+	const struct ipoib_neigh_update *update = priv->data;
+
 	if (!ipoib_netdev_is_ours(netdev))
 		return 0;
-	if (priv->flags == NUD_STALE)
-		ipoib_peer_claimed(ipoib_iface(netdev), priv->data);
+	if (update->state == NUD_STALE)
+		ipoib_peer_claimed(ipoib_iface(netdev), &update->key);
 	else
-		ipoib_peer_probed(ipoib_iface(netdev), priv->data, priv->flags == NUD_REACHABLE);
+		ipoib_peer_probed(ipoib_iface(netdev), &update->key, update->state == NUD_REACHABLE);
 	return 0;
 }
 
@@ -59,19 +67,19 @@ static bool ipoib_neigh_has_moved(const struct neighbour *neigh)
 /* The neighbour may belong to a bond. One that has failed still has its last address. */
 static int ipoib_notifier_neighbour(struct notifier_block *block, unsigned long event, void *data)
 {
-	struct ipoib_addr key __aligned(4);
-	struct netdev_nested_priv priv = { .data = &key };
+	struct ipoib_neigh_update update;
+	struct netdev_nested_priv priv = { .data = &update };
 	struct neighbour *neigh = data;
 
 	if (event != NETEVENT_NEIGH_UPDATE || neigh->dev->type != ARPHRD_INFINIBAND ||
 	    neigh->dev->addr_len != INFINIBAND_ALEN)
 		return NOTIFY_DONE;
-	priv.flags = READ_ONCE(neigh->nud_state);
-	if (priv.flags == NUD_STALE ? !ipoib_neigh_has_moved(neigh) :
-				      !(priv.flags & (NUD_REACHABLE | NUD_FAILED)))
+	update.state = READ_ONCE(neigh->nud_state);
+	if (update.state == NUD_STALE ? !ipoib_neigh_has_moved(neigh) :
+					!(update.state & (NUD_REACHABLE | NUD_FAILED)))
 		return NOTIFY_DONE;
-	neigh_ha_snapshot((char *)&key, neigh, neigh->dev);
-	key.flags = 0;
+	neigh_ha_snapshot((char *)&update.key, neigh, neigh->dev);
+	update.key.flags = 0;
 
 	rcu_read_lock();
 	ipoib_notifier_probed(neigh->dev, &priv);

@@ -76,6 +76,18 @@ static void a_stopped_task_never_runs(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, timer_pending(&fixture->task.timer));
 }
 
+/* Deferred free may set a deadline after the task has stopped, just before it frees the task. */
+static void a_stopped_task_takes_no_deadline(struct kunit *test)
+{
+	struct fixture *fixture = test->priv;
+
+	stop(fixture);
+	ipoib_task_wait_until(&fixture->task, jiffies + 300 * HZ);
+	KUNIT_EXPECT_FALSE(test, timer_delete(&fixture->task.timer));
+	ipoib_task_schedule_soon(&fixture->task);
+	KUNIT_EXPECT_FALSE(test, timer_delete(&fixture->task.timer));
+}
+
 /* A client begins one request as soon as the limiter admits it. */
 struct client {
 	struct ipoib_task task;
@@ -248,6 +260,7 @@ static struct kunit_case worker_cases[] = {
 	KUNIT_CASE(a_wrapped_deadline_has_passed),
 	KUNIT_CASE(schedules_merge),
 	KUNIT_CASE(a_stopped_task_never_runs),
+	KUNIT_CASE(a_stopped_task_takes_no_deadline),
 	KUNIT_CASE(a_limiter_admits_in_order),
 	KUNIT_CASE(a_cancelled_waiter_loses_its_turn),
 	KUNIT_CASE(an_orphan_keeps_its_slot_until_it_expires),
