@@ -93,6 +93,16 @@ refused() {
 	[[ $output == *"$message"* ]] || fail "$*: expected \"$message\", got \"$output\""
 }
 
+# ethtool_refused MESSAGE COMMAND...: Linux 5.10's ethtool has no extack, so the driver logs it.
+ethtool_refused() {
+	if [[ $(</proc/sys/kernel/osrelease) == 5.* ]]; then
+		refused 'Invalid argument' "${@:2}"
+		expect kernel_said "$1" -ge 1
+	else
+		refused "$@"
+	fi
+}
+
 # field FILE NAME: the value on FILE's line "NAME value".
 field() {
 	local text

@@ -32,6 +32,7 @@
 #include <sys/ioctl.h>
 #include <sys/sendfile.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -116,7 +117,7 @@ static int socket_for(const char *host, int type, int protocol, struct address *
 {
 	struct addrinfo hints = {
 		.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV,
-		.ai_socktype = type,
+		.ai_socktype = type == SOCK_RAW ? SOCK_DGRAM : type,
 	};
 	struct addrinfo *info;
 	int fd;
@@ -129,6 +130,8 @@ static int socket_for(const char *host, int type, int protocol, struct address *
 	to->v6 = info->ai_family == AF_INET6;
 	freeaddrinfo(info);
 
+	if (type == SOCK_RAW)
+		((struct sockaddr_in6 *)to->any)->sin6_port = 0;
 	if (protocol == IPPROTO_ICMP && to->v6)
 		protocol = IPPROTO_ICMPV6;
 	fd = keep(socket(to->any->sa_family, type, protocol));
@@ -189,7 +192,7 @@ static int do_read_statistic(char **argv)
 
 	for (i = 0; i < strings.head.len; i++)
 		if (!strcmp(strings.names[i], argv[0]))
-			return printf("%llu\n", stats.values[i]);
+			return printf("%llu\n", (unsigned long long)stats.values[i]);
 	errno = ENOENT;
 	return -1;
 }
@@ -299,8 +302,23 @@ static int do_send_frame(char **argv)
 	return bind(fd, (struct sockaddr *)link, sizeof(*link)) ?: send(fd, buffer, len, 0);
 }
 
+/* Before Linux 6.1, an IPv6 ping socket gets the checksum of a packet with several pages wrong. */
+static bool needs_raw_socket(const char *host)
+{
+	struct utsname system;
+
+	return strchr(host, ':') && !uname(&system) && atoi(system.release) < 6;
+}
+
+/* A raw socket also hears requests, and other programs' replies. */
+static bool is_our_reply(bool raw)
+{
+	return !raw || ((unsigned char)buffer[0] == ICMP6_ECHO_REPLY &&
+			(unsigned char)buffer[5] == (getpid() & UCHAR_MAX));
+}
+
 /* Count intact replies, up to @count, each sequence number once. */
-static int await_replies(int fd, int count, int bytes, long deadline)
+static int await_replies(int fd, int count, int bytes, long deadline, bool raw)
 {
 	struct pollfd readable = { fd, POLLIN };
 	bool answered[UCHAR_MAX + 1] = {};
@@ -308,7 +326,8 @@ static int await_replies(int fd, int count, int bytes, long deadline)
 
 	while (replies < count && now_ms() < deadline) {
 		if (poll(&readable, 1, 100) <= 0 ||
-		    recv(fd, buffer, BLOCK, MSG_DONTWAIT) != ECHO_HEADER + bytes)
+		    recv(fd, buffer, BLOCK, MSG_DONTWAIT) != ECHO_HEADER + bytes ||
+		    !is_our_reply(raw))
 			continue;
 		if (answered[buffer[7]] || memcmp(buffer + ECHO_HEADER, pattern + buffer[7], bytes))
 			continue;
@@ -322,8 +341,9 @@ static int do_send_echoes(char **argv)
 {
 	int i, count = atoi(argv[1]), bytes = atoi(argv[2]);
 	int discovery = strcmp(argv[3], "whole") ? IP_PMTUDISC_WANT : IP_PMTUDISC_DO;
+	bool raw = needs_raw_socket(argv[0]);
 	struct address to;
-	int fd = socket_for(argv[0], SOCK_DGRAM, IPPROTO_ICMP, &to);
+	int fd = socket_for(argv[0], raw ? SOCK_RAW : SOCK_DGRAM, IPPROTO_ICMP, &to);
 
 	if (fd < 0 || set_option(fd, SOL_SOCKET, SO_BROADCAST, 1) ||
 	    set_option(fd, SOL_SOCKET, SO_RCVBUFFORCE, 16 * BLOCK) ||
@@ -334,12 +354,13 @@ static int do_send_echoes(char **argv)
 	for (i = 0; i < count; i++) {
 		memset(buffer, 0, ECHO_HEADER);
 		buffer[0] = to.v6 ? ICMP6_ECHO_REQUEST : ICMP_ECHO;
+		buffer[5] = getpid();
 		buffer[7] = i;
 		memcpy(buffer + ECHO_HEADER, pattern + i, bytes);
 		if (sendto(fd, buffer, ECHO_HEADER + bytes, 0, to.any, to.len) < 0)
 			return -1;
 	}
-	return printf("%d\n", await_replies(fd, count, bytes, now_ms() + atoi(argv[4])));
+	return printf("%d\n", await_replies(fd, count, bytes, now_ms() + atoi(argv[4]), raw));
 }
 
 /* Write @total bytes to @out, and compare each with what @in gives. */
@@ -720,7 +741,7 @@ static int do_read_header_check(char **argv)
 	attr.key = (unsigned long)&key;
 	attr.value = (unsigned long)counts;
 	return bpf(BPF_MAP_LOOKUP_ELEM, &attr) ?:
-	       printf("%llu\n", counts[!strcmp(argv[1], "missed")]);
+	       printf("%llu\n", (unsigned long long)counts[!strcmp(argv[1], "missed")]);
 }
 
 static int run(WORD_LIST *words, int wanted, int (*action)(char **argv))

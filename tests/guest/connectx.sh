@@ -7,7 +7,7 @@
 load_connectx() {
 	local name
 
-	load_modules mlxfw psample pci-hyperv-intf ib_uverbs_support ib_uverbs
+	load_modules pps_core ptp mlxfw psample pci-hyperv-intf ib_uverbs_support ib_uverbs
 	for name in mlx5_core mlx5_ib connectx; do
 		[[ -d /sys/module/$name ]] || insmod "/built/$name.ko"
 	done

@@ -13,6 +13,8 @@ HARNESS=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 TESTS=${HARNESS%/*}
 TOP=${TESTS%/*}
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/ipoib
+RELEASED=2ad3b23
+KERNELS=(debug light 5.10 6.1 6.1-early 6.12 newest rt arm64 ppc64el vendor)
 KERNEL_SOURCE=/usr/src/linux-source-6.12.tar.xz
 
 say() { printf '%s\n' "$*" >&2; }
@@ -61,11 +63,11 @@ download() {
 		die "cannot download $*; try \"apt-get update\""
 }
 
-# Print the directory of kernel $1 (debug, light, 6.1, 6.12 or newest), making it if need be.
+# Print the directory of kernel $1, one of KERNELS, making it if need be.
 kernel_dir() {
 	case $1 in
 	debug | light) "$HARNESS/debug-kernel" "$1" ;;
-	newest) "$HARNESS/newest-kernel" ;;
+	newest | vendor) "$HARNESS/$1-kernel" ;;
 	*) "$HARNESS/debian-kernel" "$1" ;;
 	esac
 }

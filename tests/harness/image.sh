@@ -5,10 +5,10 @@
 
 # unpack_image PACKAGE_FILE...: make vmlinuz and the folders of modules here, and delete the files.
 unpack_image() {
-	local deb name wanted='/vmlinuz[^/]*$|/infiniband/core/.*\.ko'
+	local deb name wanted='/boot/vmlinu[xz][^/]*$|/vmlinuz[^/]*$|/infiniband/core/.*\.ko'
 
 	for name in ib_ipoib configfs bonding tls netconsole team team_mode_activebackup vrf \
-		mlx5_core mlx5_ib mlxfw psample pci-hyperv-intf; do
+		mlx5_core mlx5_ib mlxfw psample pci-hyperv-intf pps_core ptp; do
 		wanted+="|/$name\\.ko"
 	done
 	mkdir image modules bonding mlx5
@@ -17,11 +17,11 @@ unpack_image() {
 		tar -tf image.tar | grep -E "$wanted" | tar -xf image.tar -C image -T -
 		rm "$deb" image.tar
 	done
-	find image -type f -name 'vmlinuz*' -exec mv {} vmlinuz \;
+	find image -type f -name 'vmlinu[xz]*' -exec mv {} vmlinuz \;
 	find image -name '*.ko*' -exec mv -t modules {} +
 	find modules -name '*.xz' -exec unxz {} +
 	# Only the guests that need these get them; see extra-modules.
 	mv modules/bonding.ko bonding/
-	mv modules/mlx5_*.ko mlx5/
+	find modules -name 'mlx5_*.ko' -exec mv -t mlx5 {} +
 	rm -r image
 }

@@ -7,7 +7,7 @@
 #
 #	NAME ,TAG,...TAG, LIMIT GUEST MODULES MEMORY FILE
 
-TAGS='main|checked|slow|stock|profiles|debian|debug|tracing|systemd|connectx|verbs'
+TAGS='main|checked|slow|stock|profiles|debian|debug|tracing|systemd|connectx|verbs|compat'
 
 # read_scenarios FILE
 # shellcheck disable=SC2317 # the file calls scenario()
@@ -120,10 +120,11 @@ runnable_on() {
 	case $1 in
 	debug) with_tags '!debian' '!systemd' ;;
 	light) with_tags '!debian' '!systemd' '!tracing' '!connectx' ;;
-	6.1 | newest) with_tags '!debug' '!systemd' ;;
+	5.10 | 6.1 | 6.1-early | newest | rt) with_tags '!debug' '!systemd' ;;
+	arm64 | ppc64el | vendor) with_tags '!debug' '!systemd' '!connectx' ;;
 	6.12) with_tags '!debug' ;;
 	'') cat ;;
-	*) die "the kernel must be debug, light, 6.1, 6.12 or newest" ;;
+	*) die "the kernel must be one of: ${KERNELS[*]}" ;;
 	esac
 }
 

@@ -13,11 +13,18 @@
 #include <linux/mlx5/driver.h>
 #include <linux/mlx5/qp.h>
 #include <linux/pci.h>
+#include <linux/version.h>
 
 #include "../fabric/frame.h"
 #include "../fabric/frontend.h"
 #include "../fabric/log.h"
 #include "../fabric/qp.h"
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
+#define MLX5_SEND_WQE_MAX_SIZE			(MLX5_SEND_WQE_MAX_WQEBBS * MLX5_SEND_WQE_BB)
+#define MLX5_IFC_FLOW_DESTINATION_TYPE_TIR	MLX5_FLOW_DESTINATION_TYPE_TIR
+#define c_eqn_or_apu_element			c_eqn
+#endif
 
 #define CX_MASK24	0xffffff
 #define CX_CLOCK_KHZ	156250

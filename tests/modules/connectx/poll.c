@@ -85,6 +85,9 @@ static void cx_idle(void *unused, unsigned int state, unsigned int cpu)
 	bool leaving = state == (unsigned int)PWR_EVENT_EXIT;
 	unsigned long flags;
 
+	/* The idle task cannot take a lock that sleeps, so there the timer never stops. */
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		return;
 	if (list_empty(&cx_hcas) || (leaving && !need_resched()))
 		return;
 	flags = simfab_lock();

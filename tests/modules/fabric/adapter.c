@@ -136,7 +136,7 @@ static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 	return 0;
 }
 
-static int query_port(struct ib_device *ibdev, u32 num, struct ib_port_attr *attr)
+static int query_port(struct ib_device *ibdev, SIMFAB_PORT_NUM num, struct ib_port_attr *attr)
 {
 	const struct simfab_port *port = &to_adapter(ibdev)->ports[num];
 	unsigned long flags;
@@ -165,7 +165,8 @@ static int query_port(struct ib_device *ibdev, u32 num, struct ib_port_attr *att
 	return 0;
 }
 
-static int modify_port(struct ib_device *ibdev, u32 num, int mask, struct ib_port_modify *modify)
+static int modify_port(struct ib_device *ibdev, SIMFAB_PORT_NUM num, int mask,
+		       struct ib_port_modify *modify)
 {
 	struct ib_port_info *info = &to_adapter(ibdev)->ports[num].info;
 	unsigned long flags = simfab_lock();
@@ -180,7 +181,8 @@ static int modify_port(struct ib_device *ibdev, u32 num, int mask, struct ib_por
  * A port that needs a GRH is a virtual function's. It has no QP0, on which the
  * core could not address an SMP anyway, so its firmware answers those.
  */
-static int get_port_immutable(struct ib_device *ibdev, u32 num, struct ib_port_immutable *port)
+static int get_port_immutable(struct ib_device *ibdev, SIMFAB_PORT_NUM num,
+			      struct ib_port_immutable *port)
 {
 	port->pkey_tbl_len = SIMFAB_PKEYS;
 	port->gid_tbl_len = SIMFAB_GUIDS;
@@ -193,7 +195,7 @@ static int get_port_immutable(struct ib_device *ibdev, u32 num, struct ib_port_i
 	return 0;
 }
 
-static int query_gid(struct ib_device *ibdev, u32 num, int index, union ib_gid *gid)
+static int query_gid(struct ib_device *ibdev, SIMFAB_PORT_NUM num, int index, union ib_gid *gid)
 {
 	unsigned long flags;
 
@@ -207,7 +209,7 @@ static int query_gid(struct ib_device *ibdev, u32 num, int index, union ib_gid *
 	return 0;
 }
 
-static int query_pkey(struct ib_device *ibdev, u32 num, u16 index, u16 *pkey)
+static int query_pkey(struct ib_device *ibdev, SIMFAB_PORT_NUM num, u16 index, u16 *pkey)
 {
 	unsigned long flags;
 
@@ -221,9 +223,9 @@ static int query_pkey(struct ib_device *ibdev, u32 num, u16 index, u16 *pkey)
 	return 0;
 }
 
-static int process_mad(struct ib_device *ibdev, int mad_flags, u32 num, const struct ib_wc *wc,
-		       const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
-		       size_t *out_size, u16 *out_pkey_index)
+static int process_mad(struct ib_device *ibdev, int mad_flags, SIMFAB_PORT_NUM num,
+		       const struct ib_wc *wc, const struct ib_grh *grh, const struct ib_mad *in,
+		       struct ib_mad *out, size_t *out_size, u16 *out_pkey_index)
 {
 	unsigned long flags;
 	bool answered;

@@ -31,10 +31,13 @@ static struct {
 unsigned long simfab_lock(void)
 	__acquires(&simfab_spinlock)
 {
-	unsigned long flags;
+	unsigned long flags = 0;
 
-	local_irq_save(flags);
-	preempt_disable();
+	/* On PREEMPT_RT the lock may sleep, and the simulator's interrupts are threads. */
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT)) {
+		local_irq_save(flags);
+		preempt_disable();
+	}
 	emit_marker(MARKER_ENTER);
 	spin_lock(&simfab_spinlock);
 	timing.locked_at = timing.on ? sched_clock() : 0;
@@ -49,8 +52,10 @@ void simfab_unlock(unsigned long flags)
 		timing.total += sched_clock() - timing.locked_at + timing.unseen;
 	spin_unlock(&simfab_spinlock);
 	emit_marker(MARKER_LEAVE);
-	local_irq_restore(flags);
-	preempt_enable();
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT)) {
+		local_irq_restore(flags);
+		preempt_enable();
+	}
 }
 EXPORT_SYMBOL_GPL(simfab_unlock);
 

@@ -41,7 +41,7 @@ struct cm_fields {
 };
 
 /* Only a REQ names its service, so the latest ones are kept. Under the fabric lock. */
-static struct request {
+static struct seen_req {
 	u64 service_id;
 	__be64 guid;
 	__be32 comm_id;
@@ -123,7 +123,7 @@ static u64 service_of(const struct simfab_port *from, const struct simfab_port *
 	unsigned int age;
 
 	for (age = 1; age <= min_t(unsigned int, requests_seen, REQS_REMEMBERED); age++) {
-		const struct request *req = &requests[(requests_seen - age) % REQS_REMEMBERED];
+		const struct seen_req *req = &requests[(requests_seen - age) % REQS_REMEMBERED];
 
 		if ((req->guid == from->guids[0] && req->comm_id == ids->local) ||
 		    (to && req->guid == to->guids[0] && req->comm_id == ids->remote))
@@ -134,7 +134,7 @@ static u64 service_of(const struct simfab_port *from, const struct simfab_port *
 
 static void remember_request(const struct simfab_port *from, const struct simfab_packet *pkt)
 {
-	requests[requests_seen++ % REQS_REMEMBERED] = (struct request) {
+	requests[requests_seen++ % REQS_REMEMBERED] = (struct seen_req) {
 		.service_id = IBA_GET(CM_REQ_SERVICE_ID, (struct cm_req_msg *)pkt->data),
 		.comm_id = ((const struct cm_ids *)pkt->data)->local,
 		.guid = from->guids[0],

@@ -385,12 +385,43 @@ static int destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	return 0;
 }
 
+#ifdef SIMFAB_DRIVER_ALLOCATES_QP
+static struct ib_qp *alloc_qp(struct ib_pd *pd, struct ib_qp_init_attr *attr,
+			      struct ib_udata *udata)
+{
+	struct simfab_qp *qp = kzalloc(sizeof(*qp), GFP_KERNEL);
+	int err;
+
+	if (!qp)
+		return ERR_PTR(-ENOMEM);
+	qp->ibqp.device = pd->device;
+	qp->ibqp.pd = pd;
+	err = create_qp(&qp->ibqp, attr, udata);
+	if (!err)
+		return &qp->ibqp;
+	kfree(qp);
+	return ERR_PTR(err);
+}
+
+static int free_qp(struct ib_qp *ibqp, struct ib_udata *udata)
+{
+	destroy_qp(ibqp, udata);
+	kfree(to_qp(ibqp));
+	return 0;
+}
+#endif
+
 const struct ib_device_ops simfab_qp_ops = {
+#ifdef SIMFAB_DRIVER_ALLOCATES_QP
+	.create_qp = alloc_qp,
+	.destroy_qp = free_qp,
+#else
 	.create_qp = create_qp,
 	.destroy_qp = destroy_qp,
+	INIT_RDMA_OBJ_SIZE(ib_qp, simfab_qp, ibqp),
+#endif
 	.modify_qp = modify_qp,
 	.query_qp = query_qp,
 	.post_send = simfab_post_send,
 	.post_recv = simfab_post_recv,
-	INIT_RDMA_OBJ_SIZE(ib_qp, simfab_qp, ibqp),
 };

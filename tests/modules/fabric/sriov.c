@@ -26,7 +26,7 @@ static int read_vf(struct ib_device *ibdev, int vf, u32 port, struct simfab_vf *
 	return 0;
 }
 
-static int set_vf_link_state(struct ib_device *ibdev, int vf, u32 port, int state)
+static int set_vf_link_state(struct ib_device *ibdev, int vf, SIMFAB_PORT_NUM port, int state)
 {
 	struct simfab_vf *entry = find_vf(ibdev, vf, port);
 	unsigned long flags;
@@ -42,7 +42,7 @@ static int set_vf_link_state(struct ib_device *ibdev, int vf, u32 port, int stat
 	return 0;
 }
 
-static int set_vf_guid(struct ib_device *ibdev, int vf, u32 port, u64 guid, int type)
+static int set_vf_guid(struct ib_device *ibdev, int vf, SIMFAB_PORT_NUM port, u64 guid, int type)
 {
 	struct simfab_vf *entry = find_vf(ibdev, vf, port);
 	unsigned long flags;
@@ -61,7 +61,8 @@ static int set_vf_guid(struct ib_device *ibdev, int vf, u32 port, u64 guid, int 
 }
 
 /* Like mlx5, it leaves the function's number for the caller to fill in. */
-static int get_vf_config(struct ib_device *ibdev, int vf, u32 port, struct ifla_vf_info *info)
+static int get_vf_config(struct ib_device *ibdev, int vf, SIMFAB_PORT_NUM port,
+			 struct ifla_vf_info *info)
 {
 	struct simfab_vf entry;
 	int err = read_vf(ibdev, vf, port, &entry);
@@ -71,8 +72,8 @@ static int get_vf_config(struct ib_device *ibdev, int vf, u32 port, struct ifla_
 	return err;
 }
 
-static int get_vf_guid(struct ib_device *ibdev, int vf, u32 port, struct ifla_vf_guid *node_guid,
-		       struct ifla_vf_guid *port_guid)
+static int get_vf_guid(struct ib_device *ibdev, int vf, SIMFAB_PORT_NUM port,
+		       struct ifla_vf_guid *node_guid, struct ifla_vf_guid *port_guid)
 {
 	struct simfab_vf entry;
 	int err = read_vf(ibdev, vf, port, &entry);
@@ -84,7 +85,8 @@ static int get_vf_guid(struct ib_device *ibdev, int vf, u32 port, struct ifla_vf
 	return 0;
 }
 
-static int get_vf_stats(struct ib_device *ibdev, int vf, u32 port, struct ifla_vf_stats *stats)
+static int get_vf_stats(struct ib_device *ibdev, int vf, SIMFAB_PORT_NUM port,
+			struct ifla_vf_stats *stats)
 {
 	struct simfab_vf entry;
 	int err = read_vf(ibdev, vf, port, &entry);

@@ -207,7 +207,7 @@ const struct ib_device_ops simfab_verbs_ops = {
 	.alloc_pd = alloc_pd,
 	.dealloc_pd = dealloc_pd,
 	.create_ah = create_ah,
-	.create_user_ah = create_ah,	/* ib_umad */
+	SIMFAB_USER_AH(create_ah)	/* ib_umad */
 	.destroy_ah = destroy_ah,
 	.query_ah = query_ah,
 	.attach_mcast = attach_mcast,

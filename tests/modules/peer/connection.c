@@ -8,6 +8,7 @@
 #include <linux/wait_bit.h>
 #include <rdma/ib_cache.h>
 
+#include "compat.h"
 #include "peer.h"
 
 #define PATH_TIMEOUT_MS	10000
@@ -154,8 +155,7 @@ static int handle_event(struct ib_cm_id *id, const struct ib_cm_event *event)
 	return end ? 0 : -ENOMEM;
 }
 
-/* The callback's last argument is an int in Linux 6.1 and unsigned later. */
-static void path_done_int(int status, struct sa_path_rec *path, int count, void *context)
+static void path_done(int status, struct sa_path_rec *path, PEER_PATH_COUNT void *context)
 {
 	struct path_query *query = context;
 
@@ -164,19 +164,6 @@ static void path_done_int(int status, struct sa_path_rec *path, int count, void 
 		query->path = *path;
 	complete(&query->done);
 }
-
-static void path_done_uint(int status, struct sa_path_rec *path, unsigned int count,
-			   void *context)
-{
-	path_done_int(status, path, count, context);
-}
-
-typedef int path_get_int(struct ib_sa_client *, struct ib_device *, u32, struct sa_path_rec *,
-			 ib_sa_comp_mask, unsigned long, gfp_t, typeof(path_done_int) *,
-			 void *, struct ib_sa_query **);
-
-#define path_done __builtin_choose_expr(__same_type(ib_sa_path_rec_get, path_get_int), \
-					path_done_int, path_done_uint)
 
 static int find_path(struct peer *peer, const struct peer_args *args, struct path_query *query)
 {

@@ -194,7 +194,7 @@ by_netlink() {
 	is_gone b two
 	is_gone c other
 }
-scenario child-netlink-mlx4 main modules=real -- by_netlink profile=mlx4
+scenario child-netlink-mlx4 compat main modules=real -- by_netlink profile=mlx4
 scenario child-netlink-plain modules=real -- by_netlink profile=plain
 
 # An HCA with managed flow steering learns which QPs are interfaces', while it has room.
@@ -394,3 +394,14 @@ teardown_under_load() {
 	expect counter a ud_qps -eq 0
 }
 scenario child-teardown-under-load slow modules=real guest=smp limit=900 -- teardown_under_load
+
+# Only a kernel before 5.14 takes the number of queues from the request.
+few_queues() {
+	local command=(on a ip link add link ib0 name twin numtxqueues 1 type ipoib)
+
+	load_driver real recv_queue_size=64
+	host a ours datagram
+	"${command[@]}" 2>/dev/null || refused 'Too few queues' "${command[@]}"
+	! exists a twin || on a ethtool -L twin combined 4
+}
+scenario child-few-queues compat modules=real -- few_queues

@@ -52,7 +52,7 @@ changes() {
 		carries_on
 	done
 }
-scenario settings-datagram guest=smp limit=400 "$TRIAL" -- changes datagram
+scenario settings-datagram compat guest=smp limit=400 "$TRIAL" -- changes datagram
 scenario settings-connected guest=smp limit=400 "$TRIAL" -- changes connected
 
 moderation() {
@@ -69,7 +69,7 @@ moderation() {
 	expect queues a rc 'period=50 count=16' -ge 1
 	exchange a b 65520 128
 }
-scenario settings-moderation "$TRIAL" -- moderation
+scenario settings-moderation compat "$TRIAL" -- moderation
 
 queue_packets() { statistic b "rx$1_packets"; }
 

@@ -28,7 +28,7 @@ one_peer() {
 	within 5 is snmp b Udp NoPorts -eq $((before + 3000))
 	expect statistic a tx_dropped -eq 0
 }
-scenario backpressure-one-peer stock checked guest=icount -- one_peer
+scenario backpressure-one-peer compat stock checked guest=icount -- one_peer
 
 # Each TCP socket limits itself, but together they can exceed a connection's backlog.
 many_streams() {

@@ -45,7 +45,7 @@ bundles() {
 		expect statistic b rx_csum_deferred -eq 0
 	fi
 }
-scenario bundle-mlx4 main checked -- bundles off profile=mlx4
+scenario bundle-mlx4 compat main checked -- bundles off profile=mlx4
 scenario bundle-mlx5-nosrq -- bundles off profile=mlx5 srq=0
 scenario bundle-plain -- bundles off profile=plain
 scenario bundle-bounce-buffers -- bundles off profile=mlx5 bounce=1

@@ -33,7 +33,7 @@ to_stock() {
 	sendfile_is_copied a b
 	expect statistic a tx_lent -eq 0
 }
-scenario lending-not-to-stock verbs -- to_stock
+scenario lending-not-to-stock compat verbs -- to_stock
 
 keep_rewriting() {
 	local i

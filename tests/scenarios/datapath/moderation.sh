@@ -38,9 +38,9 @@ moderation_limits() {
 	host a ours datagram profile=mlx5
 	host b ours datagram profile=plain
 	on a ethtool -C ib0 rx-usecs 10
-	refused 'adapter refused' on a ethtool -C ib0 rx-usecs 5000
+	ethtool_refused 'adapter refused' on a ethtool -C ib0 rx-usecs 5000
 	expect usecs a -eq 10
 	on b ethtool -C ib0 rx-usecs 5000
 	expect usecs b -eq 5000
 }
-scenario moderation-limits -- moderation_limits
+scenario moderation-limits compat -- moderation_limits

@@ -29,7 +29,7 @@ datagram_only_peer() {
 	expect cm_messages a b REQ -eq 0
 }
 for profile in mlx4 mlx5 plain; do
-	scenario "mtu-datagram-only-peer-$profile" -- datagram_only_peer "profile=$profile"
+	scenario "mtu-datagram-only-peer-$profile" compat -- datagram_only_peer "profile=$profile"
 done
 
 # MTU-2: when no connection comes in time, the waiting packet is refused.
@@ -40,7 +40,7 @@ connection_never_comes() {
 	reach a "${IP4[b]}" 20000
 	expect counter a rc_tx_packets -eq 0
 }
-scenario mtu-no-connection guest=icount -- connection_never_comes
+scenario mtu-no-connection compat guest=icount -- connection_never_comes
 
 # offer RECEIVE_MTU req|rep: connect with a peer that offers this in that message.
 offer() {
@@ -119,4 +119,4 @@ fragments() {
 	expect on a ping -L -M dont -s 8000 -c 1 -I ib0 224.0.0.1 '=~' "8008 bytes from ${IP4[b]}"
 	expect on a ping -L -M dont -s 8000 -c 1 -I "${IP6[a]}" ff02::1%ib0 '=~' "8008 bytes from ${IP6[b]}"
 }
-scenario mtu-fragments main checked -- fragments
+scenario mtu-fragments compat main checked -- fragments

@@ -100,7 +100,7 @@ channels() {
 
 count_running() { jobs -r | wc -l; }
 
-scenario queues-channels-mlx4 checked guest=icount -- channels profile=mlx4
+scenario queues-channels-mlx4 compat checked guest=icount -- channels profile=mlx4
 scenario queues-channels-mlx5-nosrq guest=icount -- channels profile=mlx5 srq=0
 scenario queues-channels-plain guest=icount -- channels profile=plain
 

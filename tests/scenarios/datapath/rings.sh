@@ -11,7 +11,7 @@ rings() {
 
 	pair "$@"
 	get address sysfs a address
-	refused 'need at least tx 4 and rx 2' on a ethtool -G ib0 tx 1
+	ethtool_refused 'need at least tx 4 and rx 2' on a ethtool -G ib0 tx 1
 	refused 'requested ring size exceeds maximum' on a ethtool -G ib0 rx 65
 	expect ring a TX -eq 128
 	on a ethtool -G ib0 tx 30 rx 16
@@ -23,7 +23,7 @@ rings() {
 	exchange a b 2044 128
 	transfer a b 6 128
 }
-scenario rings-datagram-mlx4 -- rings datagram profile=mlx4
+scenario rings-datagram-mlx4 compat -- rings datagram profile=mlx4
 scenario rings-datagram-plain -- rings datagram profile=plain
 scenario rings-connected-mlx5 checked -- rings connected profile=mlx5
 

@@ -121,7 +121,7 @@ only_new() {
 }
 
 for driver in ours stock; do
-	scenario "announce-conflict-$driver" modules=real guest=icount -- as "$driver" conflict
+	scenario "announce-conflict-$driver" compat modules=real guest=icount -- as "$driver" conflict
 	scenario "announce-hidden-$driver" slow modules=real guest=icount -- as "$driver" hidden
 	scenario "announce-only-new-$driver" slow modules=real guest=icount -- as "$driver" only_new 1500
 done
@@ -347,4 +347,4 @@ teardown() {
 	rmmod ib_ipoib
 	settle
 }
-scenario announce-teardown checked modules=real guest=icount -- as ours teardown
+scenario announce-teardown compat checked modules=real guest=icount -- as ours teardown

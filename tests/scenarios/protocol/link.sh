@@ -90,7 +90,7 @@ adapter_removal() {
 	reach c "${IP4[b]}"
 }
 scenario link-removal-datagram-plain checked guest=smp -- adapter_removal datagram profile=plain
-scenario link-removal-connected-mlx4 main checked guest=smp -- adapter_removal connected profile=mlx4
+scenario link-removal-connected-mlx4 compat main checked guest=smp -- adapter_removal connected profile=mlx4
 scenario link-removal-connected-mlx5-nosrq checked guest=smp -- adapter_removal connected profile=mlx5 srq=0
 
 # Pages outlive their adapter in a stalled socket, and go back when it is reset. The

@@ -3,4 +3,4 @@
 #
 # The driver's unit tests, from tests/kunit.
 
-scenario kunit main checked debug modules=kunit guest=icount-avx2 limit=300 -- kunit ipoib_kunit
+scenario kunit compat main checked debug modules=kunit guest=icount-avx2 limit=300 -- kunit ipoib_kunit
