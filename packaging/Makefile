@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# See Documentation/admin/installing.rst. The scripts take KVER, KDIR, SIGN_KEY,
+# See Documentation/admin/installing.rst. The scripts take KVER, KDIR, OFA_DIR, SIGN_KEY,
 # SIGN_CERT, PREFIX and DESTDIR from the environment, where make puts them.
 # They run at the top of the tree, so that relative paths mean what was typed.
 

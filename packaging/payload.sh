@@ -7,8 +7,20 @@
 version_field() { sed -n "s/^#define IPOIB_$1\t*\"\(.*\)\".*/\1/p" include/version.h; }
 
 PROJECT=$(version_field PROJECT)
-RELEASE=$(version_field RELEASE)
+# An archive from git has its commit in a file. Other copies of the tree have none.
+COMMITTED=0 BUILD=
+if [[ -e .git ]]; then
+	read -r COMMITTED commit < <(git -c safe.directory="$PWD" log -1 --format='%ct %H')
+	[[ -z $(git -c safe.directory="$PWD" --no-optional-locks status --porcelain -uno) ]] || dirty=.dirty
+elif [[ $(<packaging/commit) == [0-9]* ]]; then
+	read -r COMMITTED commit <packaging/commit
+fi
+((!COMMITTED)) || BUILD=+$(date -ud "@$COMMITTED" +%Y%m%d%H%M%S).g${commit:0:7}${dirty-}
+RELEASE=$(version_field RELEASE)$BUILD
+PREBUILT_ON_VENDOR=${OFA_DIR:+1}
 read -r PREBUILT_FOR <<<"${KVER:+${KVER//$'\r'/}}"
+# shellcheck source=packaging/stack.sh
+. packaging/stack.sh
 # shellcheck source=packaging/lifecycle.sh
 . packaging/lifecycle.sh
 
@@ -21,9 +33,14 @@ if [[ $PREBUILT_FOR ]]; then
 else
 	[[ -z ${SIGN_KEY-}${SIGN_CERT-} ]] ||
 		die "SIGN_KEY and SIGN_CERT need KVER. DKMS signs with a key of its own."
+	[[ -z ${OFA_DIR-} ]] || die "OFA_DIR needs KVER. For DKMS, the node asks with $OPT_IN."
 	PACKAGE=$PROJECT-dkms
 	SUMMARY="IP over InfiniBand driver, built by DKMS"
 fi
+
+# What the package manager runs after other packages have changed.
+HOOK=/usr/src/$PROJECT-$RELEASE/dkms-hook
+[[ -z $PREBUILT_FOR ]] || HOOK=$SHARED/hook
 
 umask 022
 # Neither the kernel's build nor DKMS may inherit our variables as overrides.
@@ -37,27 +54,33 @@ need() { command -v "$1" >/dev/null || die "$1 is missing; install $2."; }
 # Fill in a template's @NAMES@.
 expand() {
 	sed -e "s/@PROJECT@/$PROJECT/g; s/@RELEASE@/$RELEASE/g; s/@PACKAGE@/$PACKAGE/g" \
-		-e "s/@SUMMARY@/$SUMMARY/; s/@MAINTAINER@/$MAINTAINER/" "$1"
+		-e "s,@HOOK@,$HOOK,g; s/@SUMMARY@/$SUMMARY/; s/@MAINTAINER@/$MAINTAINER/" "$1"
 }
 
 # Print a script that runs the commands on standard input with lifecycle.sh at hand.
 lifecycle_script() {
-	printf '#!/bin/bash\nPROJECT=%q\nRELEASE=%q\nPREBUILT_FOR=%q\n' \
-		"$PROJECT" "$RELEASE" "$PREBUILT_FOR"
-	cat packaging/lifecycle.sh -
+	local name
+
+	echo '#!/bin/bash'
+	for name in PROJECT RELEASE COMMITTED PREBUILT_FOR PREBUILT_ON_VENDOR; do
+		printf '%s=%q\n' "$name" "${!name}"
+	done
+	cat packaging/{stack,lifecycle}.sh -
 }
 
-copy_source() {
-	scripts/sources all | xargs -I '{}' install -D -m 644 '{}' "$1/{}"
+# copy_stamped DIRECTORY: the files named on standard input, with the commit in the version.
+copy_stamped() {
+	xargs -I '{}' install -D -m 644 '{}' "$1/{}"
+	sed -i "/define IPOIB_BUILD/s/\"\"/\"$BUILD\"/" "$1/include/version.h"
 }
+
+copy_source() { scripts/sources all | copy_stamped "$1"; }
 
 stage_source() {
 	local source=$1/usr/src/$PROJECT-$RELEASE
 
 	copy_source "$source"
 	expand packaging/dkms.conf.in >"$source/dkms.conf"
-	lifecycle_script <<<'"$@"' >"$source/dkms-hook"
-	chmod 755 "$source/dkms-hook"
 }
 
 # sign_module KERNEL_DIRECTORY FILE
@@ -78,10 +101,22 @@ stage_module() {
 	[[ -z ${SIGN_KEY-}${SIGN_CERT-} || (${SIGN_KEY-} && -r ${SIGN_CERT-}) ]] ||
 		die "Signing needs both SIGN_KEY and a readable SIGN_CERT."
 	copy_source "$WORK/module"
-	make -s -j"$(nproc)" -C "$kdir" M="$WORK/module" IPOIB_TRIAL= modules
+	make -s -j"$(nproc)" -C "$kdir" M="$WORK/module" IPOIB_TRIAL= OFA_DIR="${OFA_DIR:+$(realpath -m "$OFA_DIR")}" \
+		modules
 	strip --strip-debug "$module"
 	[[ -z ${SIGN_KEY-} ]] || sign_module "$kdir" "$module"
-	install -D -m 644 -t "$1/lib/modules/$PREBUILT_FOR/updates/$PROJECT" "$module"
+	install -D -m 644 "$module" "$1/lib/modules/$PREBUILT_FOR/updates/$PROJECT/ipoib_ng.ko"
+}
+
+# stage_shared DIRECTORY PREFIX: what does not depend on the kernel.
+stage_shared() {
+	find tools/ipoibctl include/version.h -type f ! -name '*.o' ! -name ipoibctl |
+		copy_stamped "$WORK/tool"
+	make -s -j"$(nproc)" -C "$WORK/tool/tools/ipoibctl" DESTDIR="$1" PREFIX="$2" install
+	strip "$1$2/sbin/ipoibctl"
+	gzip -9n "$1$2/share/man/man8/ipoibctl.8"
+	install -D packaging/initramfs/initramfs-tools "$1/usr/share/initramfs-tools/hooks/$PROJECT"
+	install -D packaging/initramfs/dracut "$1/usr/lib/dracut/modules.d/50$PROJECT/module-setup.sh"
 }
 
 # stage DIRECTORY PREFIX
@@ -90,14 +125,13 @@ stage() {
 
 	if [[ $PREBUILT_FOR ]]; then
 		stage_module "$1"
+		stage_shared "$1$SHARED" "$2"
 	else
 		stage_source "$1"
+		stage_shared "$1" "$2"
 	fi
-	make -s -j"$(nproc)" -C tools/ipoibctl O="$WORK/ipoibctl" DESTDIR="$1" PREFIX="$2" install
-	strip "$1$2/sbin/ipoibctl"
-	gzip -9n "$1$2/share/man/man8/ipoibctl.8"
-	install -D packaging/initramfs/initramfs-tools "$1/usr/share/initramfs-tools/hooks/$PROJECT"
-	install -D packaging/initramfs/dracut "$1/usr/lib/dracut/modules.d/50$PROJECT/module-setup.sh"
+	lifecycle_script <<<'"$@"' >"$1$HOOK"
+	chmod 755 "$1$HOOK"
 	# The pages keep their relative paths, so that the links between them work.
 	for page in README.md CONTRIBUTING.md Documentation/*.rst Documentation/*/*.{rst,svg}; do
 		install -D -m 644 "$page" "$docs/$page"

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: chroot.sh TEST
+# usage: chroot.sh TEST [ARG...]
 #
 # Runs inside a throwaway copy of the node, under this machine's kernel. It has
 # Linux $NEW, the headers of $OLD, and $OLD's packages in /old-kernel.
@@ -15,10 +15,14 @@ shopt -s inherit_errexit
 . /pkg/source/tests/guest/assert.sh
 # shellcheck source=tests/package/queries.sh
 . /pkg/source/tests/package/queries.sh
+# shellcheck source=tests/package/dkms.sh
+. /pkg/source/tests/package/dkms.sh
+# shellcheck source=tests/package/vendor.sh
+. /pkg/source/tests/package/vendor.sh
 
 report() { echo "$*" >&2; }
 
-NEXT=$((${RELEASE%%.*} + 1)).0.0
+NEXT=$(dpkg-deb -f /pkg/next.deb Version 2>/dev/null) || true
 CLONE='/tmp/a fresh clone'
 
 as_user() { setpriv --reuid=nobody --regid=nogroup --clear-groups env HOME=/tmp "$@"; }
@@ -28,7 +32,13 @@ clone() {
 	cd "$CLONE"
 }
 
-set_release() { sed -i "/define IPOIB_RELEASE/s/\".*\"/\"$1\"/" include/version.h; }
+# commit_at DATE. A fixed date gives the same version each time, and so hits in the compiler cache.
+commit_at() {
+	as_user env GIT_{AUTHOR,COMMITTER}_DATE="$1 12:00 UTC" \
+		git -c user.name=test -c user.email=test@invalid commit --allow-empty -qm test
+}
+
+commit_next() { commit_at 2030-01-02; }
 
 # says TEXT COMMAND...: COMMAND succeeds and prints TEXT, which stays in /tmp/said.
 says() {
@@ -38,8 +48,8 @@ says() {
 
 # Every path that an installation could touch, in find's format $1.
 paths() {
-	find /boot /etc /usr /var/lib -xdev -path '/usr/src/linux-*' -prune -o \
-		-regex '/var/lib/\(dpkg\|rpm\)' -prune -o -printf "$1\n" | sort
+	find /boot /etc /usr /var/lib /var/cache -xdev -path '/usr/src/linux-*' -prune -o \
+		-regex '/var/\(lib\|cache\)/\(ccache\|dpkg\|rpm\)' -prune -o -printf "$1\n" | sort
 }
 
 # unchanged COMMAND...
@@ -49,10 +59,14 @@ unchanged() {
 	paths '%p %m %s %T@' | diff /tmp/before - || fail "$* changed the node"
 }
 
+no_file_is_left() {
+	paths %p >/tmp/paths
+	expect sed -nE '\#ipoib[-_]ng|ipoibctl|(updates|extra)/(dkms/)?ib_ipoib#p' /tmp/paths = ''
+}
+
 nothing_is_left() {
 	boots_stock "$NEW"
-	paths %p >/tmp/paths
-	expect sed -nE '\#ipoib-ng|ipoibctl|(updates|extra)/.*ib_ipoib#p' /tmp/paths = ''
+	no_file_is_left
 }
 
 # has_tool PREFIX
@@ -68,22 +82,66 @@ rpm() { command rpm --nodeps "$@"; }
 # Name the initramfs as Red Hat does, which makes it dracut's.
 use_dracut() { mv "/boot/initrd.img-$NEW" "/boot/initramfs-$NEW.img"; }
 
+# deliver NAME: build both packages here, and move them to /pkg.
+deliver() {
+	as_user make deb rpm
+	mv dist/*.deb "/pkg/$1.deb"
+	mv dist/*.rpm "/pkg/$1.rpm"
+}
+
 build_packages() {
 	cp -r /pkg/source /pkg/git
-	chown -R nobody: /pkg/git
-	as_user sh -ec 'cd /pkg/git; git init -q; git add -A
-		git -c user.name=test -c user.email=test@invalid commit -qm test'
+	chown -R nobody: /pkg/git /pkg/released
+	cd /pkg/git
+	as_user sh -ec 'git init -q; git add -A'
+	commit_at 2030-01-01
 	clone
-	as_user make deb rpm
+	deliver this
 	expect as_user git status --porcelain = ''
-	mv "dist/ipoib-ng-dkms_${RELEASE}_amd64.deb" /pkg/this.deb
-	mv "dist/ipoib-ng-dkms-$RELEASE-1.x86_64.rpm" /pkg/this.rpm
-	set_release "$NEXT"
-	as_user make deb rpm
-	mv dist/*.deb /pkg/next.deb
-	mv dist/*.rpm /pkg/next.rpm
+	expect dpkg-deb -f /pkg/this.deb Version = "0.1.0+20300101120000.g$(as_user git rev-parse --short=7 HEAD)"
+	commit_next
+	deliver next
+	cd /pkg/released
+	deliver released
 	expect dpkg-deb -f /pkg/this.deb Depends =~ 'libmnl0.*dkms'
 	expect command rpm -qp --requires /pkg/this.rpm =~ 'dkms.*libmnl'
+	build_modules
+}
+
+# An archive names its commit too, and a changed tree says so.
+versions() {
+	dpkg --compare-versions 0.1.0 lt "$RELEASE"
+	dpkg --compare-versions "$RELEASE" lt "$NEXT"
+	clone
+	as_user git archive --prefix=archive/ HEAD | tar -C /tmp -x
+	says "dist/ipoib-ng-dkms_${RELEASE}_amd64.deb" make -C /tmp/archive deb
+	echo >>README.md
+	says "dist/ipoib-ng-dkms_$RELEASE.dirty_amd64.deb" as_user make deb
+}
+
+# Every link of the README, and every file that a page includes, leads to an installed file.
+installed_docs() {
+	local page target n=0
+
+	dpkg-deb -x /pkg/this.deb /tmp/root
+	cd /tmp/root/usr/share/doc/ipoib-ng-dkms
+	while IFS=: read -r page target; do
+		# "make docs" collects this one from the source.
+		[[ $target != */kernel-doc.inc ]] || continue
+		[[ -e $(dirname "$page")/$target ]] || fail "$page leads to $target, which is not installed"
+		n=$((n + 1))
+	done < <(grep -oP '\]\(\K[^):#]+' ./*.md; grep -roP '^\.\. (include|image):: \K.*' Documentation)
+	((n > 15)) || fail "only $n links were found"
+}
+
+# This is what the workflow runs in each distribution's container.
+distribution_build() {
+	clone
+	dpkg -r "linux-headers-$OLD"
+	says 'define HAVE_RTNL_ALLOC' scripts/distribution-build "linux-headers-$NEW"
+	expect echo dist/* = "dist/ipoib-ng-dkms_${RELEASE}_amd64.deb dist/ipoib-ng-modules-${NEW}_${RELEASE}_amd64.deb"
+	echo '#warning planted' >>lib/limiter.c
+	refused "Linux $NEW: warnings" scripts/distribution-build
 }
 
 refuses_bad_input() {
@@ -93,6 +151,7 @@ refuses_bad_input() {
 	refused "is for Linux $NEW, not $OLD" make deb "KVER= $OLD"$'\r' "KDIR=/lib/modules/$NEW/build"
 	refused 'needs both' make deb "KVER=$NEW" SIGN_KEY=/tmp/key
 	refused 'need KVER' make deb SIGN_KEY=/tmp/key SIGN_CERT=/tmp/cert
+	refused 'OFA_DIR needs KVER' make deb OFA_DIR=/tmp
 	refused 'KVER is for' make install "KVER=$NEW"
 	refused 'absolute path' make install PREFIX=opt
 	refused 'takes root' as_user make install
@@ -105,40 +164,6 @@ bad_input() {
 	unchanged refuses_bad_input
 	rm "/lib/modules/$NEW/build"
 	unchanged refused 'has its headers' make install
-}
-
-# mock_vendor DIRECTORY: a module outside the kernel's own tree takes ib_core's place.
-mock_vendor() {
-	install -D -t "/lib/modules/$NEW/$1" "/lib/modules/$NEW"/kernel/drivers/infiniband/core/ib_core.ko*
-	depmod "$NEW"
-}
-
-refuses_vendor() {
-	refused MLNX_OFED dpkg -i /pkg/this.deb
-	refused MLNX_OFED rpm -i /pkg/this.rpm
-	refused MLNX_OFED make install
-}
-
-vendor_stack() {
-	clone
-	mock_vendor updates/mlnx-ofa_kernel/drivers/infiniband/core
-	unchanged refuses_vendor
-	rm -r "/lib/modules/$NEW/updates"
-	depmod "$NEW"
-
-	# Known to DKMS, and not built yet.
-	mkdir -p /var/lib/dkms/mlnx-ofed-kernel/24.10/source
-	unchanged refuses_vendor
-	rm -r /var/lib/dkms/mlnx-ofed-kernel
-
-	# It arrives after us: an upgrade changes nothing, and DKMS installs no more.
-	dpkg -i /pkg/this.deb
-	mock_vendor updates/dkms
-	unchanged refused MLNX_OFED dpkg -i /pkg/next.deb
-	expect dpkg-query -W -f '${Status} ${Version}' ipoib-ng-dkms = "install ok installed $RELEASE"
-	dkms uninstall "ipoib-ng/$RELEASE" -k "$NEW"
-	refused MLNX_OFED dkms install "ipoib-ng/$RELEASE" -k "$NEW"
-	expect on_disk "$NEW" = stock
 }
 
 deb_life_cycle() {
@@ -264,6 +289,30 @@ prebuilt_deb() {
 	boots_stock "$OLD"
 }
 
+# two_kernels deb|rpm: an image holds a new kernel and one to fall back on.
+two_kernels() {
+	local install=(dpkg -i) remove=(dpkg -r)
+
+	[[ $1 == deb ]] || install=(rpm -i) remove=(rpm -e)
+	dpkg -i /old-kernel/image.deb
+	clone
+	as_user make "$1" "KVER=$OLD"
+	"${install[@]}" dist/*"$OLD"*
+	refused "prebuilt package is for another kernel" ipoibctl preflight "$NEW"
+	commit_next
+	as_user make "$1" "KVER=$NEW"
+	"${install[@]}" dist/*"$NEW"*
+	boots_ours "$OLD"
+	boots_ours "$NEW" "$NEXT-ipoib-ng"
+	says "$NEXT" ipoibctl --version
+	"${remove[@]}" "ipoib-ng-modules-$NEW"
+	expect on_disk "$NEW" = stock
+	has_tool /usr
+	"${remove[@]}" "ipoib-ng-modules-$OLD"
+	expect on_disk "$OLD" = stock
+	no_file_is_left
+}
+
 # It may come before its kernel.
 prebuilt_rpm() {
 	build_signed rpm
@@ -287,14 +336,13 @@ make_install() {
 	only_release "$RELEASE"
 	has_tool /usr/local
 	unchanged refused 'make uninstall' dpkg -i /pkg/this.deb
-	set_release "$NEXT"
+	commit_next
 	make install PREFIX=/opt/site
 	only_release "$NEXT"
-	set_release "$RELEASE"
 	make uninstall
 	nothing_is_left
 	expect find /opt -type f = ''
 }
 
 [[ $(type -t "$1") == function ]] || fail "no such test: $1"
-"$1"
+"$@"

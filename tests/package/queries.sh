@@ -7,7 +7,7 @@
 NEW=$(basename /lib/modules/6.12.*)
 OLD=$(dpkg-deb -f /old-kernel/image.deb Package)
 OLD=${OLD#linux-image-}
-RELEASE=$(sed -n 's/.*IPOIB_RELEASE\t*"\(.*\)"/\1/p' /pkg/source/include/version.h)
+RELEASE=$(dpkg-deb -f /pkg/this.deb Version 2>/dev/null) || true
 VERSION=$RELEASE-ipoib-ng
 
 # on_disk KERNEL [ROOT]: the driver that modprobe chooses, if it is built for that kernel.

@@ -431,13 +431,18 @@ put_stock() { put_module "$1" /modules/stock.ko kernel/drivers/infiniband/ulp/ip
 put_ours() { put_module "$1" "${2:-/built/ib_ipoib.ko}" updates/dkms/ib_ipoib.ko; }
 put_source() { mock_file /usr/src/ipoib-ng-0.1.0/dkms.conf PACKAGE_NAME=ipoib-ng; }
 
-# put_altered KERNEL FIELD: ours, with another first character in that field of its modinfo.
-put_altered() {
+# alter MODULE TEXT OFFSET: copy it to /tmp/altered.ko, with an X in that entry of its modinfo.
+alter() {
 	local offset
 
-	offset=$(strings -t d /built/ib_ipoib.ko | awk -v re="^$2=" '$2 ~ re { print $1 }')
-	cp /built/ib_ipoib.ko /tmp/altered.ko
-	printf X | dd of=/tmp/altered.ko bs=1 seek=$((offset + ${#2} + 1)) conv=notrunc 2>/dev/null
+	offset=$(strings -t d "$1" | awk -v re="^$2" '$2 ~ re { print $1 }')
+	cp "$1" /tmp/altered.ko
+	printf X | dd of=/tmp/altered.ko bs=1 seek=$((offset + $3)) conv=notrunc 2>/dev/null
+}
+
+# put_altered KERNEL FIELD: ours, with another first character in that field.
+put_altered() {
+	alter /built/ib_ipoib.ko "$2=" $((${#2} + 1))
 	put_ours "$1" /tmp/altered.ko
 }
 
@@ -475,6 +480,10 @@ drivers() {
 	ip link set ib0 up
 	eventually is cat /sys/class/net/ib0/carrier -eq 1
 	gives 0 installed ipoibctl doctor -i 0
+	# Stock stays stock wherever DKMS has left it, and a package for another kernel counts.
+	put_module "$kernel" /modules/stock.ko updates/dkms/ib_ipoib.ko
+	put_module 9.9-other /built/ib_ipoib.ko updates/ipoib-ng/ipoib_ng.ko
+	diagnosed not-installed "kernel $kernel loads the stock IPoIB driver*" "*prebuilt*KVER=$kernel,*"
 	put_source
 	diagnosed not-installed "kernel $kernel loads the stock IPoIB driver*" "Install that kernel's headers*"
 	put_ours "$kernel"
@@ -502,8 +511,11 @@ drivers() {
 	mock /sys/module/ib_core/taint
 	mock_file /sys/module/ib_core/taint OE
 	diagnosed vendor-core "the loaded ib_core is not the kernel's own" '*Uninstall MLNX_OFED*'
-	put_module "$kernel" /modules/ib_core.ko updates/dkms/ib_core.ko
-	diagnosed vendor-core '*updates/dkms/ib_core.ko' '*Uninstall MLNX_OFED*'
+	alter /modules/ib_core.ko intree=Y 0
+	put_module "$kernel" /tmp/altered.ko updates/dkms/ib_core.ko
+	diagnosed vendor-core '*updates/dkms/ib_core.ko' '*Uninstall MLNX_OFED*use-vendor-stack*'
+	mock_file /etc/ipoib-ng/use-vendor-stack ''
+	gives 0 installed ipoibctl doctor -i 0
 }
 scenario ipoibctl-drivers modules=real limit=400 -- drivers
 

@@ -132,10 +132,11 @@ static const struct advice advice[] = {
 		"Read the subnet manager's log. If it has run out of multicast LIDs, set consolidate_ipv6_snm_req in opensm.conf.",
 	},
 
-	/* The subject is the module's file. */
+	/* The subjects are the module's file and the file that opts in. */
 	[CAUSE_VENDOR_DRIVER] = {
 		"not-installed",
-		"Remove the package that owns %s.",
+		"Remove the package that owns %s. Or, to take its place, create the file %s and install "
+		IPOIB_PROJECT " again.",
 	},
 	/* The subjects are our module's file and the kernel. */
 	[CAUSE_PASSED_OVER] = {
@@ -146,6 +147,17 @@ static const struct advice advice[] = {
 	[CAUSE_NO_PACKAGE] = {
 		"not-installed",
 		"Install " IPOIB_PROJECT "'s package.",
+	},
+	/* The subject is the kernel. */
+	[CAUSE_OTHER_KERNEL] = {
+		"not-installed",
+		"The prebuilt package is for another kernel or RDMA stack. Build one with KVER=%s, and install it.",
+	},
+	/* The subject is the kernel. */
+	[CAUSE_WRONG_SYMBOLS] = {
+		"wrong-symbols",
+		"Do not boot %s yet. Install the package of " IPOIB_PROJECT
+		" again, which builds anew or gives way, or repair the vendor's stack.",
 	},
 	/* The subject is the kernel. */
 	[CAUSE_NO_HEADERS] = {
@@ -182,10 +194,11 @@ static const struct advice advice[] = {
 		"not-loaded",
 		"Run: modprobe " MODULE,
 	},
+	/* The subject is the file that opts in. */
 	[CAUSE_VENDOR_CORE] = {
 		"vendor-core",
-		IPOIB_PROJECT
-		" needs the kernel's own RDMA stack. Uninstall MLNX_OFED or DOCA and reboot, or keep the vendor's IPoIB driver.",
+		"Uninstall MLNX_OFED or DOCA and reboot, or keep the vendor's IPoIB driver. To build against that stack, create the file %s and install "
+		IPOIB_PROJECT " again.",
 	},
 };
 

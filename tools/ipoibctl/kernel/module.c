@@ -66,7 +66,7 @@ static const char *find_info(struct kmod_list *info, const char *key)
 }
 
 /* depmod's index may name a file that has gone, and then the driver stays "none". */
-static void describe_file(struct json_object *module, struct kmod_module *found, const char *tree)
+static void describe_file(struct json_object *module, struct kmod_module *found)
 {
 	const char *path = kmod_module_get_path(found), *version;
 	struct kmod_list *info = NULL;
@@ -77,10 +77,10 @@ static void describe_file(struct json_object *module, struct kmod_module *found,
 	if (!path || kmod_module_get_info(found, &info) < 0)
 		return;
 	version = find_info(info, "version");
-	set_text(module, "driver",
-		 driver_of(version, starts_with(path, format("%s/kernel/", tree))));
+	set_text(module, "driver", driver_of(version, find_info(info, "intree")));
 	set_text(module, "version", version);
 	set_text(module, "srcversion", find_info(info, "srcversion"));
+	set_bool(module, "needs_vendor_stack", strstr(find_info(info, "depends") ?: "", "mlx_compat"));
 	set_bool(module, "signed", find_info(info, "sig_id"));
 	kmod_module_info_free_list(info);
 }
@@ -108,24 +108,73 @@ static void describe_configuration(struct json_object *module, struct kmod_ctx *
 	set_text(module, "install_command", kmod_module_get_install_commands(found));
 }
 
+static struct kmod_ctx *open_modules(const char *kernel)
+{
+	struct kmod_ctx *kmod = check_alloc(kmod_new(format("/lib/modules/%s", kernel), NULL));
+
+	kmod_set_log_fn(kmod, NULL, NULL);
+	return kmod;
+}
+
 struct json_object *installed_module(const char *kernel, const char *name)
 {
-	const char *tree = format("/lib/modules/%s", kernel);
-	struct kmod_ctx *kmod = check_alloc(kmod_new(tree, NULL));
+	struct kmod_ctx *kmod = open_modules(kernel);
 	struct json_object *module = new_module();
 	struct kmod_list *list = NULL;
 
-	kmod_set_log_fn(kmod, NULL, NULL);
 	if (!kmod_module_new_from_lookup(kmod, name, &list) && list) {
 		struct kmod_module *found = kmod_module_get_module(list);
 
-		describe_file(module, found, tree);
+		describe_file(module, found);
 		describe_configuration(module, kmod, list, found);
 		kmod_module_unref(found);
 	}
 	kmod_module_unref_list(list);
 	kmod_unref(kmod);
 	return module;
+}
+
+/* Adds the CRC of each symbol that the module @name exports. */
+static void add_exports(struct json_object *crcs, struct kmod_ctx *kmod, const char *name)
+{
+	struct kmod_list *symbols = NULL, *entry;
+	struct kmod_module *module;
+
+	if (kmod_module_new_from_name(kmod, name, &module))
+		return;
+	kmod_module_get_symbols(module, &symbols);
+	kmod_list_foreach(entry, symbols)
+		set_number(crcs, kmod_module_symbol_get_symbol(entry),
+			   (uint32_t)kmod_module_symbol_get_crc(entry));
+	kmod_module_symbols_free_list(symbols);
+	kmod_module_unref(module);
+}
+
+/* Returns a symbol that the RDMA stack of @kernel has in another version than @name wants. */
+const char *mismatched_symbol(const char *kernel, const char *name)
+{
+	struct kmod_ctx *kmod = open_modules(kernel);
+	struct kmod_list *wanted = NULL, *entry;
+	struct json_object *crcs = new_object();
+	const char *found = NULL, *symbol;
+	struct kmod_module *module;
+
+	add_exports(crcs, kmod, "ib_core");
+	add_exports(crcs, kmod, "ib_cm");
+	if (!kmod_module_new_from_name(kmod, name, &module)) {
+		kmod_module_get_versions(module, &wanted);
+		kmod_module_unref(module);
+	}
+	kmod_list_foreach(entry, wanted) {
+		symbol = kmod_module_version_get_symbol(entry);
+		if (get_number(crcs, symbol) &&
+		    get_number(crcs, symbol) != (uint32_t)kmod_module_version_get_crc(entry))
+			found = format("%s", symbol);
+	}
+	kmod_module_versions_free_list(wanted);
+	json_object_put(crcs);
+	kmod_unref(kmod);
+	return found;
 }
 
 bool module_is(struct json_object *module, const char *driver)
