@@ -24,7 +24,7 @@ for file in $SYMBOLS; do
 		stop "$file has another RDMA stack than the headers; set OFA_DIR, which gives both"
 done
 if [ "$OFA_DIR" ]; then
-	has_ib_core "$OFA_DIR/Module.symvers" && [ -e "$OFA_DIR/include/linux/compat-2.6.h" ] ||
+	{ has_ib_core "$OFA_DIR/Module.symvers" && [ -e "$OFA_DIR/include/linux/compat-2.6.h" ]; } ||
 		stop "OFA_DIR=$OFA_DIR is not the development directory of MLNX_OFED or DOCA"
 fi
 

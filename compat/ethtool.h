@@ -20,7 +20,6 @@
 #define kernel_ethtool_ts_info ethtool_ts_info
 #endif
 
-
 #ifndef HAVE_ETHTOOL_SPRINTF
 static inline __printf(2, 3) void compat_ethtool_sprintf(u8 **data, const char *fmt, ...)
 {
@@ -74,7 +73,8 @@ struct compat_ringparam { };
 #ifndef HAVE_COALESCE_EXTACK
 struct compat_coalesce { };
 #define kernel_ethtool_coalesce compat_coalesce
-#define get_coalesce(netdev, values, more, extack) get_coalesce(netdev, ((void)(more), values))
+#define get_coalesce(netdev, values, more, extack) \
+	get_coalesce(netdev, ((void)(more), (void)(extack), values))
 #define set_coalesce(netdev, values, more, extack) set_coalesce(netdev, values)
 #define COMPAT_COALESCE_OP(name, ...) COMPAT_SHORT_OP(int, name, coalesce, __VA_ARGS__)
 #define ipoib_get_coalesce(...) COMPAT_COALESCE_OP(ipoib_get_coalesce, __VA_ARGS__)

@@ -88,7 +88,8 @@ static inline struct sk_buff *compat_ip_frag_next(struct sk_buff *skb,
 		return ERR_PTR(-ENOMEM);
 	ip = ip_hdr(frag);
 	ip->tot_len = htons(frag->len);
-	ip->frag_off = (ip->frag_off & htons(IP_MF)) | htons(offset / 8 | (state->left ? IP_MF : 0));
+	ip->frag_off = (ip->frag_off & htons(IP_MF)) |
+		       htons(offset / 8 | (state->left ? IP_MF : 0));
 	ip_send_check(ip);
 	return frag;
 }

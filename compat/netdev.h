@@ -131,7 +131,8 @@ static inline bool netdev_rx_queue_steers(const struct netdev_rx_queue *rxq)
 #endif
 
 #ifndef HAVE_SELECT_QUEUE_WITHOUT_FALLBACK
-#define ipoib_tx_select_queue(...) ipoib_tx_select_queue(__VA_ARGS__, select_queue_fallback_t unused)
+#define ipoib_tx_select_queue(...) \
+	ipoib_tx_select_queue(__VA_ARGS__, select_queue_fallback_t unused)
 #endif
 
 #endif

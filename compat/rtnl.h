@@ -47,7 +47,8 @@ static inline struct net *rtnl_newlink_link_net(struct rtnl_newlink_params *para
 static inline int compat_check_queues(const struct net_device *netdev, unsigned int queues,
 				      struct netlink_ext_ack *extack)
 {
-	if (IS_ENABLED(HAVE_RTNL_ALLOC) || min(netdev->num_tx_queues, netdev->num_rx_queues) >= queues)
+	if (__is_defined(HAVE_RTNL_ALLOC) ||
+	    min(netdev->num_tx_queues, netdev->num_rx_queues) >= queues)
 		return 0;
 	NL_SET_ERR_MSG(extack, "Too few queues; leave numtxqueues and numrxqueues out");
 	return -EINVAL;

@@ -33,6 +33,7 @@ static inline bool sk_is_tcp(const struct sock *sk)
 
 /* A kernel that lacks any of our reasons is told none. Its headers that name one come first. */
 #ifndef HAVE_DROP_REASONS
+#include <net/ip_tunnels.h>
 #include <net/tcp.h>
 #include <net/udp.h>
 enum compat_drop_reason { COMPAT_DROPPED };

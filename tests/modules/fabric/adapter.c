@@ -219,6 +219,8 @@ static int query_pkey(struct ib_device *ibdev, SIMFAB_PORT_NUM num, u16 index, u
 		return -EIO;
 	flags = simfab_lock();
 	*pkey = be16_to_cpu(to_adapter(ibdev)->ports[num].pkeys[index]);
+	if (to_adapter(ibdev)->config.no_pkeys)
+		*pkey = 0;
 	simfab_unlock(flags);
 	return 0;
 }

@@ -19,8 +19,8 @@
 #include "memory.h"
 #include "user.h"
 
-#define ADDR_OFFSET	GENMASK_ULL(17, 0)
-#define ADDR_SLOT	GENMASK_ULL(35, 18)
+#define ADDR_OFFSET	GENMASK_ULL(21, 0)
+#define ADDR_SLOT	GENMASK_ULL(39, 22)
 #define ADDR_GENERATION	GENMASK_ULL(61, 46)
 #define ADDR_TAG	BIT_ULL(62)
 

@@ -60,6 +60,7 @@ static const struct option {
 	OPTION(tx_ipv6, 0),
 	OPTION(csum_options, 0),
 	OPTION(bounce, 0),
+	OPTION(no_pkeys, 0),
 	OPTION(cable, 0),
 };
 

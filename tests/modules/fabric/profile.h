@@ -54,6 +54,7 @@ struct simfab_config {
 	bool tx_ipv6;
 	bool csum_options;
 	bool bounce;
+	bool no_pkeys;
 	bool cable;
 };
 
