@@ -15,8 +15,8 @@ ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 ipoib-objects := \
 	$(addprefix netdev/, main.o port.o lookup.o notifier.o netlink.o sysfs.o debugfs.o \
 		child.o netdev.o ethtool.o ethtool_provider.o parts.o backend.o config.o link.o \
-		mode.o carrier.o announce.o address.o port_state.o) \
-	$(addprefix xmit/, xmit.o peer.o big.o pmtu.o frag.o) \
+		mode.o carrier.o announce.o address.o rivals.o health.o port_state.o) \
+	$(addprefix xmit/, xmit.o meter.o peer.o peer_table.o big.o pmtu.o frag.o) \
 	ipoib_cm.o ipoib_mcast.o \
 	$(addprefix sa/, path.o dest.o pending.o ah.o mcmember.o attach.o) \
 	$(addprefix rc/, flows.o conn.o fsm.o rc.o channel.o srq.o throttle.o) \
@@ -24,7 +24,7 @@ ipoib-objects := \
 	ipoib_ud.o \
 	$(addprefix queue/, rx.o rxring.o rxbuf.o txring.o cq.o bundle.o sum.o skb.o \
 		pool.o) \
-	$(addprefix lib/, log.o stats.o limiter.o worker.o params.o) \
+	$(addprefix lib/, log.o stats.o limiter.o worker.o defaults.o params.o) \
 	ipoib_csum.o
 
 obj-m := $(ipoib-module).o

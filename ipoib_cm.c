@@ -15,9 +15,11 @@
 #include "cm.h"
 #include "conn.h"
 #include "fsm.h"
+#include "log.h"
 #include "params.h"
 #include "rc.h"
 #include "stats.h"
+#include "ud.h"
 
 /* Every peer in the table may be the kernel's own driver, which needs one in each direction. */
 #define IPOIB_MAX_CONNS		(2 * IPOIB_MAX_PEERS)
@@ -214,8 +216,14 @@ static void ipoib_cm_del_conn(struct ipoib_conn *conn)
 
 static void ipoib_cm_update_flows(struct ipoib_cm_peer *peer)
 {
+	bool was_connected = ipoib_flows_are_connected(&peer->flows);
+
 	if (!ipoib_flows_publish(&peer->flows))
 		return;
+	if (!was_connected) {
+		peer->connects++;
+		peer->connected_at = jiffies;
+	}
 	WRITE_ONCE(peer->wanted, false);
 	WRITE_ONCE(peer->heavy, false);
 	WRITE_ONCE(peer->conn_wait_expired, false);
@@ -245,12 +253,18 @@ static void ipoib_cm_established(struct ipoib_cm_peer *peer, struct ipoib_conn *
 		peer->knows_no_rfc = false;
 }
 
+/* Follows ipoib_dest_set_error(). */
+static void ipoib_cm_count_failure(struct ipoib_dest *dest)
+{
+	ipoib_count(dest->iface, cm_failures);
+	ipoib_log_dest(dest->iface, &dest->addr, IPOIB_ERROR "no connection: %s", dest->error);
+}
+
 static void ipoib_cm_set_error(struct ipoib_cm_peer *peer, const struct ipoib_conn *conn,
 			       enum ipoib_event cause)
 {
 	struct ipoib_dest *dest = peer->dest;
 
-	ipoib_count(conn->iface, cm_failures);
 	if (cause == IPOIB_EV_REJ)
 		ipoib_dest_set_error(dest, "rejected-%u", conn->rej_reason);
 	else if (cause == IPOIB_EV_TIMEOUT)
@@ -259,6 +273,7 @@ static void ipoib_cm_set_error(struct ipoib_cm_peer *peer, const struct ipoib_co
 		ipoib_dest_set_error(dest, "bad-reply");
 	else
 		ipoib_dest_set_error(dest, "qp-error");
+	ipoib_cm_count_failure(dest);
 }
 
 static bool ipoib_cm_would_yield(const struct ipoib_dest *dest)
@@ -323,8 +338,8 @@ static void ipoib_cm_await_req(struct ipoib_cm_peer *peer)
 		return;
 	peer->peer_req_deadline = 0;
 	peer->failed = true;
-	ipoib_count(dest->iface, cm_failures);
 	ipoib_dest_set_error(dest, "rejected-%u", IB_CM_REJ_CONSUMER_DEFINED);
+	ipoib_cm_count_failure(dest);
 }
 
 /*
@@ -342,8 +357,8 @@ static void ipoib_cm_check_departure(struct ipoib_cm_peer *peer)
 	peer->silent = false;
 	peer->try_legacy = false;
 	peer->failed = true;
-	ipoib_count(peer->dest->iface, cm_failures);
 	ipoib_dest_set_error(peer->dest, "cm-timeout");
+	ipoib_cm_count_failure(peer->dest);
 }
 
 /* Learns from a connection that has stopped carrying packets, or never began to. */
@@ -519,7 +534,7 @@ static void ipoib_cm_connect(struct ipoib_cm_peer *peer, bool extra)
 		ipoib_flows_cancel_move(&peer->flows);
 		peer->failed = true;
 		ipoib_dest_set_error(dest, "no-room");
-		ipoib_count(dest->iface, cm_failures);
+		ipoib_cm_count_failure(dest);
 		ipoib_backoff_fail(&peer->backoff, 0, IPOIB_CM_BACKOFF);
 		WRITE_ONCE(peer->wanted, false);
 		ipoib_dest_wake(dest);

@@ -25,6 +25,7 @@
 #include "log.h"
 #include "mcmember.h"
 #include "stats.h"
+#include "ud.h"
 
 #define IPOIB_MAX_JOINS		64
 #define IPOIB_SYNC_RETRY	HZ
@@ -72,6 +73,7 @@
  * @refusals: how many requests as a non-member the SA has refused since it granted one
  * @hurried: a refused join has been repeated after a short pause
  * @sa_failures: how many other joins in a row the present SA has refused or not answered
+ * @failures: how many joins have counted in join_failures since one was granted
  * @backoff: the delay after failed requests
  */
 struct ipoib_group {
@@ -94,6 +96,7 @@ struct ipoib_group {
 	unsigned int refusals;
 	bool hurried;
 	unsigned int sa_failures;
+	unsigned int failures;
 	struct ipoib_backoff backoff;
 };
 
@@ -209,6 +212,7 @@ static int ipoib_group_joined(struct ipoib_group *group, struct ib_sa_mcmember_r
 	ipoib_log_dest(iface, &group->dest.addr, "joined with state %d, MLID 0x%04x",
 		       group->join_state, group->mlid);
 	ipoib_group_forget_failures(group);
+	group->failures = 0;
 	group->refusals = 0;
 	group->next_renewal = jiffies + ipoib_jitter(IPOIB_POLL_MIN);
 	if (ipoib_group_is_broadcast(group)) {
@@ -227,7 +231,9 @@ static void ipoib_group_report_failure(struct ipoib_group *group, int err)
 	struct ipoib_iface *iface = group->dest.iface;
 
 	ipoib_count(iface, join_failures);
+	group->failures++;
 	ipoib_dest_set_sa_error(&group->dest, "join", err);
+	ipoib_log_dest(iface, &group->dest.addr, IPOIB_ERROR "%s", group->dest.error);
 	if (ipoib_group_is_broadcast(group)) {
 		iface->mcast->bcast.error = err;
 		iface->mcast->bcast.failures++;
@@ -699,11 +705,11 @@ static const char *ipoib_group_state(const struct ipoib_group *group)
 {
 	if (group->refusals)
 		return "no-listener";
-	if (group->backoff.failures)
+	if (group->failures)
 		return "failed";
 	if (rcu_access_pointer(group->dest.ah))
 		return "joined";
-	return group->join ? "joining" : "idle";
+	return group->join || group->backoff.failures ? "joining" : "idle";
 }
 
 static void ipoib_group_show(const struct ipoib_group *group, struct seq_file *file)
@@ -718,7 +724,7 @@ static void ipoib_group_show(const struct ipoib_group *group, struct seq_file *f
 	else
 		seq_putc(file, '-');
 	seq_printf(file, " %u %u %s\n", skb_queue_len_lockless(&dest->pending),
-		   group->backoff.failures, ipoib_dest_error(dest));
+		   group->failures, ipoib_dest_error(dest));
 }
 
 /* Prints the table "groups". */

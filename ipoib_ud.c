@@ -21,6 +21,7 @@
 #include "qp.h"
 #include "rx.h"
 #include "rxring.h"
+#include "skb.h"
 #include "stats.h"
 #include "txring.h"
 
@@ -43,6 +44,9 @@
  * @room_task: the task to schedule when @txring has room again, or NULL
  * @rxring: the receive buffers
  * @heard: told of the sender of each multicast, and of each answer to ARP or neighbour discovery
+ * @count: told how much came from each sender
+ * @sender: the sender of the latest datagrams in this batch, as an ipoib_sender_key()
+ * @received: those datagrams
  * @cap: the sizes that the HCA granted
  * @running: the back end is between start and stop; under the worker mutex
  * @repair: revives the QP after an error completion
@@ -61,6 +65,9 @@ struct ipoib_verbs {
 	struct ipoib_task *room_task;
 	struct ipoib_rxring rxring;
 	ipoib_heard_fn heard;
+	ipoib_count_fn count;
+	u64 sender;
+	struct ipoib_tally received;
 	struct ib_qp_cap cap;
 	bool running;
 	struct ipoib_task repair;
@@ -147,6 +154,34 @@ static noinline void ipoib_verbs_note_answer(struct ipoib_verbs *verbs, const st
 	verbs->heard(verbs->iface, &key, wc->slid);
 }
 
+/* Finding a sender takes a lookup, so that is done once for each run of its datagrams. */
+static void ipoib_verbs_count_run(struct ipoib_verbs *verbs)
+{
+	if (!verbs->received.packets)
+		return;
+	verbs->count(verbs->iface, verbs->sender, verbs->received);
+	verbs->received = (struct ipoib_tally) {};
+}
+
+static __always_inline void ipoib_verbs_count(struct ipoib_verbs *verbs, const struct ib_wc *wc,
+					      unsigned int len)
+{
+	u64 sender = ipoib_sender_key(wc->slid, wc->src_qp);
+
+	if (unlikely(sender != verbs->sender)) {
+		ipoib_verbs_count_run(verbs);
+		verbs->sender = sender;
+	}
+	verbs->received.packets++;
+	verbs->received.bytes += len - IPOIB_ENCAP_LEN;
+}
+
+static void ipoib_verbs_batch_done(struct ipoib_cq *cq)
+{
+	ipoib_rxring_repost(cq);
+	ipoib_verbs_count_run(container_of(cq, struct ipoib_verbs, cq));
+}
+
 static void ipoib_verbs_received(struct ib_cq *ibcq, struct ib_wc *wc)
 {
 	struct ipoib_verbs *verbs = container_of(ibcq->cq_context, struct ipoib_verbs, cq);
@@ -175,7 +210,10 @@ static void ipoib_verbs_received(struct ib_cq *ibcq, struct ib_wc *wc)
 	}
 	if (unlikely(ipoib_may_be_answer(info.len)) && info.pkt_type == PACKET_HOST)
 		ipoib_verbs_note_answer(verbs, wc, info.len);
-	if (ipoib_rx_deliver(wc, &info) && info.pkt_type == PACKET_MULTICAST)
+	if (unlikely(!ipoib_rx_deliver(wc, &info).packets))
+		goto recycle;
+	ipoib_verbs_count(verbs, wc, info.len);
+	if (info.pkt_type == PACKET_MULTICAST)
 		ipoib_count_bh(iface, multicast, 1);
 recycle:
 	ipoib_rxring_recycle(wc);
@@ -235,7 +273,7 @@ void ipoib_verbs_doorbell(struct ipoib_ud *ud)
 static void ipoib_verbs_set_lso(struct ipoib_iface *iface, struct ib_ud_wr *wr,
 				const struct sk_buff *skb, unsigned int headers)
 {
-	unsigned int more = (skb->len - headers - 1) / skb_shinfo(skb)->gso_size;
+	unsigned int more = ipoib_skb_lso_segments(skb) - 1;
 
 	wr->wr.opcode = IB_WR_LSO;
 	wr->wr.send_flags |= IB_SEND_IP_CSUM;
@@ -553,7 +591,7 @@ static const struct ipoib_ud_ops ipoib_verbs_ops = {
 };
 
 /* Sets iface->ud if it succeeds. The TX ring may be smaller than iface->config asks for. */
-int ipoib_verbs_create(struct ipoib_iface *iface, ipoib_heard_fn heard)
+int ipoib_verbs_create(struct ipoib_iface *iface, ipoib_heard_fn heard, ipoib_count_fn count)
 {
 	struct ipoib_verbs *verbs = kzalloc(sizeof(*verbs), GFP_KERNEL);
 	struct ipoib_ud *ud;
@@ -570,11 +608,12 @@ int ipoib_verbs_create(struct ipoib_iface *iface, ipoib_heard_fn heard)
 	ud->max_recv_depth = iface->config.recv_depth;
 	verbs->iface = iface;
 	verbs->heard = heard;
+	verbs->count = count;
 	verbs->txq = netdev_get_tx_queue(iface->netdev, IPOIB_UD_QUEUE);
 	verbs->mtu = iface->port->max_ud_mtu;
 	spin_lock_init(&verbs->lock);
 	ipoib_task_init(&verbs->repair, &iface->worker, ipoib_verbs_repair);
-	ipoib_cq_init(&verbs->cq, iface, IPOIB_UD_QUEUE, ipoib_rxring_repost);
+	ipoib_cq_init(&verbs->cq, iface, IPOIB_UD_QUEUE, ipoib_verbs_batch_done);
 
 	err = ipoib_verbs_set_channels(ud, iface->config.nr_channels) ?:
 	      ipoib_cq_create(&verbs->cq, ud->max_send_depth + ud->max_recv_depth);

@@ -24,7 +24,7 @@ static __always_inline void ipoib_enhanced_post(struct ipoib_enhanced *enhanced,
 static noinline void ipoib_enhanced_count_lso(struct ipoib_iface *iface, const struct sk_buff *skb)
 {
 	unsigned int headers = skb_tcp_all_headers(skb);
-	unsigned int more = (skb->len - headers - 1) / skb_shinfo(skb)->gso_size;
+	unsigned int more = ipoib_skb_lso_segments(skb) - 1;
 
 	ipoib_count_bh(iface, tx_lso, 1);
 	ipoib_count_queue(iface, IPOIB_UD_QUEUE, tx, more, more * (headers - IPOIB_HLEN));

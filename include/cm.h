@@ -31,6 +31,8 @@
  * @try_legacy: the next REQ goes to the legacy service ID
  * @knows_no_rfc: the peer said that it has no listener on the RFC service ID
  * @legacy_until: jiffies until which we skip the RFC service ID, or 0
+ * @connects: how often the peer has gone from no connection to having one
+ * @connected_at: jiffies when it last did
  *
  * The fields are written under the worker mutex, except that the data path sets @wanted and
  * @heavy, and keeps @light_bytes and @light_since, of which a lost update does no harm.
@@ -57,6 +59,8 @@ struct ipoib_cm_peer {
 	bool try_legacy;
 	bool knows_no_rfc;
 	unsigned long legacy_until;
+	unsigned int connects;
+	unsigned long connected_at;
 };
 
 /* Finds or makes the peer that a REQ came from. Returns NULL if there is no room. */

@@ -6,7 +6,8 @@
 #include <linux/rhashtable-types.h>
 #include <linux/skbuff.h>
 
-#include "iface.h"
+#include "stats.h"
+#include "tally.h"
 
 #define IPOIB_MAX_PEERS		16384
 #define IPOIB_MAX_GROUPS	4096
@@ -44,16 +45,20 @@ struct ipoib_dest_ops {
  * @flags: the flags of the link address that a recent packet was sent to
  * @wake_on_use: the next packet schedules @task; see ipoib_dest_used_since()
  * @has_pending: @pending has packets, or its last is being sent; written under the pending lock
- * @removed: the destination has left the table; under the table's lock
+ * @removed: the destination has left the table; written under the table's lock
  * @pending_bytes: the sum of truesize over @pending; under the pending lock
  * @pending: the packets that wait for a path, a connection or room; under the pending lock
  * @error: the last thing that went wrong, in one word; under the worker mutex
+ * @error_at: jiffies when @error was set; under the worker mutex
  * @iface: the interface that the destination belongs to
  * @ops: the owner's operations
  * @task: the peer's or group's own work
  * @node: the entry in the list of its kind; under the table's lock
  * @ready: the entry in the list of destinations to resume; under the table's lock
  * @free_work: frees the destination after its removal
+ * @tx_packets: the datagrams sent to it; see xmit/meter.h
+ * @tx_bytes: their IP bytes
+ * @tx_drops: the packets for it that were dropped outside a connection
  */
 struct ipoib_dest {
 	struct rhash_head hash;
@@ -68,12 +73,16 @@ struct ipoib_dest {
 	unsigned int pending_bytes;
 	struct sk_buff_head pending;
 	char error[16];
+	unsigned long error_at;
 	struct ipoib_iface *iface;
 	const struct ipoib_dest_ops *ops;
 	struct ipoib_task task;
 	struct list_head node;
 	struct list_head ready;
 	struct ipoib_free_work free_work;
+	atomic_long_t tx_packets;
+	atomic_long_t tx_bytes;
+	atomic_long_t tx_drops;
 };
 
 /**
@@ -150,6 +159,16 @@ static inline void ipoib_dest_set_flags(struct ipoib_dest *dest, u8 flags)
 static inline bool ipoib_dest_has_pending(const struct ipoib_dest *dest)
 {
 	return READ_ONCE(dest->has_pending);
+}
+
+#define ipoib_dest_drop(dest, skb, reason)			\
+	__ipoib_dest_drop(dest, skb, IPOIB_STAT_tx_drop_##reason)
+
+static inline void __ipoib_dest_drop(struct ipoib_dest *dest, struct sk_buff *skb,
+				     enum ipoib_counter reason)
+{
+	atomic_long_inc(&dest->tx_drops);
+	__ipoib_tx_drop(dest->iface, skb, reason);
 }
 
 /* Returns the error column of the debugfs tables. */

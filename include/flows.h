@@ -20,11 +20,13 @@ enum ipoib_need {
  * @rc: the connections to send on, repeated to fill the array, or all NULL; read under RCU
  * @rc_of_bucket: the index into @rc for each bucket of flows
  * @conns: every connection with the peer that is not closed, newest first
+ * @closed: the totals of those that are
  */
 struct ipoib_flows {
 	struct ipoib_rc __rcu *rc[IPOIB_MAX_TX_CONNS];
 	u8 rc_of_bucket[IPOIB_FLOW_BUCKETS];
 	struct list_head conns;
+	struct ipoib_conn_totals closed;
 };
 
 #define ipoib_for_each_conn(conn, flows) list_for_each_entry(conn, &(flows)->conns, flows_node)
@@ -54,6 +56,7 @@ bool ipoib_flows_publish(struct ipoib_flows *flows);
 bool ipoib_flows_may_move(struct ipoib_conn *conn);
 void ipoib_flows_cancel_move(struct ipoib_flows *flows);
 bool ipoib_flows_are_shared(struct ipoib_flows *flows);
+struct ipoib_conn_totals ipoib_flows_totals(struct ipoib_flows *flows);
 enum ipoib_need ipoib_flows_need(struct ipoib_flows *flows);
 
 #endif

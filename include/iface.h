@@ -53,6 +53,7 @@ struct ipoib_moderation {
  * @umcast: stay out of the groups that a program on this port has joined
  * @all_routers: create no group to send to, and send to the routers while nobody listens
  * @rx_budget: how many receive buffers all connections may have together
+ * @ipv6_chosen: the operator has set IPOIB_OFFLOAD_IPV6 in @offloads, or cleared it
  * @budget_chosen: the operator has set @rx_budget, so it no longer follows the port's rate
  * @channels_chosen: the same for @nr_channels
  * @exts: the IPOIB_EXT_* that connections may use
@@ -75,6 +76,7 @@ struct ipoib_config {
 	bool umcast;
 	bool all_routers;
 	unsigned int rx_budget;
+	bool ipv6_chosen;
 	bool budget_chosen;
 	bool channels_chosen;
 	unsigned int exts;

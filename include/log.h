@@ -5,6 +5,10 @@
 
 #include "iface.h"
 
+/* A format that starts with this is that of an error, which no routine event pushes out. */
+#define IPOIB_ERROR "!"
+
+struct in6_addr;
 struct seq_file;
 
 /**
@@ -20,7 +24,8 @@ struct ipoib_conn_info {
 };
 
 int ipoib_history_create(struct ipoib_iface *iface);
-void ipoib_history_show(struct ipoib_iface *iface, struct seq_file *file);
+void ipoib_history_show(struct ipoib_iface *iface, struct seq_file *file, bool numbered);
+void ipoib_seq_put_ip(struct seq_file *file, const struct in6_addr *ip);
 
 __printf(2, 3) void ipoib_log_link(struct ipoib_iface *iface, const char *fmt, ...);
 __printf(3, 4) void ipoib_log_dest(struct ipoib_iface *iface, const struct ipoib_addr *addr,

@@ -24,6 +24,7 @@ struct ipoib_mcmember *ipoib_mcmember_join(struct ipoib_task *task, const u8 *mg
 struct ipoib_mcmember *ipoib_mcmember_renew(struct ipoib_task *task, const u8 *mgid,
 					    enum ipoib_join_state state);
 struct ipoib_mcmember *ipoib_mcmember_read_group(struct ipoib_task *task, const u8 *mgid);
+struct ipoib_mcmember *ipoib_mcmember_ping(struct ipoib_task *task);
 int ipoib_mcmember_result(struct ipoib_mcmember *request, struct ib_sa_mcmember_rec *rec);
 void ipoib_mcmember_destroy(struct ipoib_mcmember *request);
 

@@ -32,6 +32,9 @@ enum ipoib_path_state {
  * @served: the value of @dest->used that gives no reason for another query
  * @waiter: the entry among those that wait for the limiter of path queries
  * @hash: the entry in the table of paths by GID, if this one asked last for its GID
+ * @sender_hash: the entry in the table of paths by @sender
+ * @sender: the ipoib_sender_key() of the peer's datagrams, once it has a path
+ * @received: the datagrams that came from there; written by NAPI
  * @followers: the paths to the same GID that wait for the answer to this one's query
  * @follower: the entry among the @followers of another path
  * @lid: the DLID of @rec; may be read at any time
@@ -65,6 +68,9 @@ struct ipoib_path {
 	unsigned long served;
 	struct ipoib_waiter waiter;
 	struct rhash_head hash;
+	struct rhash_head sender_hash;
+	u64 sender;
+	struct ipoib_tally received;
 	struct list_head followers;
 	struct list_head follower;
 	u32 lid;
@@ -91,7 +97,14 @@ void ipoib_path_run(struct ipoib_path *path, bool wanted);
 struct ipoib_path *ipoib_path_find_rcu(struct ipoib_iface *iface, const u8 *gid);
 void ipoib_path_reachable(struct ipoib_path *path);
 void ipoib_path_unreachable(struct ipoib_path *path);
+void ipoib_path_count_received(struct ipoib_iface *iface, u64 sender, struct ipoib_tally received);
 void ipoib_path_heard(struct ipoib_path *path, u32 lid);
+
+/* All peers behind a router have its LID, and so their datagrams cannot be told apart. */
+static inline bool ipoib_path_is_routed(const struct ipoib_path *path)
+{
+	return path->rec.dgid.global.subnet_prefix != path->rec.sgid.global.subnet_prefix;
+}
 
 /* Has the peer's task ask the SA again when it next runs; under the worker mutex. */
 static inline void ipoib_path_set_stale(struct ipoib_path *path)

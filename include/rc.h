@@ -5,6 +5,7 @@
 
 #include "bundle.h"
 #include "rxring.h"
+#include "tally.h"
 #include "txring.h"
 
 /* Flows are hashed into this many buckets. */
@@ -70,8 +71,13 @@ struct ipoib_flow_meter {
  * @lock: serialises senders, and send completions that find a backlog
  * @tail_seen: the tail of @txring when a sender last looked; under @lock
  * @held_at: jiffies when a stop of the TX queue last set @crowded; under @lock
+ * @sent: the packets that were posted; written under @lock
+ * @dropped: how many the backlog had no room for; written under @lock
  * @meter: the load of each flow bucket; under @lock
  * @load: the work that the connection has made for its channel, in bytes; under NAPI
+ * @received: the packets that were delivered; written by NAPI
+ * @lost: how many sends ended in an error; written by NAPI
+ * @stalls: the sends that completed late; NAPI and @task may lose each other's updates
  * @waiter: the connection's entry among those that wait for CQE quota
  * @throttle_node: the entry among the connections that keep the channel's TX queue stopped
  * @srq: the SRQ that @qp receives from, or NULL
@@ -110,9 +116,14 @@ struct ipoib_rc {
 	spinlock_t lock;	/* guards @txring's producer side, and the backlog */
 	unsigned int tail_seen;
 	unsigned long held_at;
+	struct ipoib_tally sent;
+	unsigned int dropped;
 	struct ipoib_flow_meter meter;
 
 	unsigned int load ____cacheline_aligned_in_smp;
+	struct ipoib_tally received;
+	unsigned int lost;
+	struct ipoib_stalls stalls;
 	struct ipoib_cqe_waiter waiter;
 	struct list_head throttle_node;
 	struct ipoib_srq *srq;

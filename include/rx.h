@@ -21,8 +21,14 @@ struct ipoib_rx_info {
 	u8 exts;
 };
 
+/* The packets that a frame stood for, and their IP bytes. */
+struct ipoib_rx_count {
+	unsigned int packets;
+	unsigned int bytes;
+};
+
 void ipoib_rx_read_grh(const struct ib_wc *wc, struct ib_grh *grh);
 void ipoib_rx_peek(const struct ib_wc *wc, void *to, unsigned int len);
-unsigned int ipoib_rx_deliver(const struct ib_wc *wc, const struct ipoib_rx_info *info);
+struct ipoib_rx_count ipoib_rx_deliver(const struct ib_wc *wc, const struct ipoib_rx_info *info);
 
 #endif

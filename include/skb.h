@@ -3,6 +3,7 @@
 #ifndef IPOIB_SKB_H
 #define IPOIB_SKB_H
 
+#include <linux/tcp.h>
 #include <net/sock.h>
 #include <net/tcp_states.h>
 
@@ -18,6 +19,11 @@ static inline void ipoib_skb_orphan_unconnected(struct sk_buff *skb)
 {
 	if (skb->destructor == sock_wfree && READ_ONCE(skb->sk->sk_state) == TCP_CLOSE)
 		skb_orphan(skb);
+}
+
+static inline unsigned int ipoib_skb_lso_segments(const struct sk_buff *skb)
+{
+	return DIV_ROUND_UP(skb->len - skb_tcp_all_headers(skb), skb_shinfo(skb)->gso_size);
 }
 
 /* Most packets want no timestamp, and this spares them the search for a PHY's clock. */

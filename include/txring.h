@@ -15,6 +15,7 @@ struct ipoib_tx_desc {
 	struct ib_cqe cqe;
 	struct ipoib_txring *ring;
 	struct sk_buff *skb;
+	unsigned long posted_at;	/* jiffies, if the send asks for a completion */
 	struct ib_ud_wr wr;
 	struct ib_sge sge[IPOIB_MAX_SEND_SGE];
 };
@@ -73,6 +74,12 @@ static inline bool ipoib_txring_batch_full(const struct ipoib_txring *ring)
 static inline struct ipoib_txring *ipoib_txring_of(const struct ib_wc *wc)
 {
 	return container_of(wc->wr_cqe, struct ipoib_tx_desc, cqe)->ring;
+}
+
+/* Returns the jiffies from the post of a send that asked for a completion to @wc. */
+static inline unsigned long ipoib_txring_latency(const struct ib_wc *wc)
+{
+	return jiffies - container_of(wc->wr_cqe, struct ipoib_tx_desc, cqe)->posted_at;
 }
 
 int ipoib_txring_create(struct ipoib_txring *ring, struct ipoib_iface *iface, struct ib_qp *qp,

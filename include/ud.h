@@ -11,6 +11,7 @@
 #include <rdma/ib_sa.h>
 
 #include "iface.h"
+#include "tally.h"
 
 /* The channel argument of select_queue() for a packet that no connection will carry. */
 #define IPOIB_NO_CHANNEL (-1)
@@ -30,7 +31,7 @@ struct ipoib_ah {
  * @ops: the back end's operations
  * @qpn: the number of the UD QP, which is part of the link address
  * @offloads: the IPOIB_OFFLOAD_* that datagrams can be trusted with
- * @hears_answers: it tells of the senders of unicast ARP replies and neighbour advertisements
+ * @hears_answers: it sees unicast, and so tells of the senders of datagrams and of ARP replies
  * @max_sge: how many gather entries one datagram may use
  * @max_send_depth: the largest TX ring that the operator may ask for
  * @max_recv_depth: the largest RX ring that the operator may ask for
@@ -47,6 +48,15 @@ struct ipoib_ud {
 
 /* A back end calls this from NAPI for a frame that shows both the address and LID of its sender. */
 typedef void (*ipoib_heard_fn)(struct ipoib_iface *iface, const struct ipoib_addr *sender, u32 lid);
+
+/* A unicast datagram has no GRH, and names its sender only this way. */
+static inline u64 ipoib_sender_key(u32 lid, u32 qpn)
+{
+	return (u64)qpn << 32 | lid;
+}
+
+/* A back end that sees each datagram calls this from NAPI, for a run of them from one sender. */
+typedef void (*ipoib_count_fn)(struct ipoib_iface *iface, u64 sender, struct ipoib_tally received);
 
 /**
  * struct ipoib_ud_ops - the operations of a datagram back end
@@ -106,7 +116,7 @@ struct ipoib_ud_ops {
 
 extern const struct ipoib_ud_ops ipoib_enhanced_ops;
 
-int ipoib_verbs_create(struct ipoib_iface *iface, ipoib_heard_fn heard);
+int ipoib_verbs_create(struct ipoib_iface *iface, ipoib_heard_fn heard, ipoib_count_fn count);
 void ipoib_verbs_free(struct ipoib_ud *ud);
 
 /* Stops or wakes a TX queue on behalf of a channel. */

@@ -19,6 +19,8 @@ void ipoib_tx_destroy(struct ipoib_iface *iface);
 struct ipoib_cm_peer *ipoib_peer_for_request(struct ipoib_iface *iface,
 					     const struct ipoib_addr *key);
 void ipoib_peer_heard(struct ipoib_iface *iface, const struct ipoib_addr *key, u32 lid);
+void ipoib_peer_note_neighbour(struct ipoib_iface *iface, const struct ipoib_addr *key,
+			       const struct in6_addr *ip, bool answered);
 void ipoib_peer_probed(struct ipoib_iface *iface, const struct ipoib_addr *key, bool answered);
 void ipoib_peer_claimed(struct ipoib_iface *iface, const struct ipoib_addr *key);
 void ipoib_peer_remove_all(struct ipoib_iface *iface);

@@ -10,17 +10,11 @@ struct ipoib_params ipoib_params __read_mostly = {
 	.send_queue_size	= 128,
 	.recv_queue_size	= 256,
 	.max_nonsrq_conn_qp	= 128,
-	.default_mode		= IPOIB_MODE_DATAGRAM,
 	.announce		= true,
 	.ud_inline		= true,
 	.enhanced		= IPOIB_ENHANCED,
 	.max_enhanced_children	= 8,
 	.eager_peers		= 64,
-};
-
-const char *const ipoib_mode_names[] = {
-	[IPOIB_MODE_DATAGRAM]	= "datagram",
-	[IPOIB_MODE_CONNECTED]	= "connected",
 };
 
 #define IPOIB_WORD_SIZE 32
@@ -50,30 +44,43 @@ int ipoib_read_u16(const char *text, u16 *value)
 	return kstrtou16(ipoib_clean_word(word, text), 0, value);
 }
 
-static int ipoib_default_mode_set(const char *text, const struct kernel_param *param)
+int ipoib_read_uint(const char *text, unsigned int *value)
 {
-	int mode = ipoib_match_word(ipoib_mode_names, ARRAY_SIZE(ipoib_mode_names), text);
+	char word[IPOIB_WORD_SIZE];
 
-	if (mode < 0) {
-		pr_err("default_mode must be datagram or connected\n");
-		return mode;
-	}
-	ipoib_params.default_mode = mode;
-	return 0;
+	return kstrtouint(ipoib_clean_word(word, text), 0, value);
 }
 
-static int ipoib_default_mode_get(char *buf, const struct kernel_param *param)
+/* Stock ignores the parameters that only we have, so a typo in one must not stop our load. */
+static int ipoib_forgive(int err, const struct kernel_param *param, const char *hint)
 {
-	return sysfs_emit(buf, "%s\n", ipoib_mode_names[ipoib_params.default_mode]);
+	if (!err || THIS_MODULE->state != MODULE_STATE_COMING)
+		return err;
+	return ipoib_default_ignore(param, hint);
 }
 
-static const struct kernel_param_ops ipoib_default_mode_ops = {
-	.set = ipoib_default_mode_set,
-	.get = ipoib_default_mode_get,
-};
+static int ipoib_bool_set(const char *text, const struct kernel_param *param)
+{
+	return ipoib_forgive(param_set_bool(text, param), param, "Y or N");
+}
 
-module_param_cb(default_mode, &ipoib_default_mode_ops, NULL, 0444);
-MODULE_PARM_DESC(default_mode, "Mode of new interfaces: datagram (default) or connected");
+static int ipoib_uint_set(const char *text, const struct kernel_param *param)
+{
+	return ipoib_forgive(param_set_uint(text ?: "", param), param, "a number");
+}
+
+static int ipoib_int_set(const char *text, const struct kernel_param *param)
+{
+	return ipoib_forgive(param_set_int(text ?: "", param), param, "a number");
+}
+
+#define IPOIB_OWN_PARAM(name, type)							\
+	static const struct kernel_param_ops ipoib_##name##_ops = {			\
+		KERNEL_PARAM_OPS_FL_NOARG, ipoib_##type##_set, param_get_##type		\
+	};										\
+	module_param_cb(name, &ipoib_##name##_ops, &ipoib_params.name, 0644);		\
+	__MODULE_PARM_TYPE(name, #type)
+
 module_param_named(send_queue_size, ipoib_params.send_queue_size, int, 0444);
 MODULE_PARM_DESC(send_queue_size, "Datagram sends in flight, 128-8192 (default 128)");
 module_param_named(recv_queue_size, ipoib_params.recv_queue_size, int, 0444);
@@ -81,12 +88,12 @@ MODULE_PARM_DESC(recv_queue_size, "Buffers in a receive queue, 2-8192 (default 2
 module_param_named(max_nonsrq_conn_qp, ipoib_params.max_nonsrq_conn_qp, int, 0444);
 MODULE_PARM_DESC(max_nonsrq_conn_qp,
 		 "Connections to receive on if the adapter has no SRQ, 0-4096 (default 128)");
-module_param_named(eager_peers, ipoib_params.eager_peers, uint, 0644);
+IPOIB_OWN_PARAM(eager_peers, uint);
 MODULE_PARM_DESC(eager_peers,
 		 "Peers to connect to at their first packet, 16384 for all (default 64)");
-module_param_named(announce, ipoib_params.announce, bool, 0644);
+IPOIB_OWN_PARAM(announce, bool);
 MODULE_PARM_DESC(announce, "Announce IP addresses when added and when the carrier comes (default Y)");
-module_param_named(ud_inline, ipoib_params.ud_inline, bool, 0644);
+IPOIB_OWN_PARAM(ud_inline, bool);
 MODULE_PARM_DESC(ud_inline, "Send small datagrams inline, from a link's next start (default Y)");
 module_param_named(debug_level, ipoib_params.debug_level, int, 0644);
 MODULE_PARM_DESC(debug_level, "Log link, path and connection changes if above 0");
@@ -113,7 +120,7 @@ static int ipoib_enhanced_set(const char *text, const struct kernel_param *param
 	else if (!kstrtobool(clean, &on))
 		WRITE_ONCE(ipoib_params.enhanced, on);
 	else
-		pr_warn("ipoib_enhanced must be 0 or 1; using %d\n", ipoib_params.enhanced);
+		return ipoib_default_ignore(param, "0 or 1");
 	return 0;
 }
 
@@ -131,7 +138,7 @@ static const struct kernel_param_ops ipoib_enhanced_param_ops = {
 module_param_cb(ipoib_enhanced, &ipoib_enhanced_param_ops, NULL, 0644);
 MODULE_PARM_DESC(ipoib_enhanced, "Use the adapter's own datagram queues on ports added from now on (default "
 		 __stringify(IPOIB_ENHANCED) ")");
-module_param_named(max_enhanced_children, ipoib_params.max_enhanced_children, int, 0644);
+IPOIB_OWN_PARAM(max_enhanced_children, int);
 MODULE_PARM_DESC(max_enhanced_children, "Children of a port that get such queues too (default 8)");
 
 static int ipoib_param_clamp(const char *name, int value, int least, int most)
@@ -151,9 +158,11 @@ void ipoib_params_check(void)
 {
 	struct ipoib_params *p = &ipoib_params;
 
-	p->send_queue_size = ipoib_param_clamp("send_queue_size", p->send_queue_size, 128, 8192);
+	p->send_queue_size = ipoib_param_clamp("send_queue_size", p->send_queue_size, 128,
+					       IPOIB_MAX_QUEUE_SIZE);
 	p->send_queue_size = roundup_pow_of_two(p->send_queue_size);
-	p->recv_queue_size = ipoib_param_clamp("recv_queue_size", p->recv_queue_size, 2, 8192);
+	p->recv_queue_size = ipoib_param_clamp("recv_queue_size", p->recv_queue_size, 2,
+					       IPOIB_MAX_QUEUE_SIZE);
 	p->recv_queue_size = roundup_pow_of_two(p->recv_queue_size);
 	p->max_nonsrq_conn_qp = ipoib_param_clamp("max_nonsrq_conn_qp", p->max_nonsrq_conn_qp,
 						  0, 4096);

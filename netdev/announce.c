@@ -18,6 +18,7 @@
 
 #include "announce.h"
 #include "address.h"
+#include "log.h"
 #include "params.h"
 #include "priv.h"
 #include "stats.h"
@@ -154,6 +155,7 @@ static void ipoib_announce_report(struct ipoib_iface *iface, const struct ipoib_
 	char ip[INET6_ADDRSTRLEN];
 
 	ipoib_count(iface, address_conflicts);
+	ipoib_rivals_add(iface, claim);
 	if (!__ratelimit(&ipoib_announce(iface)->ratelimit))
 		return;
 	if (ipv6_addr_v4mapped(&claim->ip))
@@ -162,6 +164,7 @@ static void ipoib_announce_report(struct ipoib_iface *iface, const struct ipoib_
 		snprintf(ip, sizeof(ip), "%pI6c", &claim->ip);
 	netdev_warn(iface->netdev, "%s is also in use at %*phC; not announcing it\n", ip,
 		    INFINIBAND_ALEN, &claim->owner);
+	ipoib_log_dest(iface, &claim->owner, IPOIB_ERROR "also has our address %s", ip);
 }
 
 /* Runs under RCU. On a bond's member, @netdev is the bond. */

@@ -51,7 +51,7 @@ static bool ipoib_backend_may_enhance(struct ipoib_iface *iface)
 
 static int ipoib_backend_create_verbs(struct ipoib_iface *iface)
 {
-	int err = ipoib_verbs_create(iface, ipoib_peer_heard);
+	int err = ipoib_verbs_create(iface, ipoib_peer_heard, ipoib_path_count_received);
 
 	if (err)
 		return err;

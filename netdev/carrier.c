@@ -10,7 +10,8 @@
 #include "mcast.h"
 #include "priv.h"
 
-#define IPOIB_IFACE_DOWN "interface down"
+#define IPOIB_IFACE_DOWN	"interface down"
+#define IPOIB_JOINING		"joining"
 
 static __printf(2, 3) void ipoib_carrier_set(struct ipoib_iface *iface, const char *fmt, ...)
 {
@@ -28,7 +29,11 @@ static __printf(2, 3) void ipoib_carrier_set(struct ipoib_iface *iface, const ch
 	strscpy(carrier->reason, reason, sizeof(carrier->reason));
 	spin_unlock(&carrier->lock);
 	netdev_info(iface->netdev, "carrier: %s\n", reason);
-	ipoib_log_link(iface, "%s", reason);
+	if (iface->link.ready || !strcmp(reason, IPOIB_IFACE_DOWN) ||
+	    !strcmp(reason, IPOIB_JOINING))
+		ipoib_log_link(iface, "%s", reason);
+	else
+		ipoib_log_link(iface, IPOIB_ERROR "%s", reason);
 }
 
 /* Returns the best rate that a port of @mbps can join. The core's figures are up to 7% higher. */
@@ -146,7 +151,7 @@ static bool ipoib_carrier_explain_join(struct ipoib_iface *iface, const struct i
 	int err = ipoib_mcast_broadcast(iface)->error;
 
 	if (!err)
-		ipoib_carrier_set(iface, "joining");
+		ipoib_carrier_set(iface, IPOIB_JOINING);
 	else if (err == -ETIMEDOUT || err == -EAGAIN)
 		ipoib_carrier_set(iface, "no subnet manager: no answer from LID %u", port->sm_lid);
 	else if (err == -EINVAL)
@@ -191,6 +196,9 @@ void ipoib_carrier_explain(struct ipoib_iface *iface, const struct ipoib_port_st
 				  ipoib_phys_state_hint(state->attr.phys_state));
 	else if (state->attr.state != IB_PORT_ACTIVE)
 		ipoib_carrier_set(iface, "no subnet manager: the port has not been activated");
+	else if (!state->has_pkey && state->pkey == IPOIB_PKEY_FULL)
+		ipoib_carrier_set(iface,
+				  "P_Key 0x8000 not on this port: no partition is assigned yet");
 	else if (!state->has_pkey)
 		ipoib_carrier_set(iface, "P_Key 0x%04x not on this port", state->pkey);
 	else if (!state->has_gid)

@@ -11,6 +11,7 @@
 
 #include "child.h"
 #include "backend.h"
+#include "config.h"
 #include "netdev.h"
 #include "priv.h"
 #include "stats.h"
@@ -42,6 +43,7 @@ int ipoib_child_prepare(struct net_device *netdev, struct ipoib_iface *parent, u
 	ipoib_link_preset_pkey(iface, pkey);
 	ipoib_link_preset_guid(iface, link->guid, link->guid_required);
 	ipoib_netdev_bind(netdev, parent->port);
+	ipoib_config_inherit(iface, parent);
 	return 0;
 }
 

@@ -28,32 +28,76 @@ static unsigned int ipoib_config_default_budget(const struct ipoib_iface *iface)
 	return 2 * ipoib_params.recv_queue_size * ipoib_rate_scale(iface);
 }
 
-/* Gives an interface that is not yet registered the defaults of its port. */
+/* Gives an interface that is not yet registered the module's defaults, as far as its port can. */
 void ipoib_config_init(struct ipoib_iface *iface, unsigned int channel_room)
 {
+	const struct ipoib_defaults *defaults = &ipoib_defaults;
 	const struct ipoib_port *port = iface->port;
 	int max_depth = rounddown_pow_of_two(port->ibdev->attrs.max_qp_wr);
+	unsigned int flags = (IPOIB_EXT_BUNDLE & ~defaults->chosen_flags) | defaults->flags;
 	unsigned int channels = min(port->max_channels, channel_room);
 
 	iface->config = (struct ipoib_config) {
-		.mode		= port->receive_mtu ? ipoib_params.default_mode :
-						      IPOIB_MODE_DATAGRAM,
-		.rx_budget	= ipoib_config_default_budget(iface),
-		.exts		= IPOIB_EXT_BUNDLE,
+		.mode		= port->receive_mtu ? defaults->mode : IPOIB_MODE_DATAGRAM,
+		.csum_mode	= defaults->csum_mode,
+		.offloads	= flags & IPOIB_FLAG_IPV6_OFFLOAD ? IPOIB_OFFLOAD_IPV6 : 0,
+		.umcast		= defaults->umcast,
+		.all_routers	= flags & IPOIB_FLAG_ALL_ROUTERS,
+		.rx_budget	= defaults->rx_jumbo ?: ipoib_config_default_budget(iface),
+		.ipv6_chosen	= defaults->chosen_flags & IPOIB_FLAG_IPV6_OFFLOAD,
+		.budget_chosen	= defaults->rx_jumbo,
+		.channels_chosen = defaults->channels,
+		.exts		= flags & IPOIB_EXTS_KNOWN,
 		.max_channels	= channels,
 		.first_vector	= ipoib_cq_next_vectors(port->ibdev, IPOIB_CHANNEL_QUEUE(channels)),
 		.send_depth	= min(ipoib_params.send_queue_size, max_depth),
 		.recv_depth	= min(ipoib_params.recv_queue_size, max_depth),
+		.moderation	= { defaults->rx_frames, defaults->rx_usecs },
 	};
-	iface->config.nr_channels = ipoib_config_default_channels(iface);
+	iface->config.nr_channels = min(defaults->channels, channels) ?:
+				    ipoib_config_default_channels(iface);
+}
+
+/*
+ * A new child takes over what only sysfs and ethtool can set, since whoever makes it through
+ * netlink has no way to ask for that. Its rings follow once it has a back end.
+ */
+void ipoib_config_inherit(struct ipoib_iface *child, const struct ipoib_iface *parent)
+{
+	const struct ipoib_config *from = &parent->config;
+	struct ipoib_config *config = &child->config;
+
+	config->csum_mode = from->csum_mode;
+	config->offloads = from->offloads;
+	config->ipv6_chosen = from->ipv6_chosen;
+	config->all_routers = from->all_routers;
+	config->exts = from->exts;
+	config->moderation = from->moderation;
+	config->budget_chosen = from->budget_chosen;
+	if (from->budget_chosen)
+		config->rx_budget = from->rx_budget;
+	config->channels_chosen = from->channels_chosen;
+	if (from->channels_chosen)
+		config->nr_channels = min(from->nr_channels, config->max_channels);
+}
+
+void ipoib_config_inherit_rings(struct ipoib_iface *child, const struct ipoib_iface *parent)
+{
+	child->config.send_depth = min(child->config.send_depth, parent->config.send_depth);
+	child->config.recv_depth = min(child->config.recv_depth, parent->config.recv_depth);
 }
 
 /* A new back end has found out what the HCA can do, and how many sends it has room for. */
 void ipoib_config_follow_backend(struct ipoib_iface *iface)
 {
-	unsigned int depth = iface->ud->max_send_depth;
+	unsigned int depth = iface->ud->max_send_depth, offloads = iface->ud->offloads;
 
-	WRITE_ONCE(iface->config.offloads, iface->ud->offloads);
+	if (offloads && iface->config.ipv6_chosen)
+		offloads = (offloads & ~IPOIB_OFFLOAD_IPV6) |
+			   (iface->config.offloads & IPOIB_OFFLOAD_IPV6);
+	WRITE_ONCE(iface->config.offloads, offloads);
+	if (!offloads && iface->config.csum_mode == IPOIB_CSUM_HARDWARE)
+		WRITE_ONCE(iface->config.csum_mode, IPOIB_CSUM_AUTO);
 	if (depth < iface->config.send_depth)
 		ibdev_warn(iface->port->ibdev,
 			   "send_queue_size %d is too large for IPoIB on port %u; using %u\n",
@@ -95,6 +139,7 @@ void ipoib_config_set_ipv6_offload(struct ipoib_iface *iface, bool on)
 {
 	unsigned int offloads = iface->ud->offloads & ~IPOIB_OFFLOAD_IPV6;
 
+	iface->config.ipv6_chosen |= on != !!(iface->config.offloads & IPOIB_OFFLOAD_IPV6);
 	WRITE_ONCE(iface->config.offloads, offloads | (on ? IPOIB_OFFLOAD_IPV6 : 0));
 }
 

@@ -6,6 +6,8 @@
 #include "iface.h"
 
 void ipoib_config_init(struct ipoib_iface *iface, unsigned int channel_room);
+void ipoib_config_inherit(struct ipoib_iface *child, const struct ipoib_iface *parent);
+void ipoib_config_inherit_rings(struct ipoib_iface *child, const struct ipoib_iface *parent);
 void ipoib_config_follow_rate(struct ipoib_iface *iface);
 void ipoib_config_follow_backend(struct ipoib_iface *iface);
 void ipoib_config_preset_umcast(struct ipoib_iface *iface, bool on);

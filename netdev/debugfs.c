@@ -45,9 +45,35 @@ static int groups_show(struct seq_file *file, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(groups);
 
+static int port_show(struct seq_file *file, void *unused)
+{
+	return ipoib_table_show(file, ipoib_health_show);
+}
+DEFINE_SHOW_ATTRIBUTE(port);
+
+static int probe_sa_show(struct seq_file *file, void *unused)
+{
+	return ipoib_table_show(file, ipoib_health_probe_sa);
+}
+DEFINE_SHOW_ATTRIBUTE(probe_sa);
+
+static int rivals_show(struct seq_file *file, void *unused)
+{
+	ipoib_rivals_show(file->private, file);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(rivals);
+
+static int events_show(struct seq_file *file, void *unused)
+{
+	ipoib_history_show(file->private, file, true);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(events);
+
 static int history_show(struct seq_file *file, void *unused)
 {
-	ipoib_history_show(file->private, file);
+	ipoib_history_show(file->private, file, false);
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(history);
@@ -68,6 +94,10 @@ static void ipoib_debugfs_create(struct ipoib_iface *iface)
 	debugfs_create_file("peers", 0444, dir, iface, &peers_fops);
 	debugfs_create_file("connections", 0444, dir, iface, &connections_fops);
 	debugfs_create_file("groups", 0444, dir, iface, &groups_fops);
+	debugfs_create_file("port", 0444, dir, iface, &port_fops);
+	debugfs_create_file("probe_sa", 0400, dir, iface, &probe_sa_fops);
+	debugfs_create_file("rivals", 0444, dir, iface, &rivals_fops);
+	debugfs_create_file("events", 0444, dir, iface, &events_fops);
 	debugfs_create_file("history", 0444, dir, iface, &history_fops);
 }
 

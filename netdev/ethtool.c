@@ -4,21 +4,14 @@
 #include "bundle.h"
 #include "config.h"
 #include "enhanced.h"
+#include "params.h"
 #include "priv.h"
 #include "stats.h"
 #include "ud.h"
 #include "version.h"
 
-/* The first two flags are the IPOIB_EXT_* bits. */
-static const char ipoib_flag_names[][ETH_GSTRING_LEN] = {
-	"rc-bundle", "rc-defer-csum", "ud-ipv6-offload", "mcast-all-routers",
-};
-
-#define IPOIB_FLAG_IPV6_OFFLOAD	BIT(2)
-#define IPOIB_FLAG_ALL_ROUTERS	BIT(3)
 #define IPOIB_MIN_SEND_DEPTH	4
 #define IPOIB_MIN_RECV_DEPTH	2
-#define IPOIB_MAX_RX_BUDGET	65536
 
 static void ipoib_get_drvinfo(struct net_device *netdev, struct ethtool_drvinfo *info)
 {
@@ -74,15 +67,15 @@ static int ipoib_get_sset_count(struct net_device *netdev, int set)
 {
 	if (set == ETH_SS_STATS)
 		return IPOIB_NR_COUNTERS + ipoib_queues(netdev) * IPOIB_NR_QUEUE_COUNTERS;
-	return set == ETH_SS_PRIV_FLAGS ? ARRAY_SIZE(ipoib_flag_names) : -EOPNOTSUPP;
+	return set == ETH_SS_PRIV_FLAGS ? IPOIB_NR_FLAGS : -EOPNOTSUPP;
 }
 
 static void ipoib_get_strings(struct net_device *netdev, u32 set, u8 *data)
 {
 	unsigned int queue, i;
 
-	if (set == ETH_SS_PRIV_FLAGS)
-		memcpy(data, ipoib_flag_names, sizeof(ipoib_flag_names));
+	for (i = 0; set == ETH_SS_PRIV_FLAGS && i < IPOIB_NR_FLAGS; i++)
+		strscpy_pad(data + i * ETH_GSTRING_LEN, ipoib_flag_names[i], ETH_GSTRING_LEN);
 	if (set != ETH_SS_STATS)
 		return;
 	memcpy(data, ipoib_counter_names, sizeof(ipoib_counter_names));
@@ -130,7 +123,7 @@ static int ipoib_set_priv_flags(struct net_device *netdev, u32 flags)
 	struct ipoib_iface *iface = ipoib_iface(netdev);
 	bool ipv6 = flags & IPOIB_FLAG_IPV6_OFFLOAD;
 
-	if (flags >> ARRAY_SIZE(ipoib_flag_names))
+	if (flags >> IPOIB_NR_FLAGS)
 		return -EINVAL;
 	if (ipv6 && !iface->ud->offloads) {
 		netdev_warn(netdev, "ud-ipv6-offload: %s has no checksum offload\n",
@@ -159,16 +152,21 @@ static int ipoib_set_channels(struct net_device *netdev, struct ethtool_channels
 	return ipoib_config_set_channels(ipoib_iface(netdev), channels->combined_count);
 }
 
-/* The UD QP cannot be made anew without a new address, so its sizes bound rx and tx. */
+/*
+ * The UD QP cannot be made anew without a new address, so its sizes bound rx and tx. The core
+ * refuses more than a maximum without asking us. So the maxima are what a reload could give.
+ */
 static void ipoib_get_ringparam(struct net_device *netdev, struct ethtool_ringparam *ring,
 				struct kernel_ethtool_ringparam *more,
 				struct netlink_ext_ack *extack)
 {
 	const struct ipoib_iface *iface = ipoib_iface(netdev);
 
-	ring->rx_max_pending = iface->ud->max_recv_depth;
+	ring->rx_max_pending = IPOIB_MAX_QUEUE_SIZE;
 	ring->rx_pending = iface->config.recv_depth;
 	ring->tx_max_pending = iface->ud->max_send_depth;
+	if (ring->tx_max_pending == ipoib_params.send_queue_size)
+		ring->tx_max_pending = IPOIB_MAX_QUEUE_SIZE;
 	ring->tx_pending = iface->config.send_depth;
 	ring->rx_jumbo_max_pending = IPOIB_MAX_RX_BUDGET;
 	ring->rx_jumbo_pending = iface->config.rx_budget;
@@ -187,10 +185,24 @@ static int ipoib_set_ringparam(struct net_device *netdev, struct ethtool_ringpar
 			       struct kernel_ethtool_ringparam *more,
 			       struct netlink_ext_ack *extack)
 {
+	struct ipoib_iface *iface = ipoib_iface(netdev);
+	const struct ipoib_ud *ud = iface->ud;
+
 	if (!ipoib_ethtool_rings_are_valid(ring, extack))
 		return -EINVAL;
-	ipoib_config_set_rings(ipoib_iface(netdev), roundup_pow_of_two(ring->tx_pending),
-			       ring->rx_pending, ring->rx_jumbo_pending);
+	/* Scripts ask for the maximum, and mean as many as there can be. */
+	if (ring->rx_pending > ud->max_recv_depth) {
+		NL_SET_ERR_MSG(extack, "rx is limited by the module parameter recv_queue_size");
+		if (ring->rx_pending != IPOIB_MAX_QUEUE_SIZE)
+			return -EINVAL;
+	}
+	if (ring->tx_pending > ud->max_send_depth) {
+		NL_SET_ERR_MSG(extack, "tx is limited by the module parameter send_queue_size");
+		if (ring->tx_pending != IPOIB_MAX_QUEUE_SIZE)
+			return -EINVAL;
+	}
+	ipoib_config_set_rings(iface, roundup_pow_of_two(min(ring->tx_pending, ud->max_send_depth)),
+			       min(ring->rx_pending, ud->max_recv_depth), ring->rx_jumbo_pending);
 	return 0;
 }
 

@@ -4,9 +4,12 @@
  * over them. A setting that both have goes to both: the provider has the datagram queues, and
  * we have those of connections.
  */
+#include <net/netdev_lock.h>
+
 #include "config.h"
 #include "enhanced.h"
 #include "ethtool.h"
+#include "params.h"
 #include "priv.h"
 #include "stats.h"
 
@@ -160,6 +163,31 @@ static int ipoib_both_get_ts_info(struct net_device *netdev, struct kernel_ethto
 	info->so_timestamping |= SOF_TIMESTAMPING_TX_SOFTWARE | SOF_TIMESTAMPING_RX_SOFTWARE |
 				 SOF_TIMESTAMPING_SOFTWARE;
 	return err;
+}
+
+/* Gives the provider of a parent that has just been registered the module's defaults. */
+void ipoib_ethtool_preset_provider(struct net_device *netdev)
+{
+	const struct ipoib_defaults *defaults = &ipoib_defaults;
+	struct kernel_ethtool_coalesce more = {};
+	struct ethtool_channels channels = {};
+	struct ethtool_coalesce coalesce = {};
+	struct netlink_ext_ack extack = {};
+
+	netdev_lock_ops(netdev);
+	ipoib_both_get_channels(netdev, &channels);
+	channels.combined_count = min(defaults->channels, channels.max_combined);
+	if (defaults->channels && ipoib_both_set_channels(netdev, &channels))
+		netdev_warn(netdev, "the adapter's queues do not take default_channels\n");
+
+	if ((defaults->rx_usecs || defaults->rx_frames) &&
+	    !ipoib_provider(netdev)->get_coalesce(netdev, &coalesce, &more, &extack)) {
+		coalesce.rx_coalesce_usecs = defaults->rx_usecs;
+		coalesce.rx_max_coalesced_frames = defaults->rx_frames;
+		if (netdev->ethtool_ops->set_coalesce(netdev, &coalesce, &more, &extack))
+			netdev_warn(netdev, "the adapter's queues do not take default_rx_usecs\n");
+	}
+	netdev_unlock_ops(netdev);
 }
 
 /* A child's provider has hardly any operations, as the queues that matter are its parent's. */

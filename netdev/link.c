@@ -14,6 +14,7 @@
 #include "log.h"
 #include "mcast.h"
 #include "mode.h"
+#include "params.h"
 #include "priv.h"
 #include "xmit.h"
 
@@ -136,6 +137,8 @@ static int ipoib_link_update(struct ipoib_iface *iface, struct ipoib_port_state 
 	iface->link.sm_lid = state->attr.sm_lid;
 	iface->link.sm_sl = state->attr.sm_sl;
 	mbps = ipoib_port_mbps(&state->attr);
+	if (state->attr.state == IB_PORT_ACTIVE)
+		ipoib_health_note_rate(iface, mbps);
 	if (iface->link.mbps != mbps) {
 		WRITE_ONCE(iface->link.mbps, mbps);
 		ipoib_port_schedule_rtnl_work(iface->port);
@@ -415,8 +418,11 @@ int ipoib_link_create(struct ipoib_iface *iface)
 		return err;
 	/* "ip link add" may have chosen the broadcast group. */
 	memcpy(&attr->broadcast, netdev->broadcast, INFINIBAND_ALEN);
-	if (!ipoib_addr_is_multicast(&attr->broadcast))
+	if (!ipoib_addr_is_multicast(&attr->broadcast)) {
 		ipoib_addr_broadcast(&attr->broadcast, state.pkey);
+		if (ipoib_defaults.scope)
+			ipoib_addr_set_scope(&attr->broadcast, ipoib_defaults.scope);
+	}
 	ipoib_link_move(iface, &state);
 	ipoib_addr_set_qpn(&attr->addr, iface->ud->qpn);
 	/* No other flag may be set, since some peers compare the whole byte. */

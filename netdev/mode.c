@@ -19,6 +19,11 @@ unsigned int ipoib_mode_mtu(const struct ipoib_iface *iface)
 	return iface->config.mode == IPOIB_MODE_CONNECTED ? wanted : min(wanted, datagram);
 }
 
+void ipoib_mode_init(struct ipoib_iface *iface)
+{
+	ipoib_priv(iface)->wanted_mtu = min(ipoib_defaults.mtu, iface->netdev->max_mtu);
+}
+
 /* In datagram mode, an MTU above the broadcast group's is remembered but not used. */
 int ipoib_mode_change_mtu(struct ipoib_iface *iface, unsigned int mtu)
 {
@@ -31,6 +36,9 @@ int ipoib_mode_change_mtu(struct ipoib_iface *iface, unsigned int mtu)
 	}
 	ipoib_priv(iface)->wanted_mtu = mtu;
 	WRITE_ONCE(iface->netdev->mtu, ipoib_mode_mtu(iface));
+	if (iface->netdev->mtu != mtu)
+		netdev_warn(iface->netdev, "the broadcast group allows MTU %u in datagram mode, not %u\n",
+			    iface->netdev->mtu, mtu);
 	ipoib_log_link(iface, "MTU %u", iface->netdev->mtu);
 	return 0;
 }
@@ -68,6 +76,7 @@ int ipoib_mode_preset(struct ipoib_iface *iface, int mode, unsigned int mtu,
 		NL_SET_ERR_MSG(extack, "The MTU is too large for this mode");
 		return -EINVAL;
 	}
+	mtu = mtu ?: ipoib_priv(iface)->wanted_mtu;
 	if (!mtu && connected && iface->config.mode != mode)
 		mtu = most;
 	ipoib_priv(iface)->wanted_mtu = mtu;
@@ -90,7 +99,8 @@ int ipoib_mode_set(struct ipoib_iface *iface, int mode, struct netlink_ext_ack *
 
 	WRITE_ONCE(iface->config.mode, mode);
 	if (mode == IPOIB_MODE_CONNECTED)
-		ipoib_priv(iface)->wanted_mtu = iface->netdev->max_mtu;
+		ipoib_priv(iface)->wanted_mtu = min(ipoib_defaults.mtu ?: UINT_MAX,
+						    iface->netdev->max_mtu);
 	err = ipoib_mode_apply_mtu(iface);
 	if (err) {
 		NL_SET_ERR_MSG(extack, "The MTU of the new mode was refused");

@@ -5,6 +5,7 @@
 
 #include "iface.h"
 
+void ipoib_mode_init(struct ipoib_iface *iface);
 unsigned int ipoib_mode_mtu(const struct ipoib_iface *iface);
 int ipoib_mode_change_mtu(struct ipoib_iface *iface, unsigned int mtu);
 int ipoib_mode_apply_mtu(struct ipoib_iface *iface);

@@ -168,7 +168,7 @@ static void ipoib_netdev_tx_timeout(struct net_device *netdev, unsigned int queu
 	struct ipoib_iface *iface = ipoib_iface(netdev);
 	struct ipoib_ud *ud = READ_ONCE(iface->ud);
 
-	ipoib_log_link(iface, "transmit queue %u timed out", queue);
+	ipoib_log_link(iface, IPOIB_ERROR "transmit queue %u timed out", queue);
 	if (ud->ops->timed_out)
 		ud->ops->timed_out(ud);
 	ipoib_link_notify(iface, IPOIB_LINK_BROKEN);
@@ -212,6 +212,8 @@ static int ipoib_netdev_init(struct net_device *netdev)
 	err = ipoib_parts_create(iface);
 	if (err)
 		return err;
+	if (ipoib_parent(iface))
+		ipoib_config_inherit_rings(iface, ipoib_parent(iface));
 
 	spin_lock(&port->lock);
 	list_add_tail(&ipoib_priv(iface)->node, &port->ifaces);
@@ -373,6 +375,7 @@ void ipoib_netdev_bind(struct net_device *netdev, const struct ipoib_port *port)
 	iface->napi_dev = netdev;
 	iface->port = port;
 	ipoib_config_init(iface, ipoib_priv(iface)->channel_room);
+	ipoib_mode_init(iface);
 }
 
 /* Registers the port's own interface. Only that one has a device, so udev renames no child. */
@@ -390,7 +393,11 @@ int ipoib_netdev_create(const struct ipoib_port *port)
 	netdev->dev_port = port->num - 1;
 	ipoib_netdev_bind(netdev, port);
 
-	err = register_netdev(netdev);
+	rtnl_lock();
+	err = register_netdevice(netdev);
+	if (!err && ipoib_is_enhanced(ipoib_iface(netdev)))
+		ipoib_ethtool_preset_provider(netdev);
+	rtnl_unlock();
 	if (err)
 		free_netdev(netdev);
 	return err;

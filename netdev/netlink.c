@@ -113,7 +113,8 @@ static int ipoib_newlink(struct net_device *netdev, struct rtnl_newlink_params *
 	if (err)
 		return err;
 
-	ipoib_config_preset_umcast(iface, ipoib_attr(data, IFLA_IPOIB_UMCAST, 0));
+	ipoib_config_preset_umcast(iface,
+				   ipoib_attr(data, IFLA_IPOIB_UMCAST, iface->config.umcast));
 	/* The GUID is only a wish, because systemd-networkd invents one that no port has. */
 	if (tb[IFLA_ADDRESS]) {
 		memcpy(&guid, netdev->dev_addr + INFINIBAND_ALEN - sizeof(guid), sizeof(guid));
@@ -138,13 +139,16 @@ static struct net *ipoib_get_link_net(const struct net_device *netdev)
 	return dev_net(parent ? parent->netdev : netdev);
 }
 
-/* A P_Key is ignored, because tools send back what they were shown. */
+/* Tools send back the P_Key that they were shown, and stock accepts any, so none is refused. */
 static int ipoib_changelink(struct net_device *netdev, struct nlattr *tb[], struct nlattr *data[],
 			    struct netlink_ext_ack *extack)
 {
 	struct ipoib_iface *iface = ipoib_iface(netdev);
+	u16 pkey = READ_ONCE(iface->link.pkey);
 	int err;
 
+	if ((ipoib_attr(data, IFLA_IPOIB_PKEY, pkey) | IPOIB_PKEY_FULL) != pkey)
+		NL_SET_ERR_MSG(extack, "An interface keeps its P_Key; make a new child instead");
 	err = ipoib_mode_set(iface, ipoib_attr(data, IFLA_IPOIB_MODE, iface->config.mode), extack);
 	if (!err)
 		ipoib_config_set_umcast(iface,

@@ -12,11 +12,13 @@
 #include "announce.h"
 #include "link.h"
 #include "netdev.h"
+#include "rivals.h"
 #include "xmit.h"
 
-/* A neighbour's link address, without flags, and its new NUD_* state. */
+/* A neighbour's link address, without flags, its IP address, and its new NUD_* state. */
 struct ipoib_neigh_update {
 	struct ipoib_addr key __aligned(4);
+	struct in6_addr ip;
 	u8 state;
 };
 
@@ -50,10 +52,13 @@ static int ipoib_notifier_probed(struct net_device *netdev, struct netdev_nested
 
 	if (!ipoib_netdev_is_ours(netdev))
 		return 0;
+	ipoib_peer_note_neighbour(ipoib_iface(netdev), &update->key, &update->ip,
+				  update->state != NUD_FAILED);
 	if (update->state == NUD_STALE)
 		ipoib_peer_claimed(ipoib_iface(netdev), &update->key);
 	else
-		ipoib_peer_probed(ipoib_iface(netdev), &update->key, update->state == NUD_REACHABLE);
+		ipoib_peer_probed(ipoib_iface(netdev), &update->key,
+				  update->state == NUD_REACHABLE);
 	return 0;
 }
 
@@ -80,6 +85,10 @@ static int ipoib_notifier_neighbour(struct notifier_block *block, unsigned long 
 		return NOTIFY_DONE;
 	neigh_ha_snapshot((char *)&update.key, neigh, neigh->dev);
 	update.key.flags = 0;
+	if (neigh->tbl->key_len == sizeof(update.ip))
+		memcpy(&update.ip, neigh->primary_key, sizeof(update.ip));
+	else
+		ipv6_addr_set_v4mapped(*(__be32 *)neigh->primary_key, &update.ip);
 
 	rcu_read_lock();
 	ipoib_notifier_probed(neigh->dev, &priv);
@@ -112,11 +121,13 @@ int ipoib_notifier_module_init(void)
 	register_inetaddr_notifier(&ipoib_ipv4_notifier);
 	register_inet6addr_notifier(&ipoib_ipv6_notifier);
 	register_netevent_notifier(&ipoib_neigh_notifier);
+	ipoib_rivals_module_init();
 	return 0;
 }
 
 void ipoib_notifier_module_exit(void)
 {
+	ipoib_rivals_module_exit();
 	unregister_netevent_notifier(&ipoib_neigh_notifier);
 	unregister_inet6addr_notifier(&ipoib_ipv6_notifier);
 	unregister_inetaddr_notifier(&ipoib_ipv4_notifier);

@@ -6,9 +6,11 @@
 #include "parts.h"
 #include "ah.h"
 #include "backend.h"
+#include "health.h"
 #include "link.h"
 #include "log.h"
 #include "mcast.h"
+#include "rivals.h"
 #include "stats.h"
 #include "xmit.h"
 
@@ -43,6 +45,8 @@ static const struct {
 } ipoib_parts[] = {
 	{ ipoib_stats_create },
 	{ ipoib_history_create },
+	{ ipoib_rivals_create },
+	{ ipoib_health_create,		ipoib_health_destroy },
 	{ ipoib_ahs_create,		ipoib_ahs_destroy },
 	{ ipoib_backend_create,		ipoib_backend_destroy },
 	{ ipoib_parts_create_channels,	ipoib_channels_destroy },
@@ -62,6 +66,8 @@ static void ipoib_parts_unwind(struct ipoib_iface *iface, unsigned int count)
 		if (ipoib_parts[count].destroy)
 			ipoib_parts[count].destroy(iface);
 	ipoib_worker_unlock(&iface->worker);
+	/* A probe of the SA outlives the link, and has only now been given up. */
+	ipoib_wait_deferred_frees(&iface->worker);
 	ipoib_backend_uninit(iface);
 	ipoib_worker_destroy(&iface->worker);
 

@@ -49,6 +49,8 @@ static void ipoib_port_event(struct ib_event_handler *handler, struct ib_event *
 	if (event->element.port_num != priv->port.num)
 		return;
 	spin_lock(&priv->lock);
+	if (event->event == IB_EVENT_PORT_ERR)
+		ipoib_health_port_down(&priv->health);
 	list_for_each_entry(each, &priv->ifaces, node) {
 		ipoib_log_link(&each->iface, "port event: %s", ib_event_msg(event->event));
 		ipoib_port_notify(&each->iface, event->event);

@@ -5,7 +5,7 @@
 
 #include <rdma/ib_sa.h>
 
-#include "iface.h"
+#include "health.h"
 
 /* What main.c lends to every port. */
 struct ipoib_module {
@@ -21,6 +21,7 @@ struct ipoib_module {
  * @events: the handler of the HCA's asynchronous events
  * @lock: guards @ifaces together with rtnl; either is enough for reading it
  * @ifaces: the port's own interface, and then its children
+ * @health: the port's past, in health.c; under @lock
  * @rtnl_work: takes rtnl on behalf of the interfaces' workers and sysfs files
  * @providers: how many net_devices the provider has yet to destruct
  * @removing: the HCA is going, so no child may take on the provider; under rtnl
@@ -30,8 +31,9 @@ struct ipoib_port_priv {
 	struct ipoib_port port;
 	struct ipoib_module *module;
 	struct ib_event_handler events;
-	spinlock_t lock;	/* guards @ifaces */
+	spinlock_t lock;	/* guards @ifaces and @health */
 	struct list_head ifaces;
+	struct ipoib_port_health health;
 	struct work_struct rtnl_work;
 	atomic_t providers;
 	bool removing;

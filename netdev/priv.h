@@ -10,6 +10,7 @@
 #include "iface.h"
 #include "link.h"
 #include "port.h"
+#include "rivals.h"
 
 /**
  * struct ipoib_priv - an interface with its state towards the stack and the operator
@@ -23,6 +24,8 @@
  * @link: the state machine of link.c
  * @carrier: why there is no carrier, in carrier.c
  * @announce: the addresses to probe for and to announce, in announce.c
+ * @rivals: other hosts that may have one of those, in rivals.c
+ * @sa_probe: a health check's question to the SA, in health.c
  * @debugfs: the interface's directory; under rtnl, in debugfs.c
  * @netdev_ops: the operations of an enhanced interface, in netdev.c
  * @ethtool_ops: its ethtool operations, in ethtool_provider.c
@@ -39,6 +42,8 @@ struct ipoib_priv {
 	struct ipoib_link link;
 	struct ipoib_carrier carrier;
 	struct ipoib_announce announce;
+	struct ipoib_rivals rivals;
+	struct ipoib_sa_probe sa_probe;
 	struct dentry *debugfs;
 	struct net_device_ops netdev_ops;
 	struct ethtool_ops ethtool_ops;

@@ -12,13 +12,6 @@
 #include "params.h"
 #include "priv.h"
 
-static const char *const ipoib_csum_names[IPOIB_NR_CSUM_MODES] = {
-	[IPOIB_CSUM_AUTO]	= "auto",
-	[IPOIB_CSUM_SOFTWARE]	= "software",
-	[IPOIB_CSUM_BYPASS]	= "bypass",
-	[IPOIB_CSUM_HARDWARE]	= "hardware",
-};
-
 static struct ipoib_iface *ipoib_sysfs_iface(struct device *dev)
 {
 	return ipoib_iface(to_net_dev(dev));
@@ -166,6 +159,9 @@ static int ipoib_sysfs_begin_child(struct device *dev, const char *buf, u16 *pke
 		netdev_warn(to_net_dev(dev), "a P_Key is a 16-bit number, such as 0x8001\n");
 		return -EINVAL;
 	}
+	if (!strpbrk(buf, "xX") && *pkey > 9)
+		netdev_warn(to_net_dev(dev), "a P_Key without 0x is not hexadecimal; this is 0x%04x\n",
+			    *pkey);
 	return ipoib_sysfs_lock(dev);
 }
 

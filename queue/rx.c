@@ -314,9 +314,9 @@ static void ipoib_rx_record_queue(struct sk_buff *skb, unsigned int queue)
 
 /*
  * Passes the frame of @wc to the stack, or drops and counts it. Either way its buffer is
- * then fit for ipoib_rxring_recycle(). Returns the number of packets delivered.
+ * then fit for ipoib_rxring_recycle(). Returns what was delivered.
  */
-unsigned int ipoib_rx_deliver(const struct ib_wc *wc, const struct ipoib_rx_info *info)
+struct ipoib_rx_count ipoib_rx_deliver(const struct ib_wc *wc, const struct ipoib_rx_info *info)
 {
 	struct ipoib_rx_buf *buf = ipoib_rx_buf_of(wc);
 	unsigned int first = min_t(unsigned int, info->len, PAGE_SIZE);
@@ -327,11 +327,12 @@ unsigned int ipoib_rx_deliver(const struct ib_wc *wc, const struct ipoib_rx_info
 	u64 dma = ipoib_rx_page_sge(buf)->addr;
 	struct page *page = buf->page[0];
 	struct ipoib_encap *encap = page_address(page);
+	struct ipoib_rx_count count = {};
 	struct sk_buff *skb;
 
 	if (unlikely(info->len <= IPOIB_ENCAP_LEN)) {
 		ipoib_rx_drop(iface, short);
-		return 0;
+		return count;
 	}
 
 	ib_dma_sync_single_for_cpu(ibdev, dma, first, DMA_FROM_DEVICE);
@@ -342,12 +343,13 @@ unsigned int ipoib_rx_deliver(const struct ib_wc *wc, const struct ipoib_rx_info
 	if (buf->page[0] == page)
 		ib_dma_sync_single_for_device(ibdev, dma, first, DMA_FROM_DEVICE);
 	if (unlikely(!skb))
-		return 0;
+		return count;
 
 	skb->pkt_type = info->pkt_type;
 	ipoib_rx_record_queue(skb, cq->queue);
-	ipoib_count_queue(iface, cq->queue, rx, layout.segments,
-			  skb->len + (layout.segments - 1) * layout.headers);
+	count.packets = layout.segments;
+	count.bytes = skb->len + (layout.segments - 1) * layout.headers;
+	ipoib_count_queue(iface, cq->queue, rx, count.packets, count.bytes);
 	napi_gro_receive(&cq->napi, skb);
-	return layout.segments;
+	return count;
 }

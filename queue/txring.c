@@ -157,6 +157,7 @@ int ipoib_txring_post(struct ipoib_txring *ring, unsigned int max_silent)
 	first = ipoib_txring_desc(ring, ring->posted);
 	last = ipoib_txring_desc(ring, ring->head - 1);
 	last->wr.wr.next = NULL;
+	last->posted_at = jiffies;
 	if (ring->silent < max_silent && first == last && last->wr.wr.send_flags & IB_SEND_INLINE)
 		swap(done, last->skb);
 	else

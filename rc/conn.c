@@ -494,7 +494,10 @@ static void ipoib_conn_run(struct ipoib_task *task)
 	unsigned int event;
 
 	if (ipoib_conn_receiver_hung(conn)) {
-		ipoib_log_conn(conn->iface, ipoib_conn_info(conn), "the receiver takes no packets");
+		ipoib_log_conn(conn->iface, ipoib_conn_info(conn),
+			       IPOIB_ERROR "the receiver takes no packets");
+		ipoib_stalls_add(&conn->rc.stalls, 1,
+				 (IPOIB_STALLED_CHECKS - 1) * IPOIB_BUSY_CHECK);
 		ipoib_count_drop(conn->iface, IPOIB_STAT_tx_dropped, IPOIB_STAT_tx_drop_peer_full);
 		events |= BIT(IPOIB_EV_ERROR);
 	}
@@ -607,11 +610,12 @@ void ipoib_conn_show(const struct ipoib_conn *conn, struct seq_file *file)
 	};
 	const struct ipoib_rc *rc = &conn->rc;
 
-	seq_printf(file, "0x%06x %pI6c %s %s %s 0x%06x %u %u %s %u %u %u\n",
+	seq_printf(file, "0x%06x %pI6c %s %s %s 0x%06x %u %u %s %u %u %u %u\n",
 		   ipoib_addr_qpn(&conn->remote), conn->remote.gid,
 		   conn->superseded ? "superseded" : ipoib_state_names[conn->state],
 		   ipoib_service_name(conn->service), conn->active ? "us" : "peer", rc->qpn,
 		   IPOIB_CHANNEL_QUEUE(rc->channel_index), rc->mtu, exts[rc->exts],
 		   ipoib_txring_awaited(&rc->txring), skb_queue_len_lockless(&rc->backlog),
-		   jiffies_delta_to_msecs(jiffies - READ_ONCE(rc->used)));
+		   jiffies_delta_to_msecs(jiffies - READ_ONCE(rc->used)),
+		   jiffies_delta_to_msecs(jiffies - conn->since));
 }

@@ -229,8 +229,21 @@ void ipoib_flows_add(struct ipoib_flows *flows, struct ipoib_conn *conn)
 	ipoib_flows_count(conn, 1);
 }
 
+struct ipoib_conn_totals ipoib_flows_totals(struct ipoib_flows *flows)
+{
+	struct ipoib_conn_totals totals = flows->closed;
+	struct ipoib_conn *conn;
+
+	ipoib_for_each_conn(conn, flows)
+		ipoib_rc_add_totals(&conn->rc, &totals);
+	return totals;
+}
+
+/* The sends that are still outstanding will be flushed, too late to be counted. */
 void ipoib_flows_del(struct ipoib_conn *conn)
 {
+	ipoib_rc_add_totals(&conn->rc, &conn->flows->closed);
+	conn->flows->closed.drops += ipoib_txring_awaited(&conn->rc.txring);
 	list_del(&conn->flows_node);
 	if (!conn->superseded)
 		ipoib_flows_count(conn, -1);

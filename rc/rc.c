@@ -102,7 +102,7 @@ static void ipoib_rc_received(struct ib_cq *ibcq, struct ib_wc *wc)
 		.pkt_type	= PACKET_HOST,
 		.exts		= rc->exts,
 	};
-	unsigned int packets;
+	struct ipoib_rx_count count;
 
 	if (unlikely(wc->status != IB_WC_SUCCESS)) {
 		if (wc->status == IB_WC_LOC_LEN_ERR)
@@ -118,8 +118,9 @@ static void ipoib_rc_received(struct ib_cq *ibcq, struct ib_wc *wc)
 
 	ipoib_rc_report(rc, &rc->heard);
 	ipoib_rc_completed(rc, wc->byte_len);
-	packets = ipoib_rx_deliver(wc, &info);
-	ipoib_count_bh(iface, rx_rc_packets, packets);
+	count = ipoib_rx_deliver(wc, &info);
+	ipoib_count_bh(iface, rx_rc_packets, count.packets);
+	ipoib_tally_add(&rc->received, count.packets, count.bytes);
 	/* A halted connection's own queue may be in Reset by now. */
 	if (wc->qp->srq || !READ_ONCE(rc->halted))
 		ipoib_rxring_recycle(wc);
@@ -202,6 +203,7 @@ static __always_inline void ipoib_rc_add(struct ipoib_rc *rc, struct sk_buff *sk
 	ipoib_skb_orphan_unconnected(skb);
 	ipoib_count_queue(iface, IPOIB_CHANNEL_QUEUE(rc->channel_index), tx, packets, bytes);
 	ipoib_count_bh(iface, tx_rc_packets, packets);
+	ipoib_tally_add(&rc->sent, packets, bytes);
 	if (packets > 1)
 		ipoib_count_bh(iface, tx_bundles, 1);
 	if (ipoib_txring_batch_full(&rc->txring))
@@ -287,6 +289,7 @@ static void ipoib_rc_enqueue(struct ipoib_rc *rc, struct sk_buff *skb)
 	if (rc->backlog_bytes >= IPOIB_RC_BACKLOG_BYTES || all >= IPOIB_ALL_BACKLOG_BYTES ||
 	    (stalled && scarce)) {
 		ipoib_tx_drop(iface, skb, backlog);
+		WRITE_ONCE(rc->dropped, rc->dropped + 1);
 		return;
 	}
 	if (!stalled && (scarce || !ipoib_rc_limits_itself(rc, skb)))
@@ -334,19 +337,36 @@ static void ipoib_rc_release_cqes(struct ipoib_rc *rc) __must_hold(&rc->lock)
 	WRITE_ONCE(rc->cqe_quota, rc->cqe_quota - spare);
 }
 
+/* Sends that were late together make one stall. */
+static noinline void ipoib_rc_late(struct ipoib_rc *rc, unsigned long latency)
+{
+	unsigned long since = jiffies - READ_ONCE(rc->stalls.at);
+
+	ipoib_stalls_add(&rc->stalls, since > IPOIB_LATE_SEND, min(latency, since));
+}
+
+static noinline void ipoib_rc_send_failed(struct ipoib_rc *rc, enum ib_wc_status status)
+{
+	if (status != IB_WC_WR_FLUSH_ERR)
+		ipoib_log_conn(rc->txring.iface, (struct ipoib_conn_info) { .local_qpn = rc->qpn },
+			       IPOIB_ERROR "QP 0x%06x failed: %s", rc->qpn,
+			       ib_wc_status_msg(status));
+	/* A peer that is out of buffers for a moment costs a new connection. */
+	if (status == IB_WC_RNR_RETRY_EXC_ERR)
+		ipoib_stalls_add(&rc->stalls, 1, HZ);
+	WRITE_ONCE(rc->lost, rc->lost + 1);
+	ipoib_rc_report(rc, &rc->failed);
+}
+
 static void ipoib_rc_sent(struct ib_cq *ibcq, struct ib_wc *wc)
 {
 	struct ipoib_rc *rc = container_of(ipoib_txring_of(wc), struct ipoib_rc, txring);
 	unsigned int bytes;
 
-	if (unlikely(wc->status != IB_WC_SUCCESS)) {
-		if (wc->status != IB_WC_WR_FLUSH_ERR)
-			ipoib_log_conn(rc->txring.iface,
-				       (struct ipoib_conn_info) { .local_qpn = rc->qpn },
-				       "QP 0x%06x failed: %s", rc->qpn,
-				       ib_wc_status_msg(wc->status));
-		ipoib_rc_report(rc, &rc->failed);
-	}
+	if (unlikely(wc->status != IB_WC_SUCCESS))
+		ipoib_rc_send_failed(rc, wc->status);
+	else if (unlikely(ipoib_txring_latency(wc) > IPOIB_LATE_SEND))
+		ipoib_rc_late(rc, ipoib_txring_latency(wc));
 	ipoib_txring_complete(&rc->txring, wc, &bytes);
 	ipoib_rc_completed(rc, bytes);
 	ipoib_throttle_progress(&rc->channel->throttle);
@@ -433,6 +453,15 @@ bool ipoib_rc_send(struct ipoib_rc *rc, struct sk_buff *skb, const struct ipoib_
 	spin_unlock(&rc->lock);
 	ipoib_rc_touch(rc);
 	return true;
+}
+
+void ipoib_rc_add_totals(const struct ipoib_rc *rc, struct ipoib_conn_totals *totals)
+{
+	ipoib_tally_merge(&totals->tx, &rc->sent);
+	ipoib_tally_merge(&totals->rx, &rc->received);
+	totals->drops += READ_ONCE(rc->dropped) + READ_ONCE(rc->lost);
+	ipoib_stalls_add(&totals->stalls, READ_ONCE(rc->stalls.count),
+			 ipoib_stalls_recent(&rc->stalls));
 }
 
 /* Adds the buckets in use to @active_flows, and forgets that they competed for @rc. */
@@ -528,6 +557,7 @@ void ipoib_rc_init(struct ipoib_rc *rc, struct ipoib_task *task)
 	rc->used = jiffies;
 	rc->answered = jiffies - HZ;
 	rc->held_at = jiffies - HZ;
+	rc->stalls.at = jiffies - HZ;
 	rc->waiter.grant = ipoib_rc_cqes_granted;
 	INIT_LIST_HEAD(&rc->waiter.node);
 	INIT_LIST_HEAD(&rc->throttle_node);

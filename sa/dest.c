@@ -239,12 +239,12 @@ void ipoib_dest_remove(struct ipoib_dest *dest)
 
 	spin_lock_bh(&iface->dests->lock);
 	rhashtable_remove_fast(&iface->dests->table, &dest->hash, ipoib_dest_params);
-	/* Pairs with the acquire in ipoib_dest_fill_cache(). */
+	WRITE_ONCE(dest->removed, true);
+	/* Pairs with the acquires in ipoib_dest_fill_cache() and ipoib_meter_count(). */
 	smp_store_release(&iface->dest_removals, iface->dest_removals + 1);
 	list_del(&dest->node);
 	ipoib_dest_set_of(dest)->count--;
 	list_del_init(&dest->ready);
-	dest->removed = true;
 	spin_unlock_bh(&iface->dests->lock);
 
 	ipoib_task_stop(&dest->task);
@@ -293,6 +293,7 @@ void ipoib_dest_set_error(struct ipoib_dest *dest, const char *fmt, ...)
 	va_start(args, fmt);
 	vsnprintf(dest->error, sizeof(dest->error), fmt, args);
 	va_end(args);
+	dest->error_at = jiffies;
 }
 
 /* The IB core reports every refusal by the SA as -EINVAL. */

@@ -6,7 +6,7 @@
  * membership is lost. The other two requests are MADs of our own, since the core cannot
  * make them. Reading a group without joining it tells why a join was refused. Renewing a
  * membership reaches the SA, where the core would answer from its own table. Those two are
- * not retried, as their callers ask again anyway.
+ * not retried, as their callers ask again anyway. A ping is sent the same way.
  *
  * Ending a request waits for its callback, so that is left to deferred free.
  */
@@ -16,6 +16,7 @@
 #include "mcmember.h"
 
 #define IPOIB_MCMEMBER_TIMEOUT_MS	1000
+#define IPOIB_PING_RETRIES	2
 #define IPOIB_SA_NO_RECORDS	0x0300
 #define IPOIB_SA_VALUE		GENMASK(5, 0)	/* the bits below a selector */
 
@@ -282,7 +283,12 @@ static struct ipoib_mcmember *ipoib_mcmember_send(struct ipoib_task *task, u8 me
 	request->mad->context[0] = request;
 	mad = request->mad->mad;
 	mad->sa_hdr.comp_mask = mask;
-	memcpy(mad->data, wire, sizeof(*wire));
+	if (wire) {
+		memcpy(mad->data, wire, sizeof(*wire));
+	} else {
+		mad->mad_hdr.attr_id = htons(IB_SA_ATTR_CLASS_PORTINFO);
+		request->mad->retries = IPOIB_PING_RETRIES;
+	}
 	err = ib_post_send_mad(request->mad, NULL);
 	if (err)
 		goto destroy_buf;
@@ -293,6 +299,15 @@ destroy_buf:
 free:
 	kfree(request);
 	return ERR_PTR(err);
+}
+
+/*
+ * Asks for the SA's ClassPortInfo, which costs it no search and which no cache answers. The
+ * result is -ETIMEDOUT or -ECONNREFUSED if there is no SA, and else means nothing.
+ */
+struct ipoib_mcmember *ipoib_mcmember_ping(struct ipoib_task *task)
+{
+	return ipoib_mcmember_send(task, IB_MGMT_METHOD_GET, NULL, 0);
 }
 
 struct ipoib_mcmember *ipoib_mcmember_read_group(struct ipoib_task *task, const u8 *mgid)

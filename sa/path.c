@@ -15,6 +15,7 @@
 #include "path.h"
 #include "log.h"
 #include "stats.h"
+#include "ud.h"
 
 #define IPOIB_MAX_PATH_QUERIES	64
 #define IPOIB_PATH_TIMEOUT_MS	4000
@@ -36,11 +37,13 @@
  * struct ipoib_paths - what an interface's paths share; written under the worker mutex
  * @queries: the limiter of path queries
  * @leaders: the path that asked last for each GID; read under RCU
+ * @senders: the path for each LID and QPN that datagrams may come from; read under RCU
  * @serial: counts the SA's answers
  */
 struct ipoib_paths {
 	struct ipoib_limiter queries;
 	struct rhashtable leaders;
+	struct rhashtable senders;
 	u64 serial;
 };
 
@@ -50,6 +53,61 @@ static const struct rhashtable_params ipoib_leader_params = {
 	.key_len		= sizeof(union ib_gid),
 	.automatic_shrinking	= true,
 };
+
+/* With a constant length, the comparison needs no call. */
+static int ipoib_sender_compare(struct rhashtable_compare_arg *arg, const void *object)
+{
+	const struct ipoib_path *path = object;
+
+	return *(const u64 *)arg->key != READ_ONCE(path->sender);
+}
+
+static const struct rhashtable_params ipoib_sender_params = {
+	.head_offset		= offsetof(struct ipoib_path, sender_hash),
+	.key_offset		= offsetof(struct ipoib_path, sender),
+	.key_len		= sizeof(u64),
+	.obj_cmpfn		= ipoib_sender_compare,
+	.automatic_shrinking	= true,
+};
+
+/* A port with several LIDs may send from any of them. */
+static u64 ipoib_sender_port(const struct ipoib_iface *iface, u64 sender)
+{
+	return sender & (~0ULL << READ_ONCE(iface->link.lmc));
+}
+
+/* Runs in NAPI. Datagrams from a host that we have no path to are counted for nobody. */
+void ipoib_path_count_received(struct ipoib_iface *iface, u64 sender, struct ipoib_tally received)
+{
+	struct ipoib_path *path;
+
+	sender = ipoib_sender_port(iface, sender);
+	rcu_read_lock();
+	path = rhashtable_lookup(&iface->paths->senders, &sender, ipoib_sender_params);
+	if (path)
+		ipoib_tally_merge(&path->received, &received);
+	rcu_read_unlock();
+}
+
+/* Another peer with that LID and QPN has left. If the table has no room, nothing is counted. */
+static void ipoib_path_set_sender(struct ipoib_path *path)
+{
+	struct ipoib_iface *iface = path->dest->iface;
+	struct rhashtable *senders = &iface->paths->senders;
+	u64 sender = ipoib_sender_key(path->lid, ipoib_addr_qpn(&path->dest->addr));
+	struct ipoib_path *other;
+
+	sender = ipoib_sender_port(iface, sender);
+	other = rhashtable_lookup_fast(senders, &sender, ipoib_sender_params);
+	if (other == path)
+		return;
+	if (other)
+		rhashtable_remove_fast(senders, &other->sender_hash, ipoib_sender_params);
+	rhashtable_remove_fast(senders, &path->sender_hash, ipoib_sender_params);
+	WRITE_ONCE(path->sender, sender);
+	if (!ipoib_path_is_routed(path))
+		rhashtable_insert_fast(senders, &path->sender_hash, ipoib_sender_params);
+}
 
 static struct ipoib_paths *ipoib_paths_of(const struct ipoib_path *path)
 {
@@ -170,6 +228,7 @@ static int ipoib_path_install(struct ipoib_path *path, struct sa_path_rec *rec, 
 	path->rec = *rec;
 	path->serial = serial;
 	WRITE_ONCE(path->lid, be32_to_cpu(sa_path_get_dlid(rec)));
+	ipoib_path_set_sender(path);
 	path->reversible = !path->one_way;
 	WRITE_ONCE(path->refused, false);
 	path->vouched = false;
@@ -204,7 +263,7 @@ static void ipoib_path_failed(struct ipoib_path *path, int err)
 
 	ipoib_count(dest->iface, path_failures);
 	ipoib_dest_set_sa_error(dest, "path", err);
-	ipoib_log_dest(dest->iface, &dest->addr, "no path: %s (%pe)", dest->error,
+	ipoib_log_dest(dest->iface, &dest->addr, IPOIB_ERROR "no path: %s (%pe)", dest->error,
 		       ERR_PTR(err));
 
 	path->one_way = false;
@@ -437,6 +496,7 @@ void ipoib_path_stop(struct ipoib_path *path)
 
 	ipoib_waiter_cancel(&path->waiter);
 	rhashtable_remove_fast(&paths->leaders, &path->hash, ipoib_leader_params);
+	rhashtable_remove_fast(&paths->senders, &path->sender_hash, ipoib_sender_params);
 	list_del(&path->follower);
 	ipoib_path_tell_followers(path, -EINTR);
 	if (ipoib_path_state(path) != IPOIB_PATH_IDLE)
@@ -454,15 +514,24 @@ void ipoib_path_destroy(struct ipoib_path *path)
 
 int ipoib_paths_create(struct ipoib_iface *iface)
 {
+	int err;
+
 	iface->paths = kzalloc(sizeof(*iface->paths), GFP_KERNEL);
 	if (!iface->paths)
 		return -ENOMEM;
 	ipoib_limiter_init(&iface->paths->queries, &iface->worker, IPOIB_MAX_PATH_QUERIES);
-	return rhashtable_init(&iface->paths->leaders, &ipoib_leader_params);
+	err = rhashtable_init(&iface->paths->leaders, &ipoib_leader_params);
+	if (err)
+		return err;
+	err = rhashtable_init(&iface->paths->senders, &ipoib_sender_params);
+	if (err)
+		rhashtable_destroy(&iface->paths->leaders);
+	return err;
 }
 
 void ipoib_paths_destroy(struct ipoib_iface *iface)
 {
 	ipoib_limiter_destroy(&iface->paths->queries);
+	rhashtable_destroy(&iface->paths->senders);
 	rhashtable_destroy(&iface->paths->leaders);
 }

@@ -78,7 +78,7 @@ void ipoib_dest_enqueue(struct ipoib_dest *dest, struct sk_buff *skb, bool urgen
 
 	spin_lock_bh(&dests->pending_lock);
 	if (!ipoib_pending_has_room(dest, skb)) {
-		ipoib_tx_drop(dest->iface, skb, unresolved);
+		ipoib_dest_drop(dest, skb, unresolved);
 		goto unlock;
 	}
 	ipoib_skb_orphan_unconnected(skb);
@@ -149,7 +149,7 @@ void ipoib_dest_requeue(struct ipoib_dest *dest, struct sk_buff_head *packets)
 	       dest->pending_bytes > IPOIB_PENDING_RESERVE) {
 		skb = __skb_dequeue_tail(&dest->pending);
 		ipoib_pending_charge(dest, -skb->truesize);
-		ipoib_tx_drop(dest->iface, skb, unresolved);
+		ipoib_dest_drop(dest, skb, unresolved);
 	}
 	spin_unlock_bh(&dests->pending_lock);
 	ipoib_dest_wake(dest);
@@ -162,6 +162,6 @@ void ipoib_dest_purge(struct ipoib_dest *dest)
 
 	spin_lock_bh(&dest->iface->dests->pending_lock);
 	while ((skb = ipoib_pending_dequeue(dest)))
-		ipoib_tx_drop(dest->iface, skb, unresolved);
+		ipoib_dest_drop(dest, skb, unresolved);
 	spin_unlock_bh(&dest->iface->dests->pending_lock);
 }

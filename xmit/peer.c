@@ -4,8 +4,6 @@
  * has a path it stays until the table is full. Without one, it is removed after five minutes
  * with neither a packet nor a connection.
  */
-#include <linux/seq_file.h>
-
 #include "peer.h"
 #include "log.h"
 #include "stats.h"
@@ -75,6 +73,7 @@ struct ipoib_dest *ipoib_peer_create(struct ipoib_iface *iface, const struct ipo
 
 	if (!peer)
 		return NULL;
+	spin_lock_init(&peer->lock);
 	ipoib_path_init(&peer->path, &peer->dest, key->gid);
 	ipoib_cm_peer_init(&peer->cm, &peer->path);
 	dest = ipoib_dest_insert(iface, &peer->dest, key, &ipoib_peer_ops);
@@ -114,6 +113,26 @@ static struct ipoib_path *ipoib_peer_find_path(struct ipoib_iface *iface,
 		return NULL;
 	dest = ipoib_dest_find_rcu(iface, key);
 	return dest ? &ipoib_peer_of(dest)->path : NULL;
+}
+
+/* Runs under RCU. The stack shows no link address for a neighbour that has failed, so we do. */
+void ipoib_peer_note_neighbour(struct ipoib_iface *iface, const struct ipoib_addr *key,
+			       const struct in6_addr *ip, bool answered)
+{
+	struct ipoib_path *path = ipoib_peer_find_path(iface, key);
+	struct ipoib_peer *peer;
+	bool news;
+
+	if (!path)
+		return;
+	peer = ipoib_peer_of(path->dest);
+	spin_lock_bh(&peer->lock);
+	news = !answered && !peer->unanswered;
+	peer->unanswered = !answered;
+	peer->ip = *ip;
+	spin_unlock_bh(&peer->lock);
+	if (news)
+		ipoib_log_dest(iface, key, IPOIB_ERROR "does not answer the stack's probes");
 }
 
 /* Runs under RCU, for a peer that has answered ARP or neighbour discovery, or has failed to. */
@@ -157,82 +176,4 @@ void ipoib_peer_heard(struct ipoib_iface *iface, const struct ipoib_addr *key, u
 	if (path)
 		ipoib_path_heard(path, lid);
 	rcu_read_unlock();
-}
-
-/* Says in one word why packets to @peer take no connection, or returns NULL if they take @rc. */
-static const char *ipoib_peer_why_not_rc(struct ipoib_peer *peer, const struct ipoib_rc *rc)
-{
-	struct ipoib_dest *dest = &peer->dest;
-	bool sought = ipoib_dest_has_pending(dest) || peer->path.backoff.failures;
-
-	if (!rc && !rcu_access_pointer(dest->ah))
-		return sought ? "no-path" : "unused";
-	if (!ipoib_peer_may_connect(dest->iface, IPOIB_FLAG_RC))
-		return "datagram-mode";
-	if (!ipoib_peer_may_connect(dest->iface, READ_ONCE(dest->flags)))
-		return "peer-datagram-only";
-	if (!rc)
-		return ipoib_cm_why_unconnected(&peer->cm);
-	return ipoib_peer_rc_pays(dest->iface, rc) ? NULL : "small-receive-mtu";
-}
-
-static void ipoib_peer_show(struct ipoib_peer *peer, struct seq_file *file)
-{
-	struct sa_path_rec *path = &peer->path.rec;
-	struct ipoib_dest *dest = &peer->dest;
-	bool has_path = rcu_access_pointer(dest->ah);
-	struct ipoib_iface *iface = dest->iface;
-	unsigned int connections = 0;
-	struct ipoib_conn *conn;
-	struct ipoib_rc *rc;
-	const char *why;
-
-	rc = rcu_dereference_protected(peer->cm.flows.rc[0], lockdep_is_held(&iface->worker.mutex));
-	why = ipoib_peer_why_not_rc(peer, rc);
-	ipoib_for_each_conn(conn, &peer->cm.flows)
-		connections++;
-
-	seq_printf(file, "0x%06x %pI6c ", ipoib_addr_qpn(&dest->addr), dest->addr.gid);
-	if (has_path)
-		seq_printf(file, "%u %u %d %d %u ", be32_to_cpu(sa_path_get_dlid(path)), path->sl,
-			   ib_rate_to_mbps(path->rate), ib_mtu_enum_to_int(path->mtu),
-			   path->hop_limit);
-	else
-		seq_puts(file, "- - - - - ");
-	if (!why)
-		seq_printf(file, "rc connected %u", rc->mtu);
-	else if (has_path)
-		seq_printf(file, "ud %s %u", why, iface->link.mtu);
-	else
-		seq_printf(file, "none %s -", why);
-	seq_printf(file, " %u %u %u %s\n", connections, skb_queue_len_lockless(&dest->pending),
-		   jiffies_delta_to_msecs(jiffies - READ_ONCE(dest->used)), ipoib_dest_error(dest));
-}
-
-/* Prints the table "peers", under the worker mutex. */
-void ipoib_peers_show(struct ipoib_iface *iface, struct seq_file *file)
-{
-	struct ipoib_dest *dest;
-
-	seq_puts(file, "qpn gid lid sl rate_mbps path_mtu hop_limit transport why mtu connections held idle_ms error\n");
-	ipoib_for_each_dest(dest, iface, IPOIB_PEERS) {
-		if (seq_has_overflowed(file))
-			return;
-		ipoib_peer_show(ipoib_peer_of(dest), file);
-	}
-}
-
-/* Prints the table "connections", under the worker mutex. */
-void ipoib_connections_show(struct ipoib_iface *iface, struct seq_file *file)
-{
-	struct ipoib_conn *conn;
-	struct ipoib_dest *dest;
-
-	seq_puts(file, "qpn gid state service opener local_qpn queue mtu features in_flight backlog idle_ms\n");
-	ipoib_for_each_dest(dest, iface, IPOIB_PEERS) {
-		if (seq_has_overflowed(file))
-			return;
-		list_for_each_entry_reverse(conn, &ipoib_peer_of(dest)->cm.flows.conns, flows_node)
-			ipoib_conn_show(conn, file);
-	}
 }

@@ -5,11 +5,22 @@
 
 #include "cm.h"
 
-/* A peer is one UD QP on one port. */
+/**
+ * struct ipoib_peer - one UD QP on one port
+ * @dest: its entry in the table of destinations
+ * @cm: its connections
+ * @path: its path
+ * @lock: guards what the stack has told us of it; taken with BHs off
+ * @unanswered: its neighbour entry has failed, and none has been confirmed since
+ * @ip: the IP address of the entry that changed last; IPv4 is IPv4-mapped
+ */
 struct ipoib_peer {
 	struct ipoib_dest dest;
 	struct ipoib_cm_peer cm;
 	struct ipoib_path path;
+	spinlock_t lock;	/* guards @unanswered and @ip */
+	bool unanswered;
+	struct in6_addr ip;
 };
 
 static inline struct ipoib_peer *ipoib_peer_of(struct ipoib_dest *dest)

@@ -20,6 +20,7 @@
 #include "big.h"
 #include "frag.h"
 #include "mcast.h"
+#include "meter.h"
 #include "peer.h"
 #include "pmtu.h"
 #include "skb.h"
@@ -34,6 +35,7 @@
  * @rc: the connection that has such packets, or NULL
  * @ud: the datagram back end may have such packets
  * @cache: the CPU's latest lookup of a peer
+ * @meter: the CPU's latest datagrams
  * @lock: guards a CPU's burst on PREEMPT_RT, where a sender can be preempted by another.
  *	Between packets only @ud may be set, and any sender may ring that doorbell.
  */
@@ -41,6 +43,7 @@ struct ipoib_burst {
 	struct ipoib_rc *rc;
 	bool ud;
 	struct ipoib_dest_cache cache;
+	struct ipoib_meter meter;
 	local_lock_t lock;
 };
 
@@ -241,7 +244,7 @@ ipoib_tx_finish(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, struc
 	return skb;
 
 drop:
-	ipoib_tx_drop(iface, skb, nomem);
+	ipoib_dest_drop(ctx->dest, skb, nomem);
 	return NULL;
 }
 
@@ -294,6 +297,8 @@ static __always_inline struct sk_buff *
 ipoib_tx_post(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, struct sk_buff *skb,
 	      enum ipoib_tx_plan plan, struct ipoib_wrap *wrap)
 {
+	unsigned int packets = 1, bytes = skb->len - IPOIB_HLEN;
+
 	skb = ipoib_tx_finish(iface, ctx, skb, plan);
 	if (unlikely(!skb))
 		return NULL;
@@ -302,10 +307,16 @@ ipoib_tx_post(struct ipoib_iface *iface, const struct ipoib_tx_ctx *ctx, struct 
 	if (ctx->rc)
 		return ipoib_tx_post_rc(iface, ctx, skb, plan, wrap) ? NULL : skb;
 
+	if (plan == IPOIB_TX_HW_LSO) {
+		packets = ipoib_skb_lso_segments(skb);
+		bytes += (packets - 1) * (skb_tcp_all_headers(skb) - IPOIB_HLEN);
+	}
 	ctx->burst->ud = ctx->hold_ud;
 	if (likely(ipoib_ud_call(iface, send, skb, ctx->ah, ipoib_addr_qpn(&ctx->dest->addr),
-				 plan, ctx->hold_ud)))
+				 plan, ctx->hold_ud))) {
+		ipoib_meter_add(&ctx->burst->meter, ctx->dest, packets, bytes);
 		return NULL;
+	}
 	ipoib_dest_wake(ctx->dest);
 	return skb;
 }
@@ -322,7 +333,7 @@ static struct sk_buff *ipoib_tx_post_all(struct ipoib_iface *iface,
 	skb_list_walk_safe(list, skb, next) {
 		skb_mark_not_on_list(skb);
 		if (unlikely(skb_is_gso(skb) || !ipoib_pmtu_fits(skb, ctx->mtu))) {
-			ipoib_tx_drop(iface, skb, too_big);
+			ipoib_dest_drop(ctx->dest, skb, too_big);
 			continue;
 		}
 		skb = ipoib_tx_post(iface, ctx, skb,
@@ -364,6 +375,7 @@ ipoib_tx_fragment(struct ipoib_iface *iface, struct ipoib_tx_ctx ctx, struct sk_
 	struct sk_buff *fragments = ipoib_fragment(skb, ctx.mtu);
 
 	if (IS_ERR(fragments)) {
+		atomic_long_inc(&ctx.dest->tx_drops);
 		if (PTR_ERR(fragments) == -ENOMEM)
 			ipoib_tx_drop(iface, skb, nomem);
 		else
@@ -408,7 +420,9 @@ ipoib_tx_try(struct ipoib_iface *iface, struct ipoib_tx_ctx ctx, struct sk_buff 
 static struct sk_buff *ipoib_tx_try_pending(struct ipoib_dest *dest, struct sk_buff *skb,
 					    void *burst)
 {
-	struct ipoib_tx_ctx ctx = { .burst = burst, .dest = dest, .hold_rc = true, .hold_ud = true };
+	struct ipoib_tx_ctx ctx = {
+		.burst = burst, .dest = dest, .hold_rc = true, .hold_ud = true
+	};
 
 	return ipoib_tx_try(dest->iface, ctx, skb);
 }
@@ -421,6 +435,7 @@ void ipoib_tx_resume(struct ipoib_dest *dest)
 	local_bh_disable();
 	ipoib_dest_drain(dest, ipoib_tx_try_pending, &burst);
 	ipoib_tx_doorbell(dest->iface, &burst);
+	ipoib_meter_count(&burst.meter, dest, 0, 0);
 	local_bh_enable();
 
 	/* The packets that a connection gave back may be the first to need a path. */
