@@ -7,6 +7,7 @@ O ?= .
 PREFIX ?= /usr/local
 SBINDIR ?= $(PREFIX)/sbin
 DATADIR ?= $(PREFIX)/share
+UNITDIR ?= $(PREFIX)/lib/systemd/system
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
@@ -23,6 +24,8 @@ override LDLIBS += $(shell $(PKG_CONFIG) --libs $(LIBRARIES))
 PROGRAM := $(DESTDIR)$(SBINDIR)/ipoibctl
 MANUAL := $(DESTDIR)$(DATADIR)/man/man8/ipoibctl.8
 COMPLETION := $(DESTDIR)$(DATADIR)/bash-completion/completions/ipoibctl
+UNITS := ipoibctl-metrics.service ipoibctl-metrics.timer
+RULES := alerts.yml dashboard.json
 
 .PHONY: all sources install uninstall clean
 
@@ -42,9 +45,12 @@ install: all
 	install -D -m 755 $(O)/ipoibctl "$(PROGRAM)"
 	install -D -m 644 ipoibctl.8 "$(MANUAL)"
 	install -D -m 644 completion.bash "$(COMPLETION)"
+	install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" $(UNITS:%=../monitoring/%)
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/ipoib-ng" $(RULES:%=../monitoring/%)
 
 uninstall:
-	rm -f "$(PROGRAM)" "$(MANUAL)" "$(COMPLETION)"
+	rm -f "$(PROGRAM)" "$(MANUAL)" "$(COMPLETION)" $(UNITS:%="$(DESTDIR)$(UNITDIR)/%")
+	rm -rf "$(DESTDIR)$(DATADIR)/ipoib-ng"
 
 clean:
 	rm -f $(O)/ipoibctl $(OBJECTS)

@@ -8,7 +8,7 @@ _ipoibctl_arguments() {
 	local path
 
 	case $1 in
-	'') printf '%s\n' status peers connections groups history doctor preflight report ;;
+	'') printf '%s\n' status peers connections groups history top monitor doctor metrics preflight report ;;
 	preflight)
 		for path in /lib/modules/*/modules.dep.bin; do
 			path=${path%/*}
@@ -26,21 +26,25 @@ _ipoibctl_arguments() {
 
 # Not "compgen -W", which would expand whatever an interface's name holds.
 _ipoibctl() {
-	local current=${COMP_WORDS[COMP_CWORD]} words=() choices=() word i
+	local current=${COMP_WORDS[COMP_CWORD]} words=() choices=() option='' word i
 
 	COMPREPLY=()
 	for ((i = 1; i < COMP_CWORD; i++)); do
 		case ${COMP_WORDS[i]} in
-		-i | --interval)
+		-i | --interval | --mute | --severity | --rate | --sort | --count | --output)
+			word=${COMP_WORDS[i]}
 			[[ ${COMP_WORDS[i + 1]} != = ]] || i=$((i + 1))
-			((++i < COMP_CWORD)) || return 0
+			((++i < COMP_CWORD)) || option=$word
 			;;
 		-* | dev) ;;
 		*) words+=("${COMP_WORDS[i]}") ;;
 		esac
 	done
-	if [[ $current == -* ]]; then
-		choices=(--json --interval --help --version)
+	if [[ $option ]]; then
+		[[ $option != --severity ]] || choices=(critical warning)
+	elif [[ $current == -* ]]; then
+		choices=(--json --interval --all-namespaces --sort --stats --count --mute --rate --severity
+			--brief --per-peer --output --help --version)
 	elif ((${#words[@]} < 2)); then
 		mapfile -t choices < <(_ipoibctl_arguments "${words[0]-}")
 	fi

@@ -1,162 +1,107 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Parses the command line, runs one command, prints its result and sets the exit status. */
-#include <getopt.h>
+/* Runs one command, prints its result and sets the exit status. */
+#include <limits.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include "check/problems.h"
 #include "cmd/command.h"
-#include "lib/compiler.h"
 #include "lib/error.h"
 #include "lib/memory.h"
+#include "lib/print.h"
 #include "lib/program.h"
-#include "lib/text.h"
 #include "lib/value.h"
 
-#define DEFAULT_INTERVAL	2
-#define MAX_INTERVAL		3600
-#define SEE_HELP		"; see ipoibctl --help"
-
-static const struct command *const commands[] = {
-	&status_command, &peers_command, &connections_command, &groups_command, &history_command,
-	&doctor_command, &preflight_command, &report_command,
-};
-
-static __noreturn void finish(enum exit_status status)
+static void print_result(const struct command *command, const struct request *request,
+			 struct json_object *result)
 {
-	if (fflush(stdout) || ferror(stdout))
-		die("cannot write the output: %m");
-	exit(status);
+	if (!request->json) {
+		command->print(request, result);
+		return;
+	}
+	if (deferred_errors())
+		set_member(result, "errors", json_object_get(deferred_errors()));
+	print_json(result, false);
 }
 
-static __noreturn void show_help(void)
+/* A collector must never read half a file, and passes over one that does not end in ".prom". */
+static void write_result(const struct command *command, const struct request *request,
+			 struct json_object *result)
 {
-	puts("usage: ipoibctl [OPTION...] [COMMAND [ARGUMENT]]\n");
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		printf("  %-24s %s\n", format("%s [%s]", commands[i]->name, commands[i]->argument),
-		       commands[i]->summary);
-	printf("\n"
-	       "  -j, --json               print JSON\n"
-	       "  -i, --interval SECONDS   how long the doctor watches counters (default %d)\n"
-	       "  -h, --help               print this text\n"
-	       "  -V, --version            print the version\n"
-	       "\n"
-	       "The exit status is 1 if a problem was found, and 2 after an error.\n",
-	       DEFAULT_INTERVAL);
-	finish(EXIT_OK);
-}
+	char *path = format("%s.XXXXXX", request->output);
+	struct stat old;
+	int file;
 
-static double parse_interval(const char *text)
-{
-	char *unit;
-	double seconds = strtod(text, &unit);
-
-	if (unit == text || (*trim(unit) && strcasecmp(trim(unit), "s")) ||
-	    !(seconds >= 0 && seconds <= MAX_INTERVAL))
-		die("the interval must be 0 to %d seconds, such as 0.5, not \"%s\"", MAX_INTERVAL,
-		    text);
-	return seconds;
-}
-
-/*
- * Returns true if JSON is wanted. getopt stays silent, because its messages would repeat
- * control characters from the command line.
- */
-static bool parse_options(int argc, char **argv, struct request *request)
-{
-	static const struct option options[] = {
-		{ "json", no_argument, NULL, 'j' },
-		{ "interval", required_argument, NULL, 'i' },
-		{ "help", no_argument, NULL, 'h' },
-		{ "version", no_argument, NULL, 'V' },
-		{}
-	};
-	bool json = false;
-
-	for (;;) {
-		switch (getopt_long_only(argc, argv, ":ji:hV", options, NULL)) {
-		case -1:
-			return json;
-		case 'j':
-			json = true;
-			break;
-		case 'i':
-			request->interval = parse_interval(optarg);
-			break;
-		case 'h':
-			show_help();
-		case 'V':
-			puts("ipoibctl " IPOIB_VERSION);
-			finish(EXIT_OK);
-		case ':':
-			die("--interval needs a number of seconds");
-		default:
-			die("unknown option" SEE_HELP);
-		}
+	if (!stat(request->output, &old) && !S_ISREG(old.st_mode))
+		die("%s is not a regular file", request->output);
+	file = mkstemp(path);
+	if (file < 0 || dup2(file, STDOUT_FILENO) < 0)
+		die("cannot write %s: %m", request->output);
+	print_result(command, request, result);
+	if (fflush(stdout) || ferror(stdout) || fchmod(file, 0644) ||
+	    rename(path, request->output)) {
+		defer_error("cannot write %s: %m", request->output);
+		unlink(path);
 	}
 }
 
-static const struct command *find_command(const char *name)
+/* Returns true if the command has found a problem that counts. */
+static bool run_once(const struct command *command, const struct request *request)
 {
-	if (!strcasecmp(name, "help"))
-		show_help();
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (!strcasecmp(name, commands[i]->name))
-			return commands[i];
-	die("unknown command \"%s\"" SEE_HELP, name);
+	struct json_object *result = new_object(), *problems;
+	bool found;
+
+	if (request->all_namespaces)
+		run_in_all_namespaces(command, request, result);
+	else
+		command->run(request, result);
+	if (request->sort)
+		sort_rows(get_member(result, command->name) ?: get_member(result, "peers"),
+			  request->sort);
+	if (command->partial || !deferred_errors())
+		(request->output ? write_result : print_result)(command, request, result);
+
+	problems = get_member(result, "problems");
+	found = request->only_critical ? count_critical(problems) : count_items(problems);
+	json_object_put(result);
+	return found;
 }
 
-/* An interface may follow "dev", as it does for ip(8). */
-static const struct command *parse_words(char **words, struct request *request)
+static void run_rounds(const struct command *command, const struct request *request)
 {
-	const struct command *command = *words ? find_command(trim(*words++)) : &status_command;
+	long rounds = request->count ?: request->json || !isatty(STDOUT_FILENO) ? 1 : LONG_MAX;
+	const void *mark = memory_mark();
 
-	if (streq(*words, "dev") && words[1])
-		words++;
-	if (*words)
-		request->argument = trim(*words++);
-	if (*words)
-		die("%s takes one argument at most" SEE_HELP, command->name);
-	return command;
-}
-
-static void print_json(struct json_object *result)
-{
-	int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
-		    JSON_C_TO_STRING_NOSLASHESCAPE;
-
-	if (deferred_errors())
-		set_member(result, "errors", json_object_get(deferred_errors()));
-	puts(json_object_to_json_string_ext(result, style));
+	while (rounds-- && !deferred_errors() && !fflush(stdout)) {
+		run_once(command, request);
+		memory_release(mark);
+	}
 }
 
 int main(int argc, char **argv)
 {
-	struct request request = { .interval = DEFAULT_INTERVAL };
 	const struct command *command;
-	enum exit_status status;
-	struct json_object *result;
-	bool json;
+	struct request request;
+	bool found = false;
 
 	/* JSON is UTF-8 whatever the operator's locale. */
 	setlocale(LC_CTYPE, "C.UTF-8");
-	json = parse_options(argc, argv, &request);
-	command = parse_words(argv + optind, &request);
+	command = parse_command_line(argc, argv, &request);
+	if (command->follow)
+		command->follow(&request);
+	else if (command->repeats)
+		run_rounds(command, &request);
+	else
+		found = run_once(command, &request);
+	json_object_put(request.mutes);
 
-	result = new_object();
-	command->run(&request, result);
-	if (command->partial || !deferred_errors())
-		(json ? print_json : command->print)(result);
-
-	status = deferred_errors() ? EXIT_ERROR : EXIT_OK;
-	if (count_items(get_member(result, "problems")))
-		status = EXIT_PROBLEM;
-	json_object_put(result);
 	if (deferred_errors()) {
 		fflush(stdout);
 		fprintf(stderr, "ipoibctl: %s\n",
 			json_object_get_string(json_object_array_get_idx(deferred_errors(), 0)));
 	}
-	finish(status);
+	finish(found ? EXIT_PROBLEM : deferred_errors() ? EXIT_ERROR : EXIT_OK);
 }

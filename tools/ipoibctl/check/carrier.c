@@ -4,6 +4,7 @@
 #include "check/checks.h"
 #include "check/problems.h"
 #include "kernel/iface.h"
+#include "kernel/port.h"
 #include "lib/compiler.h"
 #include "lib/memory.h"
 #include "lib/text.h"
@@ -44,16 +45,26 @@ static bool is_unused(const struct iface *iface, const char *reason)
 	       (!iface->up || (starts_with(reason, "port down") && !iface->had_carrier));
 }
 
+/* Every interface goes through these when it is made, as each new container's does. */
+bool carrier_is_coming(const struct iface *iface)
+{
+	enum cause cause = cause_of(carrier_reason(iface));
+
+	return !iface->up || cause == CAUSE_JOINING || cause == CAUSE_NOT_JOINED;
+}
+
 /* If @may_be_spare is set, an interface that looks unused is not reported. */
 void check_carrier(struct json_object *problems, const struct iface *iface, bool may_be_spare)
 {
 	const char *reason = carrier_reason(iface);
 	const char *text = format("no carrier: %s", reason);
 
-	if (streq(reason, "up") || (may_be_spare && is_unused(iface, reason)))
+	if (streq(reason, "up") || (may_be_spare && is_unused(iface, reason)) ||
+	    iface_is_gone(iface))
 		return;
 	if (iface->up)
-		add_problem(problems, cause_of(reason), iface, text);
+		add_problem_about(problems, cause_of(reason), iface, text,
+				  port_pkeys(find_port(iface)), NULL);
 	else
 		add_problem_about(problems, CAUSE_IFACE_DOWN, iface, text,
 				  shell_word(iface->name), NULL);

@@ -14,6 +14,8 @@
 #include "lib/value.h"
 
 #define OPT_IN "/etc/" IPOIB_PROJECT "/use-vendor-stack"
+#define WRONG_SYMBOLS \
+	"kernel %s will have no IPoIB driver: %s was built against another RDMA stack (%s)"
 
 /* Returns the path of our module for @kernel, or NULL. modprobe may prefer another module. */
 static const char *find_extra_module(const char *kernel)
@@ -76,8 +78,7 @@ static void check_symbols(struct json_object *problems, const char *kernel,
 		symbol = symbol ?: "mlx_compat";
 	if (symbol)
 		add_problem_about(problems, CAUSE_WRONG_SYMBOLS, NULL,
-				  format("kernel %s will have no IPoIB driver: %s was built against another RDMA stack (%s)",
-					 kernel, get_text(module, "file"), symbol),
+				  format(WRONG_SYMBOLS, kernel, get_text(module, "file"), symbol),
 				  shell_word(kernel), NULL);
 	json_object_put(core);
 }

@@ -6,6 +6,8 @@
 
 #include "check/advice.h"
 #include "lib/memory.h"
+#include "lib/print.h"
+#include "lib/text.h"
 #include "lib/value.h"
 
 /**
@@ -24,6 +26,7 @@ void add_problem_about(struct json_object *problems, enum cause cause, const str
 	const struct advice *advice = advice_for(cause);
 
 	set_text(entry, "check", advice->check);
+	set_text(entry, "severity", advice->severity == CRITICAL ? "critical" : "warning");
 	set_text(entry, "interface", iface ? iface->name : NULL);
 	set_text(entry, "problem", text);
 	set_text(entry, "remedy", format(advice->remedy, subject1, subject2));
@@ -40,8 +43,35 @@ void print_problems(struct json_object *problems)
 	struct json_object *entry;
 
 	for_each_item(entry, problems) {
-		printf("%s: %s [%s]\n", get_text(entry, "interface") ?: "host",
-		       get_text(entry, "problem"), get_text(entry, "check"));
+		printf("%s: %s [%s]\n", place_of(entry), get_text(entry, "problem"),
+		       get_text(entry, "check"));
 		printf("    Remedy: %s\n", get_text(entry, "remedy"));
 	}
+}
+
+/* Prints one line, such as Slurm takes for the reason to drain a node. The worst come first. */
+void print_problems_briefly(struct json_object *problems)
+{
+	static const char *const severities[] = { "critical", "warning" };
+	struct json_object *entry;
+	const char *line = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(severities); i++)
+		for_each_item(entry, problems)
+			if (has_text(entry, "severity", severities[i]))
+				line = join(line, "; ", format("%s %s on %s", severities[i],
+							       get_text(entry, "check"),
+							       place_of(entry)));
+	if (line)
+		puts(line);
+}
+
+size_t count_critical(struct json_object *problems)
+{
+	struct json_object *entry;
+	size_t count = 0;
+
+	for_each_item(entry, problems)
+		count += has_text(entry, "severity", "critical");
+	return count;
 }

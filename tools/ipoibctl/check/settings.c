@@ -38,16 +38,6 @@ static void add_setting(struct json_object *settings, const struct iface *iface,
 	set_text(entry, "on_stock", effect);
 }
 
-/* The kernel takes a dash in a parameter's name for an underscore. */
-static const char *parameter_name(const char *option)
-{
-	char *name = format("%.*s", (int)strcspn(option, "="), option), *dash;
-
-	while ((dash = strchr(name, '-')))
-		*dash = '_';
-	return name;
-}
-
 static bool stock_has_parameter(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(stock_parameters); i++)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* "ipoibctl peers", "connections", "groups" and "history" each list one table. */
+#include <stdio.h>
+
 #include "cmd/command.h"
 #include "kernel/iface.h"
 #include "lib/error.h"
@@ -11,7 +13,8 @@
 #include "state/history.h"
 #include "state/peers.h"
 
-static void collect(struct json_object *result, const char *key, const struct iface *list,
+static void collect(const struct request *request, struct json_object *result, const char *key,
+		    const struct iface *list,
 		    struct json_object *(*read)(const struct iface *iface))
 {
 	struct json_object *all = set_member(result, key, new_array()), *row;
@@ -21,7 +24,8 @@ static void collect(struct json_object *result, const char *key, const struct if
 		struct json_object *rows = read(iface);
 
 		for_each_item(row, rows)
-			append_item(all, json_object_get(row));
+			if (row_is_in(row, &request->address))
+				append_item(all, json_object_get(row));
 		json_object_put(rows);
 	}
 }
@@ -46,29 +50,43 @@ static const struct iface *find_our_ifaces(const struct request *request, const 
 
 static void peers_run(const struct request *request, struct json_object *result)
 {
-	collect(result, "peers", find_ifaces(request->argument), read_peers);
+	collect(request, result, "peers", find_ifaces(request->argument), read_peers);
 }
 
-static void peers_print(struct json_object *result)
+static void peers_print(const struct request *request, struct json_object *result)
 {
-	print_table(get_member(result, "peers"),
-		    "interface addresses gid qpn lid transport why mtu error");
+	struct json_object *rows = get_member(result, "peers"), *row;
+	bool partial = false;
+
+	if (!request->stats) {
+		print_table(rows, "interface addresses gid qpn lid transport why mtu error");
+		return;
+	}
+	print_table(rows,
+		    "interface addresses transport tx_bytes tx_packets rx_bytes rx_packets drops stalls reconnections connected_ms error error_ms");
+	for_each_item(row, rows)
+		partial |= has_text(row, "rx_counted", "partial");
+	if (partial)
+		puts("\n" PARTIAL_NOTE);
 }
 
 const struct command peers_command = {
 	.name		= "peers",
-	.argument	= "INTERFACE",
+	.argument	= "INTERFACE|ADDRESS",
 	.summary	= "unicast destinations, and how each is reached",
+	.options	= OPTION_ALL_NAMESPACES | OPTION_SORT | OPTION_STATS,
+	.takes_address	= true,
 	.run		= peers_run,
 	.print		= peers_print,
 };
 
 static void connections_run(const struct request *request, struct json_object *result)
 {
-	collect(result, "connections", find_our_ifaces(request, "connections"), read_connections);
+	collect(request, result, "connections", find_our_ifaces(request, "connections"),
+		read_connections);
 }
 
-static void connections_print(struct json_object *result)
+static void connections_print(const struct request *request, struct json_object *result)
 {
 	print_table(get_member(result, "connections"),
 		    "interface addresses gid state service opener queue mtu features backlog idle_ms");
@@ -76,18 +94,20 @@ static void connections_print(struct json_object *result)
 
 const struct command connections_command = {
 	.name		= "connections",
-	.argument	= "INTERFACE",
+	.argument	= "INTERFACE|ADDRESS",
 	.summary	= "connections to and from peers",
+	.options	= OPTION_ALL_NAMESPACES | OPTION_SORT,
+	.takes_address	= true,
 	.run		= connections_run,
 	.print		= connections_print,
 };
 
 static void groups_run(const struct request *request, struct json_object *result)
 {
-	collect(result, "groups", find_ifaces(request->argument), read_groups);
+	collect(request, result, "groups", find_ifaces(request->argument), read_groups);
 }
 
-static void groups_print(struct json_object *result)
+static void groups_print(const struct request *request, struct json_object *result)
 {
 	print_table(get_member(result, "groups"),
 		    "interface addresses mgid role state mlid failures error");
@@ -95,18 +115,20 @@ static void groups_print(struct json_object *result)
 
 const struct command groups_command = {
 	.name		= "groups",
-	.argument	= "INTERFACE",
+	.argument	= "INTERFACE|ADDRESS",
 	.summary	= "multicast groups",
+	.options	= OPTION_ALL_NAMESPACES | OPTION_SORT,
+	.takes_address	= true,
 	.run		= groups_run,
 	.print		= groups_print,
 };
 
 static void history_run(const struct request *request, struct json_object *result)
 {
-	collect(result, "history", find_our_ifaces(request, "history"), read_history);
+	collect(request, result, "history", find_our_ifaces(request, "history"), read_history);
 }
 
-static void history_print(struct json_object *result)
+static void history_print(const struct request *request, struct json_object *result)
 {
 	print_table(get_member(result, "history"), "interface time event");
 }
@@ -115,6 +137,7 @@ const struct command history_command = {
 	.name		= "history",
 	.argument	= "INTERFACE",
 	.summary	= "recent events, by the clock of dmesg",
+	.options	= OPTION_ALL_NAMESPACES,
 	.run		= history_run,
 	.print		= history_print,
 };

@@ -53,7 +53,7 @@ static void preflight_run(const struct request *request, struct json_object *res
 	set_member(result, "enhanced", enhanced_changes(get_text(module, "options"), list));
 }
 
-static void preflight_print(struct json_object *result)
+static void preflight_print(const struct request *request, struct json_object *result)
 {
 	struct json_object *module = get_member(result, "module");
 	struct json_object *settings = get_member(result, "settings");

@@ -19,6 +19,7 @@
 #include "lib/program.h"
 #include "lib/value.h"
 #include "state/discover.h"
+#include "state/health.h"
 
 static const struct command *const parts[] = {
 	&status_command, &doctor_command, &peers_command, &connections_command, &groups_command,
@@ -79,6 +80,7 @@ static struct json_object *describe_iface(const struct iface *iface)
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
 		set_member(facts, files[i], new_token(sysfs_read(iface, files[i])));
 	set_member(facts, "port", describe_port(iface));
+	set_member(facts, "health", read_port_health(iface));
 	set_member(facts, "private_flags", ethtool_flags(iface));
 	set_member(facts, "channels", ethtool_channels(iface));
 	set_member(facts, "rings", ethtool_rings(iface));
@@ -118,7 +120,7 @@ static void print_lines(const char *name, struct json_object *lines)
 		puts(json_object_get_string(line));
 }
 
-static void report_print(struct json_object *result)
+static void report_print(const struct request *request, struct json_object *result)
 {
 	static const char *const modules[] = { "loaded", "installed", "trial" };
 
@@ -127,7 +129,7 @@ static void report_print(struct json_object *result)
 		print_lines("missing from this report", deferred_errors());
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
 		print_heading(parts[i]->name);
-		parts[i]->print(get_member(result, parts[i]->name));
+		parts[i]->print(request, get_member(result, parts[i]->name));
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(modules); i++) {
 		print_heading(format("%s module", modules[i]));
@@ -142,6 +144,7 @@ const struct command report_command = {
 	.name		= "report",
 	.argument	= "INTERFACE",
 	.summary	= "everything that a bug report needs",
+	.options	= OPTION_MUTE | OPTION_RATE,
 	.partial	= true,
 	.run		= report_run,
 	.print		= report_print,

@@ -10,6 +10,7 @@
 #include "kernel/sysfs.h"
 #include "lib/memory.h"
 #include "lib/print.h"
+#include "lib/text.h"
 #include "lib/value.h"
 #include "state/carrier.h"
 #include "state/discover.h"
@@ -26,6 +27,7 @@ static void describe(struct json_object *row, const struct iface *iface)
 	set_bool(row, "ours", iface->ours);
 	set_text(row, "port", port_name(find_port(iface)));
 	set_text(row, "pkey", format("0x%04x", iface->pkey));
+	set_text(row, "membership", port_membership(find_port(iface), iface->pkey));
 	set_text(row, "mode", iface->connected ? "connected" : "datagram");
 	set_text(row, "backend", sysfs_read(iface, "ud_backend"));
 	set_number(row, "mtu", iface->mtu);
@@ -52,31 +54,28 @@ static void status_run(const struct request *request, struct json_object *result
 		describe(append_item(rows, new_object()), iface);
 }
 
-/* This has a line of its own, since scripts count the table's columns. */
-static void print_backends(struct json_object *rows)
+/* These have lines of their own, since scripts count the table's columns. */
+static void print_line(struct json_object *rows, const char *label, const char *key,
+		       const char *usual)
 {
+	const char *line = NULL;
 	struct json_object *row;
-	bool any = false;
 
-	for_each_item(row, rows) {
-		const char *backend = get_text(row, "backend");
-
-		if (!backend)
-			continue;
-		printf("%s%s %s", any ? ", " : "Datagrams:  ", get_text(row, "interface"), backend);
-		any = true;
-	}
-	if (any)
-		putchar('\n');
+	for_each_item(row, rows)
+		if (get_member(row, key) && !has_text(row, key, usual))
+			line = join(line, ", ", join(place_of(row), " ", get_text(row, key)));
+	if (line)
+		printf("%-12s%s\n", label, line);
 }
 
-static void status_print(struct json_object *result)
+static void status_print(const struct request *request, struct json_object *result)
 {
 	printf("Loaded:     %s\n", module_label(get_member(result, "loaded")));
 	printf("Installed:  %s\n", module_label(get_member(result, "installed")));
 	if (!module_is(get_member(result, "trial"), DRIVER_NONE))
 		printf("Trial:      %s\n", module_label(get_member(result, "trial")));
-	print_backends(get_member(result, "interfaces"));
+	print_line(get_member(result, "interfaces"), "Datagrams:", "backend", NULL);
+	print_line(get_member(result, "interfaces"), "Membership:", "membership", "full");
 	putchar('\n');
 	if (count_items(get_member(result, "interfaces")))
 		print_table(get_member(result, "interfaces"),
@@ -89,6 +88,7 @@ const struct command status_command = {
 	.name		= "status",
 	.argument	= "INTERFACE",
 	.summary	= "the driver in use, and each interface's state",
+	.options	= OPTION_ALL_NAMESPACES,
 	.run		= status_run,
 	.print		= status_print,
 };

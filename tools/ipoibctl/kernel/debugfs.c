@@ -25,6 +25,7 @@ static bool is_debugfs(const char *path)
 /* "ip netns exec" mounts a new /sys without debugfs. PID 1 still sees the old mount. */
 static const char *find_debugfs(void)
 {
+	errno = 0;
 	if (is_debugfs(DEBUGFS))
 		return DEBUGFS;
 	if (is_debugfs("/proc/1/root" DEBUGFS))
@@ -48,12 +49,30 @@ static const char *find_directory(const char *root, const struct iface *iface)
 	return path_exists(qualified) ? qualified : plain;
 }
 
+/* A container's interface may go at any time, and its directory goes first. Keeps errno. */
+static bool is_leaving(const struct iface *iface)
+{
+	int err = errno;
+	bool gone = iface_is_gone(iface);
+
+	errno = err;
+	return gone;
+}
+
+/* Returns true if the loaded driver is a release that has no such file. */
+bool debugfs_lacks(const struct iface *iface, const char *file)
+{
+	const char *root = find_debugfs(), *directory = root ? find_directory(root, iface) : NULL;
+
+	return directory && path_exists(directory) &&
+	       !path_exists(format("%s/%s", directory, file));
+}
+
 char *debugfs_read(const struct iface *iface, const char *file)
 {
 	const char *root, *path;
 	char *text;
 
-	errno = 0;
 	root = find_debugfs();
 	if (!root)
 		return NULL;
@@ -61,7 +80,7 @@ char *debugfs_read(const struct iface *iface, const char *file)
 	text = read_file("%s", path);
 	if (!text && errno == EACCES)
 		defer_error("only root can read the driver's tables in debugfs");
-	else if (!text)
+	else if (!text && !is_leaving(iface))
 		defer_error("cannot read %s: %m", path);
 	return text;
 }

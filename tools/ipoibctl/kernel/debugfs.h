@@ -4,6 +4,7 @@
 
 #include "kernel/iface.h"
 
+bool debugfs_lacks(const struct iface *iface, const char *file);
 char *debugfs_read(const struct iface *iface, const char *file);
 struct json_object *debugfs_table(const struct iface *iface, const char *file);
 

@@ -6,6 +6,7 @@
 #include <linux/sockios.h>
 #include <net/if.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -56,7 +57,7 @@ static const struct ethtool_gstrings *read_names(const struct iface *iface, int 
 	static struct ethtool_gstrings *names;
 
 	if (!names)
-		names = allocate(sizeof(*names) + MAX_COUNTERS * ETH_GSTRING_LEN);
+		names = check_alloc(calloc(1, sizeof(*names) + MAX_COUNTERS * ETH_GSTRING_LEN));
 	*names = (struct ethtool_gstrings) { .cmd = ETHTOOL_GSTRINGS, .string_set = set };
 	return ethtool_ioctl(iface, names) ? names : NULL;
 }
@@ -73,7 +74,7 @@ struct json_object *ethtool_counters(const struct iface *iface)
 	struct json_object *counters;
 
 	if (!stats)
-		stats = allocate(sizeof(*stats) + MAX_COUNTERS * sizeof(*stats->data));
+		stats = check_alloc(calloc(1, sizeof(*stats) + MAX_COUNTERS * sizeof(__u64)));
 	*stats = (struct ethtool_stats) { .cmd = ETHTOOL_GSTATS };
 	if (!names || !ethtool_ioctl(iface, stats) || stats->n_stats != names->len)
 		return NULL;

@@ -3,6 +3,7 @@
 #define IPOIBCTL_HWADDR_H
 
 #include <stdint.h>
+#include <string.h>
 #include <sys/socket.h>
 
 #include "lib/memory.h"
@@ -23,6 +24,12 @@ static inline const char *hwaddr_qpn(const struct hwaddr *address)
 static inline const char *hwaddr_gid(const struct hwaddr *address)
 {
 	return ip_text(AF_INET6, address->gid);
+}
+
+/* The flags say what a host can do, and not which one it is. */
+static inline bool hwaddr_equal(const struct hwaddr *a, const struct hwaddr *b)
+{
+	return !memcmp(a->qpn, b->qpn, sizeof(a->qpn)) && !memcmp(a->gid, b->gid, sizeof(a->gid));
 }
 
 static inline bool hwaddr_is_multicast(const struct hwaddr *address)

@@ -2,8 +2,11 @@
 /* Walks the list of IPoIB interfaces, and reads their IP addresses. */
 #include "kernel/iface.h"
 
+#include <net/if.h>
+
 #include "kernel/rtnl.h"
 #include "lib/memory.h"
+#include "lib/text.h"
 #include "lib/value.h"
 
 /* Returns @iface if it is chosen, else the next chosen interface, or NULL. */
@@ -32,8 +35,17 @@ bool iface_covers(const struct iface *iface, int index)
 	return index == iface->index || (iface->master && index == iface->master);
 }
 
+/* Returns true if it has been deleted, renamed or moved since it was listed. */
+bool iface_is_gone(const struct iface *iface)
+{
+	char name[IF_NAMESIZE];
+
+	return !streq(if_indextoname(iface->index, name), iface->name);
+}
+
 struct address_search {
 	const struct iface *iface;
+	unsigned int flags;
 	struct json_object *found;
 };
 
@@ -43,7 +55,7 @@ static void add_address(const struct nlmsghdr *message, void *data)
 	struct address_search *search = data;
 	const char *ip;
 
-	if (!iface_covers(search->iface, entry->ifa_index))
+	if (!iface_covers(search->iface, entry->ifa_index) || search->flags & ~entry->ifa_flags)
 		return;
 	ip = rtnl_ip(rtnl_attr(message, sizeof(*entry), IFA_LOCAL) ?:
 		     rtnl_attr(message, sizeof(*entry), IFA_ADDRESS));
@@ -51,10 +63,32 @@ static void add_address(const struct nlmsghdr *message, void *data)
 		append_item(search->found, new_text(format("%s/%u", ip, entry->ifa_prefixlen)));
 }
 
-struct json_object *iface_addresses(const struct iface *iface)
+static struct json_object *find_addresses(const struct iface *iface, unsigned int flags)
 {
-	struct address_search search = { iface, new_array() };
+	struct address_search search = { iface, flags, new_array() };
 
 	rtnl_dump(RTM_GETADDR, sizeof(struct ifaddrmsg), add_address, &search);
 	return search.found;
+}
+
+struct json_object *iface_addresses(const struct iface *iface)
+{
+	return find_addresses(iface, 0);
+}
+
+/* Returns the IPv6 addresses that the stack does not use, because another host has them. */
+struct json_object *iface_duplicate_addresses(const struct iface *iface)
+{
+	return find_addresses(iface, IFA_F_DADFAILED);
+}
+
+bool iface_has_address(const struct iface *iface, const struct address *address)
+{
+	struct json_object *addresses = iface_addresses(iface), *item;
+	bool found = false;
+
+	for_each_item(item, addresses)
+		found |= address_covers(address, json_object_get_string(item));
+	json_object_put(addresses);
+	return found;
 }

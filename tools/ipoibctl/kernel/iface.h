@@ -3,6 +3,7 @@
 #define IPOIBCTL_IFACE_H
 
 #include "kernel/hwaddr.h"
+#include "lib/address.h"
 #include "lib/value.h"
 
 /**
@@ -14,6 +15,9 @@
  * @mtu: the IP MTU
  * @pkey: the P_Key, with the full membership bit set
  * @address: the link address
+ * @broadcast: the link address of the broadcast group
+ * @tx_bytes: the bytes sent so far
+ * @rx_bytes: the bytes received so far
  * @up: The interface is administratively up.
  * @carrier: The interface has carrier now.
  * @had_carrier: The interface has had carrier at some time.
@@ -33,6 +37,9 @@ struct iface {
 	unsigned int mtu;
 	uint16_t pkey;
 	struct hwaddr address;
+	struct hwaddr broadcast;
+	uint64_t tx_bytes;
+	uint64_t rx_bytes;
 	bool up;
 	bool carrier;
 	bool had_carrier;
@@ -49,9 +56,18 @@ struct iface {
 	for (const struct iface *pos##_rest = (list);	\
 	     ((pos) = take_chosen(&pos##_rest));)
 
+/* Returns the ifindex that has the addresses and routes. */
+static inline int iface_upper(const struct iface *iface)
+{
+	return iface->master ?: iface->index;
+}
+
 const struct iface *next_chosen(const struct iface *iface);
 const struct iface *take_chosen(const struct iface **rest);
 bool iface_covers(const struct iface *iface, int index);
+bool iface_is_gone(const struct iface *iface);
 struct json_object *iface_addresses(const struct iface *iface);
+struct json_object *iface_duplicate_addresses(const struct iface *iface);
+bool iface_has_address(const struct iface *iface, const struct address *address);
 
 #endif

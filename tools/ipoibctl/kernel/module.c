@@ -80,7 +80,8 @@ static void describe_file(struct json_object *module, struct kmod_module *found)
 	set_text(module, "driver", driver_of(version, find_info(info, "intree")));
 	set_text(module, "version", version);
 	set_text(module, "srcversion", find_info(info, "srcversion"));
-	set_bool(module, "needs_vendor_stack", strstr(find_info(info, "depends") ?: "", "mlx_compat"));
+	set_bool(module, "needs_vendor_stack",
+		 strstr(find_info(info, "depends") ?: "", "mlx_compat"));
 	set_bool(module, "signed", find_info(info, "sig_id"));
 	kmod_module_info_free_list(info);
 }
@@ -186,4 +187,14 @@ bool module_is(struct json_object *module, const char *driver)
 const char *module_label(struct json_object *module)
 {
 	return get_text(module, module_is(module, IPOIB_PROJECT) ? "version" : "driver");
+}
+
+/* The kernel takes a dash in a parameter's name for an underscore. */
+const char *parameter_name(const char *option)
+{
+	char *name = format("%.*s", (int)strcspn(option, "="), option), *dash;
+
+	while ((dash = strchr(name, '-')))
+		*dash = '_';
+	return name;
 }

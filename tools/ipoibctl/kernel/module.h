@@ -16,6 +16,7 @@ struct json_object *loaded_module(const char *name);
 struct json_object *installed_module(const char *kernel, const char *name);
 const char *mismatched_symbol(const char *kernel, const char *name);
 const char *module_label(struct json_object *module);
+const char *parameter_name(const char *option);
 bool module_is(struct json_object *module, const char *driver);
 
 #endif

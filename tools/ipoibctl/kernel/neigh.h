@@ -9,6 +9,7 @@
 struct neighbour {
 	const char *ip;
 	struct hwaddr address;
+	long long idle_ms;
 };
 
 /**
@@ -28,6 +29,7 @@ struct neigh_table {
 void visit_neighbours(const struct iface *iface,
 		      void (*visit)(const struct neighbour *neighbour, struct json_object *data),
 		      struct json_object *data);
+struct json_object *unresolved_neighbours(const struct iface *iface);
 void read_neigh_table(struct neigh_table *table);
 
 #endif

@@ -69,12 +69,33 @@ bool host_has_infiniband(void)
 	return false;
 }
 
-bool port_has_pkey(struct port port, uint16_t pkey)
+/* Returns "full", "limited", or NULL if the port is not in the partition. */
+const char *port_membership(struct port port, uint16_t pkey)
 {
-	const char *text;
+	const char *text, *membership = NULL;
 
-	for (int slot = 0; (text = port_read(port, format("pkeys/%d", slot))); slot++)
-		if ((strtoul(text, NULL, 0) | PKEY_FULL) == pkey)
-			return true;
-	return false;
+	for (int slot = 0; (text = port_read(port, format("pkeys/%d", slot))); slot++) {
+		unsigned long entry = strtoul(text, NULL, 0);
+
+		if (entry == pkey && pkey != PKEY_FULL)
+			return "full";
+		if ((entry | PKEY_FULL) == pkey && pkey != PKEY_FULL)
+			membership = "limited";
+	}
+	return membership;
+}
+
+/* Lists the port's partitions for a sentence. */
+const char *port_pkeys(struct port port)
+{
+	const char *text, *list = NULL;
+
+	for (int slot = 0; (text = port_read(port, format("pkeys/%d", slot))); slot++) {
+		unsigned long entry = strtoul(text, NULL, 0);
+
+		if (entry & ~PKEY_FULL)
+			list = join(list, ", ", format("0x%04lx%s", entry | PKEY_FULL,
+						       entry & PKEY_FULL ? "" : " (limited)"));
+	}
+	return list ?: port.hca ? "none" : "unknown";
 }

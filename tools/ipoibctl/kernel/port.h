@@ -19,7 +19,8 @@ const char *port_name(struct port port);
 const char *port_read(struct port port, const char *file);
 const char *hca_read(struct port port, const char *file);
 const char *hca_driver(struct port port);
-bool port_has_pkey(struct port port, uint16_t pkey);
+const char *port_membership(struct port port, uint16_t pkey);
+const char *port_pkeys(struct port port);
 bool host_has_infiniband(void);
 
 #endif

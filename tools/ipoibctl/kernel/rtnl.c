@@ -12,6 +12,7 @@
 #include "lib/memory.h"
 #include "lib/text.h"
 
+#define REQUEST_SIZE		128
 #define DUMP_BUFFER_SIZE	32768
 #define DUMP_TRIES		20
 
@@ -20,17 +21,11 @@ static int keep_message(const struct nlmsghdr *message, void *stream)
 	return fwrite(message, MNL_ALIGN(message->nlmsg_len), 1, stream) ? MNL_CB_OK : MNL_CB_ERROR;
 }
 
-static int request_dump(struct mnl_socket *sock, int type, size_t header_size, FILE *stream)
+static int exchange(struct mnl_socket *sock, const struct nlmsghdr *request, FILE *stream)
 {
 	struct nlmsghdr buffer[DUMP_BUFFER_SIZE / sizeof(struct nlmsghdr)];
-	struct nlmsghdr *request = mnl_nlmsg_put_header(buffer);
-	ssize_t ret;
+	ssize_t ret = mnl_socket_sendto(sock, request, request->nlmsg_len);
 
-	request->nlmsg_type = type;
-	request->nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP;
-	mnl_nlmsg_put_extra_header(request, header_size);
-
-	ret = mnl_socket_sendto(sock, request, request->nlmsg_len);
 	while (ret > 0) {
 		ret = mnl_socket_recvfrom(sock, buffer, sizeof(buffer));
 		if (ret > 0)
@@ -40,7 +35,7 @@ static int request_dump(struct mnl_socket *sock, int type, size_t header_size, F
 }
 
 /* The caller frees *@messages, also after an error. */
-static int fetch_dump(int type, size_t header_size, char **messages, size_t *size)
+static int fetch_answer(const struct nlmsghdr *request, char **messages, size_t *size)
 {
 	struct mnl_socket *sock = mnl_socket_open(NETLINK_ROUTE);
 	FILE *stream;
@@ -49,15 +44,18 @@ static int fetch_dump(int type, size_t header_size, char **messages, size_t *siz
 	if (!sock)
 		return errno;
 	stream = check_alloc(open_memstream(messages, size));
-	err = request_dump(sock, type, header_size, stream);
+	err = exchange(sock, request, stream);
 	fclose(stream);
 	mnl_socket_close(sock);
 	return err;
 }
 
-/* A dump that a change interrupts is taken again, so @visit sees one whole table. */
-void rtnl_dump(int type, size_t header_size,
-	       void (*visit)(const struct nlmsghdr *message, void *data), void *data)
+/*
+ * Returns 0 or an errno. @request asks for a dump or an acknowledgment. A dump that a change
+ * interrupts is taken again, so @visit sees one whole table.
+ */
+int rtnl_ask(const struct nlmsghdr *request,
+	     void (*visit)(const struct nlmsghdr *message, void *data), void *data)
 {
 	const struct nlmsghdr *message;
 	int tries = 0, err, left;
@@ -67,16 +65,36 @@ void rtnl_dump(int type, size_t header_size,
 	do {
 		free(messages);
 		messages = NULL;
-		err = fetch_dump(type, header_size, &messages, &size);
+		err = fetch_answer(request, &messages, &size);
 	} while (err == EINTR && ++tries < DUMP_TRIES);
-	if (err)
-		die("cannot read from rtnetlink: %s", strerror(err));
 
-	left = size;
+	left = err ? 0 : size;
 	for (message = (void *)messages; mnl_nlmsg_ok(message, left);
 	     message = mnl_nlmsg_next(message, &left))
 		visit(message, data);
 	free(messages);
+	return err;
+}
+
+struct nlmsghdr *rtnl_request(int type, int flags)
+{
+	struct nlmsghdr *request = mnl_nlmsg_put_header(allocate(REQUEST_SIZE));
+
+	request->nlmsg_type = type;
+	request->nlmsg_flags = NLM_F_REQUEST | flags;
+	return request;
+}
+
+void rtnl_dump(int type, size_t header_size,
+	       void (*visit)(const struct nlmsghdr *message, void *data), void *data)
+{
+	struct nlmsghdr *request = rtnl_request(type, NLM_F_DUMP);
+	int err;
+
+	mnl_nlmsg_put_extra_header(request, header_size);
+	err = rtnl_ask(request, visit, data);
+	if (err)
+		die("cannot read from rtnetlink: %s", strerror(err));
 }
 
 const struct nlattr *rtnl_attr(const struct nlmsghdr *message, size_t header_size, int type)

@@ -5,6 +5,9 @@
 #include <libmnl/libmnl.h>
 #include <linux/rtnetlink.h>
 
+struct nlmsghdr *rtnl_request(int type, int flags);
+int rtnl_ask(const struct nlmsghdr *request,
+	     void (*visit)(const struct nlmsghdr *message, void *data), void *data);
 void rtnl_dump(int type, size_t header_size,
 	       void (*visit)(const struct nlmsghdr *message, void *data), void *data);
 const struct nlattr *rtnl_attr(const struct nlmsghdr *message, size_t header_size, int type);

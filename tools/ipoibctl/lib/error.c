@@ -25,6 +25,13 @@ void die(const char *fmt, ...)
 	exit(EXIT_ERROR);
 }
 
+void finish(enum exit_status status)
+{
+	if (fflush(stdout) || ferror(stdout))
+		die("cannot write the output: %m");
+	exit(status);
+}
+
 void defer_error(const char *fmt, ...)
 {
 	va_list args;

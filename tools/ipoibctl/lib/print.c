@@ -34,7 +34,7 @@ static const char *join_items(struct json_object *array)
 		if (starts_with(text, "fe80:"))
 			link_local = text;
 		else
-			joined = joined ? format("%s,%s", joined, text) : text;
+			joined = join(joined, ",", text);
 	}
 	return joined ?: link_local;
 }
@@ -84,13 +84,15 @@ static struct column measure(struct json_object *rows, const char *key)
 	return column;
 }
 
-/* @keys names the columns, with spaces between them. */
+/* @keys names the columns, with spaces between them. Rows that have a namespace show it first. */
 void print_table(struct json_object *rows, const char *keys)
 {
 	struct column columns[MAX_COLUMNS + 1] = {};
 	char *rest = format("%s", keys), *key;
 	struct json_object *row;
 
+	if (count_items(rows) && get_member(json_object_array_get_idx(rows, 0), "namespace"))
+		rest = format("namespace %s", keys);
 	for (int i = 0; i < MAX_COLUMNS && (key = next_word(&rest)); i++)
 		columns[i] = measure(rows, key);
 	print_row(columns, NULL);
@@ -114,4 +116,20 @@ void print_tree(struct json_object *object, int indent)
 			printf(" %s\n", as_text(member.val));
 		}
 	}
+}
+
+/* Returns the row's interface, after its namespace if it has one. */
+const char *place_of(struct json_object *row)
+{
+	const char *name = get_text(row, "interface");
+
+	return name ? join(get_text(row, "namespace"), "/", name) : "host";
+}
+
+void print_json(struct json_object *value, bool one_line)
+{
+	int style = one_line ? JSON_C_TO_STRING_PLAIN :
+		    JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED;
+
+	puts(json_object_to_json_string_ext(value, style | JSON_C_TO_STRING_NOSLASHESCAPE));
 }

@@ -119,3 +119,19 @@ bool ends_with(const char *text, const char *end)
 {
 	return text && strlen(text) >= strlen(end) && streq(text + strlen(text) - strlen(end), end);
 }
+
+/* Returns a name as people type it, in lower case and with @separator between its words. */
+char *plain_name(const char *text, char separator)
+{
+	char *name = trim(format("%s", text));
+
+	for (char *letter = name; *letter; letter++)
+		*letter = strchr("-_", *letter) ? separator : tolower((unsigned char)*letter);
+	return name;
+}
+
+/* Appends @item to @list, which may be NULL. */
+const char *join(const char *list, const char *separator, const char *item)
+{
+	return list ? format("%s%s%s", list, separator, item) : item;
+}

@@ -98,3 +98,13 @@ size_t count_items(struct json_object *array)
 {
 	return array ? json_object_array_length(array) : 0;
 }
+
+bool has_text(struct json_object *object, const char *key, const char *text)
+{
+	return streq(get_text(object, key), text);
+}
+
+void copy_member(struct json_object *to, struct json_object *from, const char *key)
+{
+	set_member(to, key, json_object_get(get_member(from, key)));
+}

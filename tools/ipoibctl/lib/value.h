@@ -37,5 +37,7 @@ struct json_object *get_member(struct json_object *object, const char *key);
 const char *get_text(struct json_object *object, const char *key);
 long long get_number(struct json_object *object, const char *key);
 size_t count_items(struct json_object *array);
+bool has_text(struct json_object *object, const char *key, const char *text);
+void copy_member(struct json_object *to, struct json_object *from, const char *key);
 
 #endif

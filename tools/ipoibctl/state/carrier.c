@@ -27,7 +27,7 @@ static const char *infer_reason(const struct iface *iface)
 		return "port down";
 	if (state != STATE_ACTIVE)
 		return "no subnet manager";
-	if (!port_has_pkey(port, iface->pkey))
+	if (!port_membership(port, iface->pkey))
 		return format("P_Key 0x%04x not on this port", iface->pkey);
 	return "not joined";
 }

@@ -34,8 +34,10 @@ static struct iface *parse_link(const struct nlmsghdr *message)
 	const struct nlattr *data = rtnl_nested(link_attr(message, IFLA_LINKINFO), IFLA_INFO_DATA);
 	const struct ifinfomsg *link = mnl_nlmsg_get_payload(message);
 	struct iface *iface = allocate(sizeof(*iface));
+	struct rtnl_link_stats64 stats;
 
 	iface->name = format("%s", mnl_attr_get_str(link_attr(message, IFLA_IFNAME)));
+	iface->chosen = true;
 	iface->index = link->ifi_index;
 	iface->master = rtnl_number(link_attr(message, IFLA_MASTER));
 	iface->mtu = rtnl_number(link_attr(message, IFLA_MTU));
@@ -45,6 +47,10 @@ static struct iface *parse_link(const struct nlmsghdr *message)
 	iface->had_carrier = rtnl_number(link_attr(message, IFLA_CARRIER_UP_COUNT));
 	iface->connected = rtnl_number(rtnl_nested(data, IFLA_IPOIB_MODE)) == IPOIB_MODE_CONNECTED;
 	rtnl_copy(&iface->address, sizeof(iface->address), link_attr(message, IFLA_ADDRESS));
+	rtnl_copy(&iface->broadcast, sizeof(iface->broadcast), link_attr(message, IFLA_BROADCAST));
+	rtnl_copy(&stats, sizeof(stats), link_attr(message, IFLA_STATS64));
+	iface->tx_bytes = stats.tx_bytes;
+	iface->rx_bytes = stats.rx_bytes;
 	return iface;
 }
 
@@ -76,6 +82,15 @@ static int index_of(const char *name)
 	return index;
 }
 
+/* Returns a list of all IPoIB interfaces, each of them chosen. sysfs may not show them. */
+struct iface *list_ifaces(void)
+{
+	struct iface *list = NULL;
+
+	rtnl_dump(RTM_GETLINK, sizeof(struct ifinfomsg), add_link, &list);
+	return list;
+}
+
 /*
  * Returns a list of all IPoIB interfaces. The one called @name is marked as chosen, or
  * every one if @name is NULL.
@@ -83,9 +98,8 @@ static int index_of(const char *name)
 struct iface *find_ifaces(const char *name)
 {
 	int index = name ? index_of(name) : 0;
-	struct iface *list = NULL;
+	struct iface *list = list_ifaces();
 
-	rtnl_dump(RTM_GETLINK, sizeof(struct ifinfomsg), add_link, &list);
 	for (struct iface *iface = list; iface; iface = iface->next)
 		iface->chosen = !name || iface->index == index;
 	if (name && !next_chosen(list))

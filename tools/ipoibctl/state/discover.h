@@ -4,6 +4,7 @@
 
 #include "kernel/iface.h"
 
+struct iface *list_ifaces(void);
 struct iface *find_ifaces(const char *name);
 
 #endif

@@ -6,11 +6,48 @@
 #include "kernel/hwaddr.h"
 #include "kernel/neigh.h"
 #include "lib/memory.h"
+#include "lib/print.h"
 #include "lib/value.h"
 
 static const char *peer_key(const char *qpn, const char *gid)
 {
 	return format("%s %s", qpn ?: "", gid ?: "");
+}
+
+/* Returns what tells the peer or the group of @row from the others of its interface. */
+const char *row_key(struct json_object *row)
+{
+	return peer_key(get_text(row, "qpn"), get_text(row, "gid") ?: get_text(row, "mgid"));
+}
+
+/* Returns a new object that maps each row_key() to its row, and frees the array @rows. */
+struct json_object *index_rows(struct json_object *rows)
+{
+	struct json_object *index = new_object(), *row;
+
+	for_each_item(row, rows)
+		set_member(index, row_key(row), json_object_get(row));
+	json_object_put(rows);
+	return index;
+}
+
+/* Returns true if the row's GID or one of its IP addresses is in @prefix, or that is none. */
+bool row_is_in(struct json_object *row, const struct address *prefix)
+{
+	struct json_object *item;
+
+	for_each_item(item, get_member(row, "addresses"))
+		if (address_covers(prefix, json_object_get_string(item)))
+			return true;
+	return !prefix->family ||
+	       address_covers(prefix, get_text(row, "gid") ?: get_text(row, "mgid"));
+}
+
+const char *row_name(struct json_object *row)
+{
+	if (count_items(get_member(row, "addresses")))
+		return as_text(get_member(row, "addresses"));
+	return as_text(get_member(row, "gid") ?: get_member(row, "mgid"));
 }
 
 static void index_neighbour(const struct neighbour *neighbour, struct json_object *index)
@@ -38,19 +75,37 @@ static struct json_object *index_neighbours(const struct iface *iface)
 	return index;
 }
 
+/* The stack forgets the link address of a neighbour that has failed, but the driver does not. */
+static struct json_object *last_address(struct json_object *row, struct json_object *resolved)
+{
+	struct json_object *addresses = new_array();
+	const char *ip = get_text(row, "last_ip");
+
+	if (ip && !get_member(resolved, ip))
+		append_item(addresses, new_text(ip));
+	return addresses;
+}
+
+static void note_resolved(const struct neighbour *neighbour, struct json_object *resolved)
+{
+	set_bool(resolved, neighbour->ip, true);
+}
+
 static struct json_object *read_with_addresses(const struct iface *iface, const char *file)
 {
-	struct json_object *rows = debugfs_table(iface, file);
+	struct json_object *rows = debugfs_table(iface, file), *resolved = new_object();
 	struct json_object *index = index_neighbours(iface), *row;
 
+	visit_neighbours(iface, note_resolved, resolved);
 	for_each_item(row, rows) {
-		const char *key = peer_key(get_text(row, "qpn"), get_text(row, "gid"));
-		struct json_object *peer = get_member(index, key);
+		struct json_object *peer = get_member(index, row_key(row));
 
 		set_member(row, "addresses",
-			   json_object_get(get_member(peer, "addresses")) ?: new_array());
+			   json_object_get(get_member(peer, "addresses")) ?:
+			   last_address(row, resolved));
 	}
 	json_object_put(index);
+	json_object_put(resolved);
 	return rows;
 }
 
