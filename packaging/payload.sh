@@ -110,7 +110,7 @@ stage_module() {
 
 # stage_shared DIRECTORY PREFIX: what does not depend on the kernel.
 stage_shared() {
-	find tools/ipoibctl include/version.h -type f ! -name '*.o' ! -name ipoibctl |
+	find tools/{ipoibctl,monitoring} include/version.h -type f ! -name '*.o' ! -name ipoibctl |
 		copy_stamped "$WORK/tool"
 	make -s -j"$(nproc)" -C "$WORK/tool/tools/ipoibctl" DESTDIR="$1" PREFIX="$2" install
 	strip "$1$2/sbin/ipoibctl"

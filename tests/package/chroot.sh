@@ -32,6 +32,9 @@ clone() {
 	cd "$CLONE"
 }
 
+# Kbuild cannot work in a directory whose name has a space.
+clone_for_kbuild() { CLONE=/tmp/clone clone; }
+
 # commit_at DATE. A fixed date gives the same version each time, and so hits in the compiler cache.
 commit_at() {
 	as_user env GIT_{AUTHOR,COMMITTER}_DATE="$1 12:00 UTC" \
@@ -136,7 +139,7 @@ installed_docs() {
 
 # This is what the workflow runs in each distribution's container.
 distribution_build() {
-	clone
+	clone_for_kbuild
 	dpkg -r "linux-headers-$OLD"
 	says 'define HAVE_RTNL_ALLOC' scripts/distribution-build "linux-headers-$NEW"
 	expect echo dist/* = "dist/ipoib-ng-dkms_${RELEASE}_amd64.deb dist/ipoib-ng-modules-${NEW}_${RELEASE}_amd64.deb"

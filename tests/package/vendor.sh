@@ -81,6 +81,7 @@ vendor_stack() {
 	expect in_initramfs "$NEW" = vendor
 	refused vendor-core ipoibctl preflight "$NEW"
 	unchanged refused MLNX_OFED dpkg -i /pkg/next.deb
+	# shellcheck disable=SC2016 # dpkg's own variables
 	expect dpkg-query -W -f '${Status} ${Version}' ipoib-ng-dkms = "install ok installed $RELEASE"
 	refused MLNX_OFED dkms install "ipoib-ng/$RELEASE" -k "$NEW"
 	expect on_disk "$NEW" = vendor
@@ -130,7 +131,7 @@ vendor_rpm_life_cycle() {
 
 # A prebuilt module cannot be built again. It gives way, and the lack of any driver is told.
 vendor_prebuilt() {
-	clone
+	clone_for_kbuild
 	vendor_deb 1
 	refused 'set OFA_DIR, which gives both' make "KDIR=/lib/modules/$NEW/build" \
 		"KBUILD_EXTRA_SYMBOLS=$OFA/Module.symvers"
