@@ -93,9 +93,11 @@ refused() {
 	[[ $output == *"$message"* ]] || fail "$*: expected \"$message\", got \"$output\""
 }
 
+on_linux_5() { [[ $(</proc/sys/kernel/osrelease) == 5.* ]]; }
+
 # ethtool_refused MESSAGE COMMAND...: Linux 5.10's ethtool has no extack, so the driver logs it.
 ethtool_refused() {
-	if [[ $(</proc/sys/kernel/osrelease) == 5.* ]]; then
+	if on_linux_5; then
 		refused 'Invalid argument' "${@:2}"
 		expect kernel_said "$1" -ge 1
 	else

@@ -34,6 +34,8 @@ enable -f /guest/builtins.so \
 . /guest/fuzz.sh
 # shellcheck source=tests/guest/allocations.sh
 . /guest/allocations.sh
+# shellcheck source=tests/guest/ipoibctl.sh
+. /guest/ipoibctl.sh
 # shellcheck source=tests/guest/kunit.sh
 . /guest/kunit.sh
 

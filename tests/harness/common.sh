@@ -14,6 +14,10 @@ TESTS=${HARNESS%/*}
 TOP=${TESTS%/*}
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/ipoib
 RELEASED=2ad3b23
+# What the scenarios tagged "systemd" find on their disk.
+PROGRAMS=(dbus network-manager dnsmasq-base tcpdump iputils-arping nfs-kernel-server
+	prometheus-node-exporter rdma-core jq libjson-c5 ifupdown netplan.io)
+
 KERNELS=(debug light 5.10 6.1 6.1-early 6.12 newest rt arm64 ppc64el vendor)
 KERNEL_SOURCE=/usr/src/linux-source-6.12.tar.xz
 

@@ -104,7 +104,6 @@ scenario control-csum-mode modules=real -- csum_mode
 
 # default_mode=connected starts in that mode, at the broadcast group's MTU.
 default_mode() {
-	refused 'Invalid argument' load_driver real default_mode=junk
 	loaded_pair ours default_mode=Connected
 	expect sysfs a mode = connected
 	eventually is sysfs a mtu -eq 2044

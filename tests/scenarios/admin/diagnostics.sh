@@ -38,6 +38,13 @@ carrier_reasons() {
 }
 scenario diagnostics-carrier guest=icount -- carrier_reasons
 
+no_partition() {
+	host a ours datagram no_pkeys=1
+	sweep
+	reason_becomes a 'P_Key 0x8000 not on this port: no partition is assigned yet$'
+}
+scenario diagnostics-no-partition guest=icount -- no_partition
+
 # Partition 1 has no broadcast group, and there is no partition 5.
 partition_reasons() {
 	host a ours datagram
@@ -113,7 +120,7 @@ tables() {
 	expect peer_entry a c mtu -eq 2044
 
 	# Lockdown opens only files that nobody can write.
-	expect stat -c %a "$(debugfs_of a)"/* = $'444\n444\n444\n444'
+	expect stat -c %a "$(debugfs_of a)"/* = $'444\n444\n444\n444\n444\n444\n400\n444'
 	on a ip link set ib0 down
 	on a ip link set ib0 name storage
 	expect echo /sys/kernel/debug/ib_ipoib_trial/storage:*/peers '=~' 'storage:[0-9]+/peers$'

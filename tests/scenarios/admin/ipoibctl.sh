@@ -4,69 +4,6 @@
 # The operator's tool. What the simulator cannot provide, such as installed
 # kernels and mlx5's place in sysfs, is mocked.
 
-# gives STATUS COMMAND...: COMMAND must end with STATUS. Its output is left in
-# /tmp/out, and its errors in /tmp/err.
-gives() { ends_with "$@" || fail "${*:2} did not end with $1: $(</tmp/out) $(</tmp/err)"; }
-
-ends_with() {
-	local status=0
-
-	"${@:2}" >/tmp/out 2>/tmp/err || status=$?
-	((status == $1))
-}
-
-# ctl STATUS HOST ARGUMENT...: as after "nsenter --net", with another namespace's /sys.
-ctl() { gives "$1" on "$2" ipoibctl "${@:3}"; }
-
-# says PATTERN...: each matches one line of the output. Runs of spaces count as one.
-says() {
-	local pattern
-
-	for pattern; do
-		has_line "$pattern" || fail "not one line like \"$pattern\" in: $(</tmp/out)"
-	done
-}
-
-has_line() {
-	local line n=0
-
-	while IFS= read -r line; do
-		while [[ $line == *'  '* ]]; do line=${line//  / }; done
-		# shellcheck disable=SC2053 # $1 is a pattern
-		[[ $line != $1 ]] || n=$((n + 1))
-	done </tmp/out
-	((n == 1))
-}
-
-never_says() { expect count_lines /tmp/out "$1" -eq 0; }
-
-# json FILTER: the output is JSON, and FILTER is true of it.
-json() { jq -e "$1" /tmp/out >/dev/null || fail "not true: $1 of $(</tmp/out)"; }
-
-# one_line_error PATTERN COMMAND...
-one_line_error() {
-	gives 2 "${@:2}"
-	[[ ! -s /tmp/out && $(</tmp/err) != *$'\n'* ]] || fail "${*:2}: not just one line"
-	expect count_lines /tmp/err "ipoibctl: $1" -eq 1
-}
-
-healthy() {
-	ctl 0 "$1" doctor --interval 0 "${@:2}"
-	expect cat /tmp/out = 'No problems found.'
-}
-
-# finds HOST PROBLEM REMEDY [ARGUMENT...]: sooner or later, the doctor says both.
-finds() {
-	within 60 doctor_says "$1" "$2" "${@:4}"
-	says " Remedy: $3"
-}
-
-doctor_says() {
-	ends_with 1 on "$1" ipoibctl doctor --interval 0 "${@:3}" && has_line "$2" && return
-	SEEN=$(</tmp/out)$(</tmp/err)
-	return 1
-}
-
 # mocking [MOCK PATH]... -- COMMAND...: only COMMAND sees each MOCK in place of its PATH.
 mocking() {
 	# shellcheck disable=SC2016 # for the inner shell
@@ -97,8 +34,6 @@ in_netns_exec() {
 	ip netns delete "$1"
 	return "$status"
 }
-
-gid() { adapter_info "$1" gid | sed -E 's/(:0000){3}/:/; s/:0{1,3}([0-9a-f])/:\1/g'; }
 
 # Every command, as text and as JSON, on ours (the trial build) and on stock.
 commands() {
@@ -156,6 +91,19 @@ errors() {
 	one_line_error 'unknown command "\\x1b\[2J\\x0a."*' ipoibctl $'\e[2J\n.'
 	one_line_error 'unknown option*' ipoibctl $'--\e[2J'
 	one_line_error 'the interval must be *' ipoibctl doctor --interval 1,5
+	one_line_error 'unknown option*' ipoibctl doctor -v
+	one_line_error 'unknown option*' ipoibctl preflight -v 6.1
+	expect ipoibctl -v = "$(ipoibctl doctor --version)"
+	one_line_error 'status takes no --sort*' ipoibctl --sort mtu
+	one_line_error 'there is no column "size"*' on a ipoibctl peers --sort Size
+	one_line_error 'no problem is called "slow"*' ipoibctl doctor --mute slow-link,slow
+	one_line_error 'the severity must be *' ipoibctl doctor --severity high
+	one_line_error 'the rate must be *' ipoibctl doctor --rate 200MB
+	one_line_error 'the count must be *' ipoibctl top --count 1.5
+	one_line_error '--output needs a value*' ipoibctl metrics --output
+	one_line_error 'cannot write /none/x: *' on a ipoibctl metrics -i 0 --output /none/x
+	one_line_error '/dev/null is not a regular file' on a ipoibctl metrics -i 0 --output /dev/null
+	one_line_error 'only root can look *' as_nobody a ipoibctl --all-namespaces
 	one_line_error 'peers takes one argument*' ipoibctl peers ib0 ib1
 	one_line_error 'cannot write the output: *' sh -c 'exec ipoibctl --help >/dev/full'
 	one_line_error 'debugfs is not mounted; run: mount *' without_debugfs on a ipoibctl peers
@@ -186,6 +134,13 @@ odd_names() {
 	ctl 0 a report -ji 0 "$name"
 	never_says $'*[\e\x9b\xff]*'
 	json '.status.interfaces[0] | .parent == "ib0" and .interface == "\\x1b[7m\\xc2\\x9b\\xff\"\u0027;é"'
+	ctl 0 a metrics -i 0 "$name"
+	expect grep -cxF 'ipoib_carrier{device="\\x1b[7m\\xc2\\x9b\\xff\"'\'';é"} 1' /tmp/out -eq 1
+	on a ipoibctl monitor --count 1 "$name" >/tmp/out &
+	pause 1
+	on a ip link set "$name" mtu 1500
+	wait $!
+	says "* $shown info link: MTU 1500"
 }
 scenario ipoibctl-commands guest=icount limit=400 -- commands
 
@@ -212,7 +167,8 @@ port_reasons() {
 missing_pkey() {
 	create_child a 8005
 	on a ip link set ib0.8005 up
-	finds a 'ib0.8005: no carrier: P_Key 0x8005 not on this port*' '*to the partition*' ib0.8005
+	finds a 'ib0.8005: no carrier: P_Key 0x8005 not on this port*' \
+		'*to the partition*The port has: 0xffff, 0x8001, 0x8002, 0x8003.' ib0.8005
 	on a ip link delete ib0.8005
 }
 
@@ -240,17 +196,6 @@ carrier() {
 scenario ipoibctl-carrier limit=400 -- carrier
 scenario ipoibctl-carrier-stock verbs debian modules=fabric limit=400 -- \
 	port_reasons stock 'not joined' mock_missing_pkey
-
-# keep COMMAND...: repeat COMMAND in the background until stop_keeping.
-keep() {
-	while "$@"; do pause 0.2; done &
-	KEEPER=$!
-}
-
-stop_keeping() {
-	kill "$KEEPER"
-	wait "$KEEPER" || true
-}
 
 # Start host a afresh, with nothing known of its peers.
 forget_peers() {
@@ -298,6 +243,10 @@ peers() {
 	on a ip link set ib0 mtu 2044
 	healthy a
 	on a ip link set ib0 mtu 9000
+	finds a '*MTU is more than*' '*or of the route*'
+	on a ip route add "${IP4[b]}" dev ib0 mtu 2044
+	healthy a
+	on a ip route delete "${IP4[b]}"
 	# Locked, so that the stack does not learn better.
 	on a ip route add "${IP4[b]}" dev ib0 mtu lock 9000
 	keep ping_once a "${IP4[b]}" 8000 whole
@@ -308,6 +257,9 @@ peers() {
 	on a ip address add 239.1.2.3/32 dev ib0 autojoin
 	pause 20
 	finds a 'ib0: cannot join *239.1.2.3 *\[join-failed\]' "Read the subnet manager's log*"
+	ctl 0 a --json groups
+	json "[.groups[] | select(.failures > 0)] | all(.error != null) and length > 0 and
+		(map(.failures) | add) <= $(statistic a join_failures)"
 	on a ip link set ib0 down
 	on a ip link set ib0 up
 	finds a 'ib0: no carrier: joining*' '*has not answered yet*'
@@ -503,6 +455,10 @@ drivers() {
 	diagnosed other-version '*built from other source*' '*reboot*'
 	put_ours "$kernel"
 
+	mock_file /etc/modprobe.d/site.conf 'options ib-ipoib default-mode=connected defualt_mtu=9000'
+	diagnosed bad-option 'ib_ipoib has no option defualt_mtu' '*modinfo -p*'
+	mock_file /etc/modprobe.d/site.conf ''
+
 	mock /sys/module/module/parameters
 	mock_file /sys/module/module/parameters/sig_enforce Y
 	diagnosed unsigned '*ib_ipoib.ko is not signed*' '*mokutil*'
@@ -627,5 +583,8 @@ completion() {
 	completes doctor -i 5 '' -- 'i\;x ibt0'
 	completes --json preflight 9 -- '9.1-stock 9.2-ours'
 	completes peers ibt0 --j -- --json
+	completes m -- 'monitor metrics'
+	completes doctor --severity c -- critical
+	completes --count 3 top ib -- ibt0
 }
 scenario ipoibctl-preflight modules=trial,real limit=400 -- preflight

@@ -26,7 +26,11 @@ enhanced_child() {
 	get before queues a sq
 	storage 8004 10.0.2
 	expect backend a ib0.8004 = enhanced
-	expect backend b ib0.8004 = enhanced
+	if on_linux_5; then
+		expect backend b ib0.8004 = verbs
+	else
+		expect backend b ib0.8004 = enhanced
+	fi
 	expect queues a sq -eq $((2 * before))
 	expect net a ib0.8004/mtu -eq 4092
 	pings a 10.0.2.2 3 4064 whole

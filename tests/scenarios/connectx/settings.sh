@@ -43,7 +43,7 @@ changes() {
 	expect queues a sq entries=64 -eq "$(queues a sq)"
 	expect current -g 'RX Jumbo' -eq 100
 	carries_on
-	refused 'at least tx 4' on a ethtool -G ib0 tx 1
+	ethtool_refused 'at least tx 4' on a ethtool -G ib0 tx 1
 	expect sysfs a mtu -eq "$mtu"
 
 	for mtu in 1500 2044 1280 "$mtu"; do

@@ -12,7 +12,8 @@ rings() {
 	pair "$@"
 	get address sysfs a address
 	ethtool_refused 'need at least tx 4 and rx 2' on a ethtool -G ib0 tx 1
-	refused 'requested ring size exceeds maximum' on a ethtool -G ib0 rx 65
+	ethtool_refused 'module parameter recv_queue_size' on a ethtool -G ib0 rx 65
+	refused 'requested ring size exceeds maximum' on a ethtool -G ib0 rx 8193
 	expect ring a TX -eq 128
 	on a ethtool -G ib0 tx 30 rx 16
 	expect ring a TX -eq 32

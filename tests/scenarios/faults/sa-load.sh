@@ -66,7 +66,8 @@ hung_peer() {
 	adapter b frozen 1
 	adapter a counters 0
 	forget_requests
-	trickle "${IP4[b]}" 45
+	# A second round is due after 45 s at the earliest, if packets are still being sent.
+	trickle "${IP4[b]}" 40
 	pause 200
 	expect echo $(($(counter a mgmt_tx_cm) + $(sa_requests a Get PathRecord))) -le 12
 }

@@ -81,6 +81,8 @@ scenario sm-peer-lid-refused verbs guest=icount -- peer_lid_refused
 peer_lid_cached() {
 	quiet_move datagram stock
 	rule cached_lid a 999
+	# Until host b is back in the broadcast group.
+	pause 10
 	on a ip neighbour flush dev ib0
 	expect echoes a "${IP4[b]}" 3 2000 -eq 0
 	expect sa_requests a Get PathRecord -ge 1

@@ -100,3 +100,27 @@ writeback() {
 for mode in connected datagram; do
 	scenario "nfs-writeback-$mode" slow systemd memory=256 modules=real limit=1800 -- writeback "$mode"
 done
+
+# NFS over RDMA finds its server through our addresses. It goes no further, because the simulator
+# cannot register memory on the fly.
+nfs_rdma() {
+	node "$1" datagram
+	mkdir -p /run/export /run/import
+	configure /etc/exports.d/test.exports <<<'/run/export 10.0.0.2(rw,fsid=0,no_subtree_check)'
+	configure /etc/nfs.conf.d/test.conf <<<$'[nfsd]\nrdma=y\nrdma-port=20049'
+	modprobe rpcrdma
+	start_service nfs-server
+	expect cat /proc/fs/nfsd/portlist =~ 'rdma 20049'
+	on b mount -t nfs4 -o proto=rdma,port=20049,soft,retry=0,timeo=10 "${IP4[n]}:/" /run/import &
+	# The client asks the SA for the route to the service, and then looks at the adapter's verbs.
+	within 100 is kernel_said "'frwr' mode is not supported by device b" -ge 1
+	expect sa_requests b Get PathRecord "dgid=$(adapter_info n gid)" -ge 1
+	pkill -KILL mount.nfs || true
+	wait $! || true
+	systemctl stop nfs-server
+	within 100 modprobe -r rpcrdma
+}
+
+for driver in stock ours; do
+	scenario "nfs-rdma-$driver" slow systemd modules=real limit=600 -- nfs_rdma "$driver"
+done

@@ -48,3 +48,30 @@ node_exporter() {
 for driver in stock ours; do
 	scenario "node-exporter-$driver" slow systemd modules=real limit=300 -- node_exporter "$driver"
 done
+
+served() { on b wget -q -O /tmp/metrics "http://${IP4[n]}:9100/metrics" && is metric "$1" = "$2"; }
+
+# Our timer writes a file, and the exporter serves it.
+textfile() {
+	local unit
+
+	node ours connected
+	answers "${IP4[b]}" 2044
+	for unit in ipoibctl-metrics.{service,timer}; do
+		configure "/run/systemd/system/$unit" <"/tools/monitoring/$unit"
+	done
+	configure /etc/default/ipoibctl-metrics <<<'OPTIONS=--rate 400 --per-peer'
+	systemctl daemon-reload
+	start_service prometheus-node-exporter
+	start_service ipoibctl-metrics.timer
+	within 200 listening n 9100
+	within 200 served 'ipoib_finding{check="slow-link",device="ib0",severity="critical"}' 1
+	expect metric node_textfile_scrape_error = 0
+	expect metric 'ipoib_subnet_manager_up{device="ib0"}' = 1
+	expect metric 'ipoib_peers{device="ib0",transport="rc"}' = 1
+	expect metric ipoib_read_errors = 0
+	set_sysfs n mode datagram
+	within 200 served 'ipoib_peers{device="ib0",transport="ud"}' 1
+	expect systemctl show -P Result ipoibctl-metrics = success
+}
+scenario node-exporter-textfile slow systemd modules=real limit=900 -- textfile

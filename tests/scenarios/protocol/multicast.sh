@@ -155,6 +155,7 @@ non_member() {
 	exec {socket}<&-
 	eventually is sa_requests b Delete MCMemberRecord 'mgid=*0f01:0203' -ge 1
 	get other on c join_group 239.4.5.6
+	eventually is table_entry c groups ff12:401b:ffff::f04:506 state = joined
 	reach a 239.4.5.6
 	get socket on b join_group 239.1.2.3
 	start_clock

@@ -31,6 +31,10 @@ datagrams() {
 	reach a "${IP4[c]}"
 	expect counter a ud_tx_ucast_no_grh -ge 1
 	expect counter c ud_tx_ucast_grh -eq 0
+	# Every peer behind the router has its LID.
+	expect peer_entry a b rx_counted = partial
+	expect peer_entry a b rx_packets -eq 0
+	expect peer_entry a c rx_counted = all
 }
 scenario routed-datagram debian -- datagrams stock
 
