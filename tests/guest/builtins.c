@@ -393,18 +393,16 @@ static int pump(int out, int in, long total, int stall_ms)
 }
 
 /*
- * Closed in the usual way, a broken connection keeps what arrived out of order until
- * it times out. The kernel would report the driver's page pool as stalled.
+ * Closed in the usual way, a broken connection keeps what arrived out of order until it times
+ * out, and the kernel would report the driver's page pool as stalled. A killed sender's
+ * connection would carry on in the next scenario.
  */
-static int reset_on_close(int out, int in)
+static void reset_on_close(int out, int in, bool reset)
 {
-	struct linger none = { .l_onoff = 1 };
-	int error = errno;
+	struct linger linger = { .l_onoff = reset };
 
-	setsockopt(out, SOL_SOCKET, SO_LINGER, &none, sizeof(none));
-	setsockopt(in, SOL_SOCKET, SO_LINGER, &none, sizeof(none));
-	errno = error;
-	return -1;
+	setsockopt(out, SOL_SOCKET, SO_LINGER, &linger, sizeof(linger));
+	setsockopt(in, SOL_SOCKET, SO_LINGER, &linger, sizeof(linger));
 }
 
 /* @argv names the sender's namespace, the receiver's, and the receiver's address. */
@@ -436,7 +434,11 @@ static int do_copy_over_tcp(char **argv)
 
 	if (connect_tcp(argv, &out, &in))
 		return -1;
-	return pump(out, in, atol(argv[3]) * 1024, atoi(argv[4])) ? reset_on_close(out, in) : 0;
+	reset_on_close(out, in, true);
+	if (pump(out, in, atol(argv[3]) * 1024, atoi(argv[4])))
+		return -1;
+	reset_on_close(out, in, false);
+	return 0;
 }
 
 /* Empty the error queue, and tell whether it had a timestamp for the byte at @offset. */

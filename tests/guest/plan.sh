@@ -115,10 +115,25 @@ export_coverage() {
 	tar -cz -C /tmp/gcov . | base64 >/dev/ttyS1
 }
 
+# The stack patches its own code when it first uses a secret. If another CPU runs that code
+# just then, QEMU 7.2 may keep the patch's breakpoint in its translation, and the guest panics.
+use_stack_once() {
+	local namespace=/proc/${NAMESPACE[c]}/ns/net address
+
+	[[ -d /sys/devices/system/cpu/cpu1 ]] || return 0
+	for address in 127.0.0.1 ::1; do
+		on c copy_over_tcp "$namespace" "$namespace" "$address" 1 60000 ||
+			fail "TCP does not work over $address"
+		udp c "$address" 1
+	done
+}
+
 run_plan() {
 	local entry
 
 	create_namespaces
+	# Process 1 must stay in its namespace.
+	(use_stack_once)
 	create_fabric
 	while read -r -u 3 -a entry; do
 		run_scenario "${entry[@]}"
