@@ -16,6 +16,8 @@ void ipoib_tx_resume(struct ipoib_dest *dest);
 int ipoib_tx_create(struct ipoib_iface *iface);
 void ipoib_tx_destroy(struct ipoib_iface *iface);
 
+int ipoib_peer_module_init(void);
+void ipoib_peer_module_exit(void);
 struct ipoib_cm_peer *ipoib_peer_for_request(struct ipoib_iface *iface,
 					     const struct ipoib_addr *key);
 void ipoib_peer_heard(struct ipoib_iface *iface, const struct ipoib_addr *key, u32 lid);

@@ -13,6 +13,7 @@
 #include "sysfs.h"
 #include "version.h"
 #include "worker.h"
+#include "xmit.h"
 
 static struct ipoib_module ipoib_module = {
 	.link_ops	= &ipoib_link_ops,
@@ -90,9 +91,12 @@ static int __init ipoib_init(void)
 	err = ipoib_pool_module_init();
 	if (err)
 		return err;
-	err = ipoib_worker_module_init();
+	err = ipoib_peer_module_init();
 	if (err)
 		goto exit_pool;
+	err = ipoib_worker_module_init();
+	if (err)
+		goto exit_peer;
 	err = ipoib_child_module_init();
 	if (err)
 		goto exit_worker;
@@ -122,6 +126,8 @@ exit_child:
 	ipoib_child_module_exit();
 exit_worker:
 	ipoib_worker_module_exit();
+exit_peer:
+	ipoib_peer_module_exit();
 exit_pool:
 	ipoib_pool_module_exit();
 	return err;
@@ -137,6 +143,7 @@ static void __exit ipoib_exit(void)
 	ipoib_debugfs_module_exit();
 	ipoib_child_module_exit();
 	ipoib_worker_module_exit();
+	ipoib_peer_module_exit();
 	ipoib_pool_module_exit();
 }
 module_exit(ipoib_exit);

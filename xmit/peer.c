@@ -12,6 +12,9 @@
 
 #define IPOIB_PEER_IDLE (300 * HZ)
 
+/* A peer is just over 1 KiB, which kmalloc() would round up to two. */
+static struct kmem_cache *ipoib_peer_cache;
+
 /* The peer has no connections. */
 static void ipoib_peer_remove(struct ipoib_peer *peer)
 {
@@ -55,7 +58,7 @@ static void ipoib_peer_free(struct ipoib_dest *dest)
 	struct ipoib_peer *peer = ipoib_peer_of(dest);
 
 	ipoib_path_destroy(&peer->path);
-	kfree(peer);
+	kmem_cache_free(ipoib_peer_cache, peer);
 }
 
 static const struct ipoib_dest_ops ipoib_peer_ops = {
@@ -68,7 +71,7 @@ static const struct ipoib_dest_ops ipoib_peer_ops = {
 /* May be called from any context but hard IRQ. Returns NULL if there is no room. */
 struct ipoib_dest *ipoib_peer_create(struct ipoib_iface *iface, const struct ipoib_addr *key)
 {
-	struct ipoib_peer *peer = kzalloc(sizeof(*peer), GFP_ATOMIC | __GFP_NOWARN);
+	struct ipoib_peer *peer = kmem_cache_zalloc(ipoib_peer_cache, GFP_ATOMIC | __GFP_NOWARN);
 	struct ipoib_dest *dest;
 
 	if (!peer)
@@ -78,7 +81,7 @@ struct ipoib_dest *ipoib_peer_create(struct ipoib_iface *iface, const struct ipo
 	ipoib_cm_peer_init(&peer->cm, &peer->path);
 	dest = ipoib_dest_insert(iface, &peer->dest, key, &ipoib_peer_ops);
 	if (dest != &peer->dest)
-		kfree(peer);
+		kmem_cache_free(ipoib_peer_cache, peer);
 	return dest;
 }
 
@@ -176,4 +179,17 @@ void ipoib_peer_heard(struct ipoib_iface *iface, const struct ipoib_addr *key, u
 	if (path)
 		ipoib_path_heard(path, lid);
 	rcu_read_unlock();
+}
+
+int ipoib_peer_module_init(void)
+{
+	ipoib_peer_cache = kmem_cache_create(KBUILD_MODNAME "_peer", sizeof(struct ipoib_peer), 0,
+					     SLAB_HWCACHE_ALIGN, NULL);
+	return ipoib_peer_cache ? 0 : -ENOMEM;
+}
+
+/* Deferred free must have ended. */
+void ipoib_peer_module_exit(void)
+{
+	kmem_cache_destroy(ipoib_peer_cache);
 }
