@@ -206,7 +206,7 @@ slow_peer() {
 	set_sysfs b gro_flush_timeout 0
 	recovers a
 }
-scenario outage-slow-peer guest=icount limit=900 -- slow_peer
+scenario outage-slow-peer slow debian guest=icount limit=900 -- slow_peer
 
 limited_members() {
 	local name
