@@ -58,7 +58,10 @@ peer_answers() {
 
 	quiet_move datagram stock
 	get address address_of b "$1"
-	pause 10
+	pause 9
+	# The fabric may lose the first packet after a join, so we join b's solicited-node group now.
+	udp a ff02::1:ff00:2 1
+	pause 1
 	on a ip neighbour flush dev ib0
 	start_clock
 	by 1000 answers a "$address"
