@@ -262,7 +262,7 @@ after_removal() {
 
 	compgen -G "/lib/modules/*/updates/$PROJECT/ib_ipoib.ko*" >/dev/null || rm -f "$OVERRIDE"
 	if [[ $PREBUILT_FOR ]]; then rm -f "$STACKS/$PREBUILT_FOR"; else rm -f "$STACKS"/*; fi
-	rmdir "$STACKS" "/usr/lib/dracut/modules.d/50$PROJECT" 2>/dev/null || true
+	rmdir "$STACKS" "/usr/share/$PROJECT" "/usr/lib/dracut/modules.d/50$PROJECT" 2>/dev/null || true
 	for kernel in $(kernels); do
 		[[ -z $PREBUILT_FOR ]] || depmod "$kernel"
 		refresh_initramfs "$kernel"
