@@ -20,8 +20,6 @@
 
 /* Packets up to this size are copied. It is also the room for the headers of a larger one. */
 #define IPOIB_COPYBREAK		256
-#define IPOIB_HEAD_SIZE		(SKB_DATA_ALIGN(NET_SKB_PAD + IPOIB_HLEN + IPOIB_COPYBREAK) + \
-				 SKB_DATA_ALIGN(sizeof(struct skb_shared_info)))
 /* With 64 KiB pages, three packets would fill a socket, so any up to this size is copied. */
 #define IPOIB_PAGE_COPYBREAK	(PAGE_SHIFT > 12 ? PAGE_SIZE / 4 : 0)
 /* The most room that a first fragment gets for the rest of its datagram. */
@@ -41,20 +39,23 @@ static struct sk_buff *ipoib_rx_alloc_linear(struct ipoib_rxring *rxring, unsign
 	return skb;
 }
 
-/* Returns an skb for a link header and IPOIB_COPYBREAK bytes more. */
-static __always_inline struct sk_buff *ipoib_rx_alloc_skb(struct ipoib_rxring *rxring)
+/* The same, from the CPU's pool, for a @room of IPOIB_COPYBREAK at most. */
+static __always_inline struct sk_buff *ipoib_rx_alloc_skb(struct ipoib_rxring *rxring,
+							  unsigned int room)
 {
+	unsigned int size = SKB_DATA_ALIGN(NET_SKB_PAD + IPOIB_HLEN + room) +
+			    SKB_DATA_ALIGN(sizeof(struct skb_shared_info));
 	unsigned int offset;
 	struct sk_buff *skb;
 	struct page *page;
 
 	if (!IPOIB_USE_POOLS)
-		return ipoib_rx_alloc_linear(rxring, IPOIB_COPYBREAK);
+		return ipoib_rx_alloc_linear(rxring, room);
 
-	page = ipoib_pool_alloc(IPOIB_HEAD_SIZE, &offset);
+	page = ipoib_pool_alloc(size, &offset);
 	if (unlikely(!page))
 		return NULL;
-	skb = napi_build_skb(page_address(page) + offset, IPOIB_HEAD_SIZE);
+	skb = napi_build_skb(page_address(page) + offset, size);
 	if (unlikely(!skb)) {
 		ipoib_pool_put(page);
 		return NULL;
@@ -150,7 +151,7 @@ ipoib_rx_large(struct ipoib_rx_buf *buf, __be16 type, const void *packet, unsign
 		return skb;
 	}
 
-	skb = ipoib_rx_alloc_skb(rxring);
+	skb = ipoib_rx_alloc_skb(rxring, IPOIB_COPYBREAK);
 	if (unlikely(!skb))
 		return NULL;
 	ipoib_rx_fill_head(skb, rxring->iface, type, packet,
@@ -170,7 +171,7 @@ ipoib_rx_build(struct ipoib_rx_buf *buf, __be16 type, const void *packet, unsign
 	struct sk_buff *skb;
 
 	skb = len > IPOIB_COPYBREAK ? ipoib_rx_large(buf, type, packet, len, gso) :
-				      ipoib_rx_alloc_skb(buf->rxring);
+				      ipoib_rx_alloc_skb(buf->rxring, len);
 	if (unlikely(!skb)) {
 		ipoib_rx_drop(iface, nomem);
 	} else if (len <= IPOIB_COPYBREAK) {
