@@ -55,7 +55,7 @@ slow_peer() {
 	get before snmp b Udp NoPorts
 	adapter b frozen 1
 	udp a "${IP4[b]}" 500 3000
-	adapter a delay 4000
+	adapter a delay 8000
 	adapter b frozen 0
 	pause 0.6
 	udp a "${IP4[b]}" 500 20
@@ -105,4 +105,5 @@ dead_peers() {
 	echo "$(((before - SEEN) / 1024)) MiB in flight and queued"
 	expect statistic a tx_drop_backlog -gt 0
 }
-scenario backpressure-dead-peers guest=icount modules=trial,peer limit=300 -- dead_peers
+# Under the checkers the flood is so slow that the connections fail before the limit is reached.
+scenario backpressure-dead-peers debian guest=icount modules=trial,peer limit=300 -- dead_peers
