@@ -3,12 +3,15 @@
 #
 # BIG TCP, to every kind of peer.
 
-# goes_big 4|6
+# goes_big 4|6. A connection that leaves slow start early may never have the window for it.
 goes_big() {
 	local before
 
 	get before statistic a tx_big
-	transfer a b "$1" 4096
+	for _ in 1 2 3 4; do
+		transfer a b "$1" 4096
+		is statistic a tx_big -eq "$before" || break
+	done
 	expect statistic a tx_big -gt "$before"
 }
 
