@@ -8,13 +8,6 @@
 #include "kernel/debugfs.h"
 #include "kernel/probe.h"
 #include "lib/memory.h"
-#include "lib/text.h"
-
-/* Such an address comes from the port's GUID, so all containers on a port have the same one. */
-static bool is_link_local(const char *ip)
-{
-	return starts_with(ip, "fe80:");
-}
 
 /* Asks @probe->host, which may be the broadcast address, whether it has our address too. */
 void check_claim(struct json_object *problems, struct probe *probe)
@@ -49,7 +42,10 @@ static void check_rivals(struct json_object *problems, const struct iface *iface
 	json_object_put(rivals);
 }
 
-/* @list is that of all interfaces. */
+/*
+ * @list is that of all interfaces. Link-local addresses do not count: they come from the port's
+ * GUID, so all containers on a port have the same one.
+ */
 void check_conflicts(struct json_object *problems, const struct iface *iface,
 		     const struct iface *list)
 {

@@ -40,7 +40,7 @@ struct row_check {
 
 static bool has_reason(struct json_object *peer, const char *why)
 {
-	return streq(get_text(peer, "why"), why);
+	return has_text(peer, "why", why);
 }
 
 /* A peer that has come back with another QPN has taken its addresses to a new row. */
@@ -89,7 +89,7 @@ static bool routes_allow_more(const struct iface *iface, struct json_object *pee
 	for_each_item(item, addresses) {
 		const char *text = json_object_get_string(item);
 
-		if ((starts_with(text, "fe80:") && count_items(addresses) > 1) ||
+		if ((is_link_local(text) && count_items(addresses) > 1) ||
 		    !parse_address(text, &address))
 			continue;
 		mtu = find_route(&address, iface_upper(iface)).mtu;
@@ -111,7 +111,7 @@ static bool has_narrow_path(const struct iface *iface, struct json_object *peer)
 {
 	long long room = get_number(peer, "path_mtu") - ENCAP_LEN;
 
-	return streq(get_text(peer, "transport"), "ud") && room < get_number(peer, "mtu") &&
+	return has_text(peer, "transport", "ud") && room < get_number(peer, "mtu") &&
 	       room < iface->mtu;
 }
 
@@ -135,8 +135,7 @@ static const struct row_check peer_checks[] = {
 /* A group that we only send to does not exist until someone listens, which is no fault. */
 static bool cannot_listen(const struct iface *iface, struct json_object *group)
 {
-	return streq(get_text(group, "role"), "listen") &&
-	       streq(get_text(group, "state"), "failed");
+	return has_text(group, "role", "listen") && has_text(group, "state", "failed");
 }
 
 static const struct row_check group_check = {

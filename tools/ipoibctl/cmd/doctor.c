@@ -36,14 +36,16 @@ static void check_port(struct json_object *problems, const struct request *reque
 		       struct json_object *done)
 {
 	const char *port = port_name(find_port(iface)) ?: iface->name;
-	bool spare = request->frequent && !has_unresolved_neighbour(iface);
+	const char *sm = join(port, " ", "SM");
 
 	if (iface->up && !get_member(done, port)) {
 		set_bool(done, port, true);
 		check_link(problems, iface, link_at_start(watch, iface), request->gbps);
 	}
-	if (iface->carrier && !get_member(done, join(port, " ", "SM"))) {
-		set_bool(done, join(port, " ", "SM"), true);
+	if (iface->carrier && !get_member(done, sm)) {
+		bool spare = request->frequent && !has_unresolved_neighbour(iface);
+
+		set_bool(done, sm, true);
 		ask_subnet_manager(iface, spare ? SPARING_SM_MS : ASKING_SM_MS);
 		check_subnet_manager(problems, iface);
 	}

@@ -180,7 +180,7 @@ const char *mismatched_symbol(const char *kernel, const char *name)
 
 bool module_is(struct json_object *module, const char *driver)
 {
-	return streq(get_text(module, "driver"), driver);
+	return has_text(module, "driver", driver);
 }
 
 /* Our module is labelled by its version, which already contains the project's name. */

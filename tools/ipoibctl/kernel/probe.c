@@ -143,7 +143,7 @@ static bool find_link_local(const struct iface *iface, struct in6_addr *source)
 	struct address address;
 
 	for_each_item(item, addresses)
-		if (starts_with(json_object_get_string(item), "fe80:") &&
+		if (is_link_local(json_object_get_string(item)) &&
 		    parse_address(json_object_get_string(item), &address))
 			memcpy(source, address.bytes, sizeof(*source));
 	json_object_put(addresses);

@@ -42,6 +42,11 @@ const char *address_text(const struct address *address)
 	return ip_text(address->family, address->bytes);
 }
 
+bool is_link_local(const char *text)
+{
+	return starts_with(text, "fe80:");
+}
+
 bool address_covers(const struct address *prefix, const char *text)
 {
 	unsigned int whole = prefix->length / 8, rest = prefix->length % 8;

@@ -22,6 +22,7 @@ struct address {
 unsigned int address_size(const struct address *address);
 bool parse_address(const char *text, struct address *address);
 const char *address_text(const struct address *address);
+bool is_link_local(const char *text);
 bool address_covers(const struct address *prefix, const char *text);
 
 #endif

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "lib/address.h"
 #include "lib/memory.h"
 #include "lib/text.h"
 #include "lib/value.h"
@@ -31,7 +32,7 @@ static const char *join_items(struct json_object *array)
 	for_each_item(item, array) {
 		const char *text = json_object_get_string(item);
 
-		if (starts_with(text, "fe80:"))
+		if (is_link_local(text))
 			link_local = text;
 		else
 			joined = join(joined, ",", text);

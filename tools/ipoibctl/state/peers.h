@@ -4,11 +4,12 @@
 
 #include "kernel/iface.h"
 
-/* Both functions return an array of rows. Stock shows no connections. */
 const char *row_key(struct json_object *row);
 const char *row_name(struct json_object *row);
 bool row_is_in(struct json_object *row, const struct address *prefix);
 struct json_object *index_rows(struct json_object *rows);
+
+/* Both functions return an array of rows. Stock shows no connections. */
 struct json_object *read_peers(const struct iface *iface);
 struct json_object *read_connections(const struct iface *iface);
 
