@@ -86,17 +86,23 @@ static struct json_object *last_address(struct json_object *row, struct json_obj
 	return addresses;
 }
 
-static void note_resolved(const struct neighbour *neighbour, struct json_object *resolved)
+/* Returns a new object with a member for each IP address in an index_neighbours(). */
+static struct json_object *index_addresses(struct json_object *index)
 {
-	set_bool(resolved, neighbour->ip, true);
+	struct json_object *resolved = new_object(), *ip;
+	struct json_object_iter peer;
+
+	json_object_object_foreachC(index, peer)
+		for_each_item(ip, get_member(peer.val, "addresses"))
+			set_bool(resolved, json_object_get_string(ip), true);
+	return resolved;
 }
 
 static struct json_object *read_with_addresses(const struct iface *iface, const char *file)
 {
-	struct json_object *rows = debugfs_table(iface, file), *resolved = new_object();
-	struct json_object *index = index_neighbours(iface), *row;
+	struct json_object *rows = debugfs_table(iface, file), *index = index_neighbours(iface);
+	struct json_object *resolved = index_addresses(index), *row;
 
-	visit_neighbours(iface, note_resolved, resolved);
 	for_each_item(row, rows) {
 		struct json_object *peer = get_member(index, row_key(row));
 
