@@ -10,7 +10,7 @@
 # kernel is running, since in a chroot that is another machine's.
 
 set -euo pipefail
-shopt -s extglob nullglob
+shopt -s nullglob
 PATH=$PATH:/usr/sbin:/sbin
 
 # The files of "make install". A package has none.
