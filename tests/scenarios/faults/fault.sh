@@ -229,6 +229,8 @@ sick_peers() {
 	trio "$1"
 	for ((i = 1; i <= count; i++)); do
 		netlink_child c "peer$i"
+		# Unlike real peers, each would answer the probes for every address of host c.
+		on c sysctl -qw "net.ipv4.conf.peer$i.arp_ignore=1"
 		# They would all have one link-local address, and spend the CPU on disputing it.
 		echo "link set peer$i addrgenmode none" >>/tmp/c.batch
 		echo "link set peer$i up"$'\n'"address add 10.0.0.$((100 + i))/32 dev ib0" >>/tmp/c.batch
@@ -260,8 +262,12 @@ sick_peers() {
 	[[ $3 == frozen ]] || sweep
 	start_clock
 	for ((i = 1; i <= count; i++)); do
-		by 5000 answers a "10.0.0.$((100 + i))"
+		eventually answers a "10.0.0.$((100 + i))"
 	done
+	echo "all answer after $(elapsed_ms) ms"
+	# Interfaces that come up together spend CPU time on one another's broadcasts.
+	unless_checked expect elapsed_ms -le 5000
+	[[ $3 != frozen ]] || expect elapsed_ms -le 5000
 }
 
 for mode in datagram connected; do

@@ -48,7 +48,8 @@ paced() {
 	eventually is counter p ud_rx_dropped -ge 2000
 	get sent statistic a cm_req_sent
 	expect echo $((sent - requests)) -le $((32 + 32 * $(elapsed_ms) / 25))
-	expect echo $((sent - requests)) -lt 2000
+	# The pace holds REQs back only if the CPU can make them faster.
+	unless_checked expect echo $((sent - requests)) -lt 2000
 	rule release a REQ
 	within 60 is counter p rc_qps -eq 2000
 	eventually all_served rc 2000

@@ -129,8 +129,8 @@ dead_adapter() {
 	start_clock
 	fail_verb a fatal
 	remove_adapter a
-	expect elapsed_ms -lt 1000
-	echo "removed in $SEEN ms"
+	unless_checked expect elapsed_ms -lt 1000
+	echo "removed in $(elapsed_ms) ms"
 }
 scenario incast-dead-adapter slow guest=icount modules=trial,peer -- dead_adapter
 
